@@ -1,0 +1,138 @@
+"""The `perspectives` command. Results go to stdout and progress to stderr; bad input exits 2."""
+
+import logging
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import pandas as pd
+import typer
+from tabulate import tabulate
+
+from perspectives_lib.errors import DataUnavailableError, InputError, check_choice
+from perspectives_lib.studies import Study
+from perspectives_lib.studies.exhibit import all_exhibits, find_exhibits
+from perspectives_lib.studies.table import FORMATS, to_csv
+from perspectives_lib.training.cost import cpu_seconds, operations
+
+app = typer.Typer(
+    help="Reproduce two studies of annotator disagreement.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Name = typer.Argument(help="An exhibit such as spectrum/table3, or a study: spectrum or bias.")
+Profile = Annotated[str, typer.Option(help="paper, laptop or smoke.")]
+Seeds = Annotated[int, typer.Option(help="How many of the ten seeds, in order.")]
+Results = Annotated[Path | None, typer.Option(help="The run store. By default, results/.")]
+Encoder = Annotated[str | None, typer.Option(help="A Hugging Face name or folder.")]
+Precision = Annotated[str, typer.Option(help="auto, fp32 or bf16.")]
+Device = Annotated[str, typer.Option(help="auto, cpu, cuda or mps.")]
+Ukp = Annotated[Path | None, typer.Option(help="A folder with your copy of the UKP corpus.")]
+
+
+@app.command()
+def show(
+    name: Annotated[str | None, Name] = None,
+    profile: Annotated[str | None, typer.Option(help="paper, laptop, smoke or all.")] = None,
+    form: Annotated[str, typer.Option("--format", help=", ".join(FORMATS))] = "table",
+    seeds: Seeds = 10,
+    results: Results = None,
+    encoder: Encoder = None,
+    precision: Precision = "auto",
+    ukp: Ukp = None,
+) -> None:
+    """Print an exhibit, with the published values beside ours. Without NAME, list them.
+
+    The default profile is laptop. Verdicts weigh the runs of all profiles.
+    """
+    check_choice("--format", form, FORMATS)
+    study = Study(
+        profile=profile or ("all" if str(name).endswith("claims") else "laptop"),
+        seeds=seeds,
+        results_dir=results,
+        encoder=encoder,
+        precision=precision,
+        ukp=ukp,
+    )
+    if name is None:
+        print(tabulate([(key, e.title) for key, e in all_exhibits().items()], tablefmt="plain"))
+        return
+    tables = [study.table(key) for key in find_exhibits(name)]
+    if form == "csv" and len(tables) > 1:
+        print(to_csv(pd.concat(table.frame.assign(exhibit=table.name) for table in tables)))
+    else:
+        print("\n\n\n".join(table.render(form) for table in tables))
+
+
+@app.command()
+def reproduce(
+    name: Annotated[str, Name],
+    profile: Profile = "laptop",
+    seeds: Seeds = 10,
+    results: Results = None,
+    jobs: Annotated[int | None, typer.Option(help="Worker processes. By default, as fit.")] = None,
+    scheduler: Annotated[str | None, typer.Option(help="A Dask scheduler's address.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="List the missing runs.")] = False,
+    ukp: Ukp = None,
+    encoder: Encoder = None,
+    precision: Precision = "auto",
+    device: Device = "auto",
+) -> None:
+    """Train the runs that NAME still lacks, and print it. A stopped sweep resumes."""
+    study = Study(
+        profile=profile,
+        seeds=seeds,
+        results_dir=results,
+        encoder=encoder,
+        precision=precision,
+        ukp=ukp,
+        jobs=jobs,
+        scheduler=scheduler,
+        device=device,
+    )
+    if dry_run:
+        _list_missing(study, name)
+        return
+    outcome = study.reproduce(name)
+    exhibits = find_exhibits(name)
+    shown = [key for key, exhibit in exhibits.items() if exhibit.runs] or list(exhibits)
+    print("\n\n\n".join(study.table(key).render() for key in shown))
+    print(f"{len(outcome.trained)} runs trained, {len(outcome.failed)} failed.", file=sys.stderr)
+    if outcome.failed:
+        raise typer.Exit(1)
+
+
+def _list_missing(study: Study, name: str) -> None:
+    exhibits = study.trainable(name)
+    specs = study.missing(exhibits)
+    for spec in specs:
+        print(spec)
+    print(f"{len(specs)} runs missing.")
+    if not specs:
+        return
+    try:
+        data = study.data(exhibits)
+    except DataUnavailableError as error:
+        print(f"The cost is unknown without the data. {error}", file=sys.stderr)
+        return
+    minutes = cpu_seconds(sum(operations(spec, data[spec.dataset]) for spec in specs)) / 60
+    cost = f"{minutes / 60:.1f} hours" if minutes > 90 else f"{max(minutes, 1):.0f} min"
+    print(f"Estimated cost: about {cost} on all of this machine's CPU cores.")
+
+
+def main() -> None:
+    """Run the command, and turn bad input into one message."""
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("perspectives_lib").setLevel(logging.INFO)
+    try:
+        app()
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+
+
+if __name__ == "__main__":
+    main()

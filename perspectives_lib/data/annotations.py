@@ -1,0 +1,164 @@
+"""The one data type: who gave which label to which item."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Self
+
+import pandas as pd
+
+from perspectives_lib.errors import InputError, check_choice
+
+SPLITS = ("train", "dev", "test")
+KEY = ["item", "annotator", "task"]
+
+
+class Annotations:
+    """A validated long table of labels. A missing label is an absent row.
+
+    Args:
+        labels: Columns `item`, `annotator`, `label` and, for several tasks, `task`; all four
+            are kept as strings. Other columns are attributes, such as a group or a condition.
+        items: One row an item, with columns `item`, the texts and `split`. By default the
+            texts and the split are taken from `labels`, where it has them.
+        text: The columns of an item's text. Models join them with a separator token.
+        classes: Each task's labels, lowest first. By default, those that occur, sorted.
+    """
+
+    def __init__(
+        self,
+        labels: pd.DataFrame,
+        items: pd.DataFrame | None = None,
+        *,
+        text: Sequence[str] = ("text",),
+        classes: Mapping[str, Sequence[str]] | None = None,
+    ) -> None:
+        self.text = (text,) if isinstance(text, str) else tuple(text)
+        labels = labels if "task" in labels else labels.assign(task="label")
+        labels = _with_keys(labels, KEY, filled=["label"], table="labels")
+        if items is None:
+            of_item = [column for column in (*self.text, "split") if column in labels]
+            items = labels[["item", *of_item]].drop_duplicates()
+            labels = labels.drop(columns=of_item)
+        self.labels = labels
+        self.items = _with_keys(items, ["item"], table="items").set_index("item")
+        found = {str(task): sorted(set(rows)) for task, rows in labels.groupby("task")["label"]}
+        self.classes = {task: tuple(map(str, names)) for task, names in (classes or found).items()}
+
+        unknown = labels.loc[~labels["item"].isin(self.items.index), "item"]
+        if len(unknown):
+            raise InputError(f"Item {unknown.iloc[0]!r} has a label but no row in the items.")
+        for task, names in found.items():
+            check_choice("A task", task, self.classes)
+            for name in set(names).difference(self.classes[task]):
+                check_choice(f"A label of task {task!r}", name, self.classes[task])
+        for split in self.items["split"].unique() if "split" in self.items else ():
+            check_choice("A split", split, SPLITS)
+
+    def __repr__(self) -> str:
+        return (
+            f"Annotations({len(self.labels)} labels, {len(self.items)} items, "
+            f"{len(self.annotators)} annotators, tasks: {', '.join(self.classes)})"
+        )
+
+    @cached_property
+    def annotators(self) -> list[str]:
+        """The annotators' ids, sorted."""
+        return sorted(self.labels["annotator"].unique())
+
+    @cached_property
+    def texts(self) -> list[tuple[str, ...]]:
+        """The parts of each item's text, in the order of `items`."""
+        _check_filled(self.items, self.text, "items")
+        return list(self.items[list(self.text)].astype(str).itertuples(index=False, name=None))
+
+    @cached_property
+    def checksum(self) -> str:
+        """A hash of all that a model sees: classes, items, texts, splits and labels."""
+        seen = [column for column in (*self.text, "split") if column in self.items]
+        content = [
+            list(self.classes.items()),
+            self.items[seen].reset_index().astype(str).to_numpy().tolist(),
+            sorted(self.labels[[*KEY, "label"]].to_numpy().tolist()),
+        ]
+        return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
+
+    def column(self, name: str) -> pd.Series:
+        """An attribute of the labels or of their items, with one value a label."""
+        check_choice("A column", name, [*self.labels, *self.items])
+        if name in self.labels:
+            return self.labels[name]
+        return self.labels["item"].map(self.items[name]).rename(name)
+
+    def where(self, **values: object) -> Self:
+        """The labels whose columns have the given values, as in `where(split="test")`."""
+        keep = pd.Series(True, self.labels.index)
+        for name, value in values.items():
+            keep &= self.column(name) == value
+        if not keep.any():
+            raise InputError(f"No label has {values}.")
+        return self.with_labels(self.labels[keep])
+
+    def with_labels(self, labels: pd.DataFrame) -> Self:
+        """Other labels for these items and classes. Items left without a label are left out."""
+        items = self.items[self.items.index.isin(labels["item"])].reset_index()
+        return type(self)(labels, items, text=self.text, classes=self.classes)
+
+    def codes(self) -> pd.DataFrame:
+        """The labels, with item, annotator, task and label as positions in their lists."""
+        classes = pd.Series(
+            {(t, name): i for t, names in self.classes.items() for i, name in enumerate(names)}
+        )
+        pairs = pd.MultiIndex.from_frame(self.labels[["task", "label"]])
+        return pd.DataFrame(
+            {
+                "item": self.items.index.get_indexer(self.labels["item"]),
+                "annotator": pd.Index(self.annotators).get_indexer(self.labels["annotator"]),
+                "task": pd.Index(list(self.classes)).get_indexer(self.labels["task"]),
+                "label": classes.reindex(pairs).to_numpy(),
+            }
+        )
+
+    def majority(self) -> Self:
+        """Each item's most frequent label, by an annotator "majority". Ties go to the lowest."""
+        votes = self.codes().value_counts(["item", "task", "label"]).rename("n").reset_index()
+        won = votes.sort_values(["n", "label"], ascending=[False, True])
+        won = won.drop_duplicates(["item", "task"]).sort_values(["item", "task"])
+        tasks = [list(self.classes)[code] for code in won["task"]]
+        names = [self.classes[task][code] for task, code in zip(tasks, won["label"], strict=True)]
+        labels = {"item": self.items.index[won["item"]], "task": tasks, "label": names}
+        return type(self)(
+            pd.DataFrame(labels).assign(annotator="majority"),
+            self.items.reset_index(),
+            text=self.text,
+            classes=self.classes,
+        )
+
+
+def _check_filled(frame: pd.DataFrame, columns: Sequence[str], table: str) -> None:
+    for column in columns:
+        if column not in frame:
+            have = ", ".join(map(str, frame.columns))
+            raise InputError(f"The {table} need a column {column!r}; they have: {have}.")
+        empty = frame[column].isna() | (frame[column].astype(str).str.strip() == "")
+        if empty.any():
+            raise InputError(
+                f"The {table} have no {column} in row {frame.index[empty][0]} "
+                f"({empty.sum()} such rows). Fill it in, or leave the row out."
+            )
+
+
+def _with_keys(
+    frame: pd.DataFrame, key: list[str], *, filled: Sequence[str] = (), table: str
+) -> pd.DataFrame:
+    """A copy in which the `key` and `filled` columns are strings, and `key` is unique."""
+    if frame.empty:
+        raise InputError(f"The {table} have no rows.")
+    _check_filled(frame, [*key, *filled], table)
+    frame = frame.astype(dict.fromkeys([*key, *filled], str)).reset_index(drop=True)
+    repeated = frame.loc[frame.duplicated(key), key]
+    if len(repeated):
+        which = ", ".join(f"{name} {value!r}" for name, value in repeated.iloc[0].items())
+        raise InputError(f"The {table} have more than one row for {which}. Keep one.")
+    return frame

@@ -1,0 +1,24 @@
+"""Errors that are the user's to fix, and the checks that raise them."""
+
+from collections.abc import Collection
+
+
+class InputError(ValueError):
+    """Bad input. The message names the cause and the remedy."""
+
+
+class DataUnavailableError(InputError):
+    """A data file is neither at hand nor downloadable."""
+
+
+def check_choice(name: str, value: object, allowed: Collection[object]) -> None:
+    """Stop with the allowed values unless `value` is one of them."""
+    if value not in list(allowed):
+        raise InputError(f"{name} must be one of {', '.join(map(str, allowed))}; got {value!r}.")
+
+
+def check_count(name: str, value: object, *, least: int = 1, most: int | None = None) -> None:
+    """Stop with the allowed range unless `value` is a whole number in it."""
+    if type(value) is not int or value < least or (most is not None and value > most):
+        span = f"of at least {least}" if most is None else f"from {least} to {most}"
+        raise InputError(f"{name} must be a whole number {span}; got {value!r}.")

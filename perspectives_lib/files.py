@@ -1,0 +1,42 @@
+"""Where cached files live, and how to write files safely."""
+
+import os
+import re
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pandas as pd
+import pooch
+
+
+def cache_dir() -> Path:
+    """The folder for downloads, frozen states and checkpoints. It is safe to delete."""
+    return Path(os.environ.get("PERSPECTIVES_CACHE") or pooch.os_cache("perspectives"))
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Yield a temporary path that replaces `path` once the block has succeeded."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f"{path.name}.{uuid.uuid4().hex[:8]}.partial")
+    try:
+        yield partial
+        with partial.open("rb+") as file:
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def as_spreadsheet_text(table: pd.DataFrame) -> pd.DataFrame:
+    """Put an apostrophe before each text that a spreadsheet would run as a formula."""
+
+    def guard(value: object) -> object:
+        risky = isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
+        return f"'{value}" if risky and not re.fullmatch(r"[+-]\d+\.?\d*", str(value)) else value
+
+    table = table.rename(columns=guard)
+    texts = table.select_dtypes(exclude=["number", "bool"]).columns
+    return table.assign(**{str(name): table[name].astype(object).map(guard) for name in texts})

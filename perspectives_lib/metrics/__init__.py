@@ -1,0 +1,28 @@
+"""Scores, agreement, group tests and intervals, for any `Annotations`. None of it needs torch."""
+
+from perspectives_lib.metrics.agreement import fleiss_kappa, pairwise_agreement
+from perspectives_lib.metrics.group_tests import (
+    adjust_p,
+    chi_square,
+    clustered_test,
+    interaction_test,
+)
+from perspectives_lib.metrics.mediation import mediation
+from perspectives_lib.metrics.model_intervals import f1_interval
+from perspectives_lib.metrics.rates import label_rates, rate_differences
+from perspectives_lib.metrics.scores import Scores, score
+
+__all__ = [
+    "Scores",
+    "adjust_p",
+    "chi_square",
+    "clustered_test",
+    "f1_interval",
+    "fleiss_kappa",
+    "interaction_test",
+    "label_rates",
+    "mediation",
+    "pairwise_agreement",
+    "rate_differences",
+    "score",
+]

@@ -1,0 +1,68 @@
+"""How often groups give a label."""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from perspectives_lib.data import Annotations
+from perspectives_lib.metrics.columns import Columns, names, positive_class, select, split_by
+from perspectives_lib.metrics.intervals import RESAMPLES, bootstrap
+from perspectives_lib.metrics.scores import ratio
+
+
+def _rate(sums: np.ndarray) -> np.ndarray:
+    return ratio(sums[..., 0], sums[..., 1])
+
+
+def _difference(sums: np.ndarray) -> np.ndarray:
+    return _rate(sums[..., 2:]) - _rate(sums[..., :2])
+
+
+def _hits_and_trials(rows: pd.DataFrame, positive: str) -> np.ndarray:
+    return np.column_stack([rows["label"] == positive, np.ones(len(rows))])
+
+
+def label_rates(
+    annotations: Annotations,
+    by: Columns,
+    *,
+    positive: str | None = None,
+    cluster: Columns = ("item", "annotator"),
+    resamples: int = RESAMPLES,
+) -> pd.DataFrame:
+    """The share of `positive` labels for each value of `by`: `estimate`, `low` and `high`."""
+    frame, positive = select(annotations, by, cluster), positive_class(annotations, positive)
+    results = []
+    for key, rows in split_by(frame, by):
+        clusters = [rows[name] for name in names(cluster)]
+        rate = bootstrap(_hits_and_trials(rows, positive), _rate, clusters, resamples=resamples)
+        rate |= {end: np.clip(rate[end], 0, 1) for end in ("low", "high")}
+        results.append(key | {"labels": len(rows)} | rate)
+    return pd.DataFrame(results)
+
+
+def rate_differences(
+    annotations: Annotations,
+    group: str,
+    *,
+    condition: Columns = None,
+    positive: str | None = None,
+    cluster: Columns = ("item", "annotator"),
+    resamples: int = RESAMPLES,
+) -> pd.DataFrame:
+    """For each pair of groups in each condition, the `second`'s rate minus the `first`'s."""
+    frame = select(annotations, group, condition, cluster)
+    positive = positive_class(annotations, positive)
+    results = []
+    for key, rows in split_by(frame, condition):
+        for (first, a), (second, b) in combinations(rows.groupby(group, observed=True), 2):
+            both = pd.concat([a, b])
+            values = _hits_and_trials(both, positive)
+            in_first = (np.arange(len(both)) < len(a))[:, None]
+            values = np.hstack([values * in_first, values * ~in_first])
+            clusters = [both[name] for name in names(cluster)]
+            gap = bootstrap(values, _difference, clusters, resamples=resamples)
+            results.append(key | {"first": first, "second": second} | gap)
+    columns = [*names(condition), "first", "second", "estimate", "low", "high"]
+    return pd.DataFrame(results, columns=columns)

@@ -1,0 +1,62 @@
+"""A batch of texts without padding."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import torch
+from torch import Tensor
+
+
+@dataclass
+class Packed:
+    """Token ids `(tokens,)` or states `(tokens, width)` of several texts, end to end.
+
+    The lengths stay on the host, so indexing never waits for the device.
+    """
+
+    values: Tensor
+    lengths: np.ndarray
+
+    def _on_device(self, array: np.ndarray) -> Tensor:
+        return torch.as_tensor(array, device=self.values.device)
+
+    @cached_property
+    def _real(self) -> np.ndarray:
+        return np.arange(self.lengths.max()) < self.lengths[:, None]
+
+    @cached_property
+    def _slots(self) -> Tensor:
+        return self._on_device(np.flatnonzero(self._real))
+
+    @cached_property
+    def mask(self) -> Tensor:
+        """`(texts, longest)`: true where the padded layout holds a real token."""
+        return self._on_device(self._real)
+
+    @property
+    def positions(self) -> Tensor:
+        """Each token's position in its text."""
+        return self._slots % self._real.shape[1]
+
+    @cached_property
+    def padded(self) -> Tensor:
+        """The values as `(texts, longest, ...)`, made once for all encoders that read them."""
+        return self.pad(self.values)
+
+    def pad(self, packed: Tensor) -> Tensor:
+        """From `(tokens, ...)` to `(texts, longest, ...)`, filled with zeros."""
+        blank = packed.new_zeros(self._real.size, *packed.shape[1:])
+        return blank.index_copy_(0, self._slots, packed).unflatten(0, self._real.shape)
+
+    def unpad(self, padded: Tensor) -> Tensor:
+        """The inverse of `pad`."""
+        return padded.flatten(0, 1).index_select(0, self._slots)
+
+    def select(self, texts: np.ndarray) -> "Packed":
+        """The texts at these increasing positions."""
+        if len(texts) == len(self.lengths):
+            return self
+        keep = np.isin(np.arange(len(self.lengths)), texts).repeat(self.lengths)
+        tokens = self._on_device(np.flatnonzero(keep))
+        return Packed(self.values.index_select(0, tokens), self.lengths[texts])

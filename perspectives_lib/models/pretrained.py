@@ -1,0 +1,84 @@
+"""Hugging Face encoders with their tokenizers, and random ones that need no download."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import torch
+import transformers
+from transformers import AutoModel, AutoTokenizer, RobertaConfig
+
+from perspectives_lib.errors import InputError
+
+# "random:base" has the shape of roberta-base. Both read words hashed into their vocabulary.
+RANDOM_SHAPES: dict[str, dict[str, Any]] = {
+    "random:base": {"vocab_size": 50265},
+    "random:tiny": {
+        "vocab_size": 2048,
+        "hidden_size": 32,
+        "intermediate_size": 64,
+        "num_attention_heads": 2,
+        "num_hidden_layers": 2,
+        "initializer_range": 0.15,
+    },
+}
+
+
+@dataclass(frozen=True)
+class Pretrained:
+    """A frozen model. Encoders copy the parts that they train, and share the rest."""
+
+    name: str
+    model: Any
+    tokenizer: Any = None
+
+    def tokenize(self, texts: Sequence[Sequence[str]], max_length: int) -> list[list[int]]:
+        """Token ids of each text, its parts joined by one separator token between spaces."""
+        if self.tokenizer is None:
+            size = self.model.config.vocab_size - 3
+            words = (" </s> ".join(parts).lower().split()[: max_length - 2] for parts in texts)
+            return [[0, *(3 + zlib.crc32(w.encode()) % size for w in text), 2] for text in words]
+        separator = f" {self.tokenizer.sep_token or self.tokenizer.eos_token} "
+        positions = getattr(self.model.config, "max_position_embeddings", max_length)
+        limit = min(max_length, self.tokenizer.model_max_length, positions)
+        joined = [separator.join(parts) for parts in texts]
+        return self.tokenizer(joined, truncation=True, max_length=limit)["input_ids"]
+
+
+def random_model(name: str) -> Any:
+    """A randomly initialised RoBERTa with one of the `RANDOM_SHAPES`."""
+    shape = {"max_position_embeddings": 514, "type_vocab_size": 1} | RANDOM_SHAPES[name]
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(0)
+        return AutoModel.from_config(RobertaConfig(**shape))
+
+
+def freeze(model: Any) -> Any:
+    """Make a model a source of weights. Its pooler goes: we read the first token's state."""
+    if hasattr(model, "pooler_activation"):  # ALBERT keeps its pooler in two attributes
+        model.pooler_activation = None
+    if hasattr(model, "pooler"):
+        model.pooler = None
+    return model.eval().requires_grad_(False)
+
+
+@lru_cache(maxsize=1)
+def load_pretrained(name: str) -> Pretrained:
+    """Load an encoder by its Hugging Face name or folder, or by a name in `RANDOM_SHAPES`."""
+    if name in RANDOM_SHAPES:
+        return Pretrained(name, freeze(random_model(name)))
+    verbosity = transformers.logging.get_verbosity()
+    transformers.logging.set_verbosity_error()  # It would list the unused pretraining head.
+    transformers.logging.disable_progress_bar()
+    try:
+        model = AutoModel.from_pretrained(name, dtype=torch.float32)
+        return Pretrained(name, freeze(model), AutoTokenizer.from_pretrained(name))
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"The encoder {name!r} could not be loaded: {str(error).splitlines()[0]} "
+            "Pass --encoder with another Hugging Face name, or a folder that holds a model."
+        ) from None
+    finally:
+        transformers.logging.set_verbosity(verbosity)

@@ -1,0 +1,6 @@
+"""The two reproductions. `Study` computes their exhibits and trains what they need."""
+
+from perspectives_lib.studies.study import Study
+from perspectives_lib.studies.table import Table
+
+__all__ = ["Study", "Table"]

@@ -1,0 +1,1 @@
+"""Thorn Jakobsen et al. 2022: annotator bias under four guidelines."""

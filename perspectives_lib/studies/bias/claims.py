@@ -1,0 +1,130 @@
+"""The main claims of Thorn Jakobsen et al. 2022, each as a difference with its interval."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from perspectives_lib.data.annotator_bias import GROUPS, GUIDELINES
+from perspectives_lib.errors import DataUnavailableError
+from perspectives_lib.metrics.agreement import item_confusions, of_confusions
+from perspectives_lib.metrics.intervals import bootstrap
+from perspectives_lib.metrics.scores import ratio
+from perspectives_lib.studies.aggregates import aggregate, read_aggregate
+from perspectives_lib.studies.bias import experiments, labels, significance
+from perspectives_lib.studies.options import Options
+from perspectives_lib.studies.published import published
+from perspectives_lib.studies.verdicts import verdict, verdict_of_no_effect
+
+Pairs = list[tuple[str, str]]
+# The κ of non-experts in Stab et al. 2018, as Table 1 gives it.
+NON_EXPERT_KAPPA = 0.4
+# Each claim about models: the exhibit and cell that test it, and the sign that it claims.
+MODEL_CLAIMS = {
+    "Models of MC's labels transfer better across guidelines than FL's": ("table4", "FL-MC", 1),
+    "Cross-group F1 is higher under G3 than under G4": ("table4", "G3-G4", -1),
+    "A model of the whole corpus serves MC worst": ("fig7", "Others minus MC", 1),
+}
+
+
+def _rate_contrast(plus: list[pd.Series], minus: list[pd.Series]) -> dict[str, float]:
+    """Positive rates of some selections of labels, less those of others. Two-way clustered."""
+    rows = labels.load().labels
+    masks = np.column_stack([*plus, *minus]).astype(float)
+    values = np.hstack([masks * (rows["label"] == "positive").to_numpy()[:, None], masks])
+    signs = np.repeat([1, -1], [len(plus), len(minus)])
+    clusters = [rows["item"], rows["annotator"]]
+    return bootstrap(values, lambda sums: ratio(*np.split(sums, 2, axis=-1)) @ signs, clusters)
+
+
+def _kappa_contrast(plus: Pairs, minus: Pairs, offset: float = 0) -> dict[str, float]:
+    """The mean κ of some pairs of label sets, less that of others. Sentences are resampled."""
+    truth = experiments.truth("prolific").assign(original=experiments.original())
+    shares = {name: np.eye(2)[column.astype(int)] for name, column in truth.items()}
+    values = np.hstack([item_confusions(shares[a], shares[b]) for a, b in [*plus, *minus]])
+    kappa, cut = of_confusions("kappa", 2), 4 * len(plus)
+
+    def statistic(sums: np.ndarray) -> np.ndarray:
+        return kappa(sums[..., :cut]) - (kappa(sums[..., cut:]) if minus else offset)
+
+    return bootstrap(values, statistic, [truth.index])
+
+
+@aggregate("bias/label-claims")
+def label_claims() -> pd.DataFrame:
+    """The claims that the released labels can test."""
+    rows = labels.load().labels
+    mc, later = rows["group"] == "MC", rows["guideline"] != "G1"
+
+    def gap(side: pd.Series, within: pd.Series = later) -> dict[str, float]:
+        return _rate_contrast([side & within], [~side & within])
+
+    def between(*pairs: str) -> Pairs:
+        return [(f"{g}-{pair[:2]}", f"{g}-{pair[3:]}") for g in GUIDELINES for pair in pairs]
+
+    def with_corpus(groups: tuple[str, ...], guidelines: tuple[str, ...] = GUIDELINES) -> Pairs:
+        return [(f"{g}-{group}", "original") for g in guidelines for group in groups]
+
+    everywhere = later | ~later
+    evidence = {
+        ("Bias depends on the guideline", "MC's gap, G2–G4 minus G1", "firmness"): _rate_contrast(
+            [mc & later, ~mc & ~later], [~mc & later, mc & ~later]
+        ),
+        ("Male conservatives say yes more often", "rate, G2–G4", "fig2"): gap(mc),
+        ("Conservatives say yes more often", "rate, G2–G4", "fig2"): gap(
+            rows["politics"] == "conservative"
+        ),
+        ("Men say yes more often", "rate, G2–G4", "fig2"): gap(rows["gender"] == "male"),
+        ("People aged 31–40 say yes more often", "rate", "fig2"): gap(
+            rows["age"] == "31–40", everywhere
+        ),
+        ("G4 has the lowest positive rate", "rate, G1–G3 minus G4", "fig2"): gap(
+            rows["guideline"] != "G4", everywhere
+        ),
+        ("Male conservatives agree least with others", "κ, without minus with", "fig4"): (
+            _kappa_contrast(between("FL-ML", "FL-FC", "ML-FC"), between("FL-MC", "ML-MC", "FC-MC"))
+        ),
+        ("Liberals match the original labels best", "κ, minus conservatives'", "fig4"): (
+            _kappa_contrast(with_corpus(GROUPS[:2]), with_corpus(GROUPS[2:]))
+        ),
+        ("G3 matches the corpus better than its non-experts", "mean κ minus 0.4", "fig4"): (
+            _kappa_contrast(with_corpus(GROUPS, ("G3",)), [], NON_EXPERT_KAPPA)
+        ),
+    }
+    results = [
+        {"row": row, "column": column, "see": see, "verdict": verdict(found, None), **found}
+        for (row, column, see), found in evidence.items()
+    ]
+    mediated = significance.mediation().iloc[0]
+    results.append(
+        {"row": "Age does not mediate MC's rate", "column": "mediated effect", "see": "table3"}
+        | {"verdict": verdict_of_no_effect(mediated), "estimate": mediated["ours"]}
+        | mediated[["low", "high"]].to_dict()
+    )
+    return pd.DataFrame(results).rename(columns={"estimate": "ours"})
+
+
+def _model_evidence(exhibit: str, row: str, sign: int, options: Options) -> dict[str, Any]:
+    try:
+        table = {"table4": experiments.table4, "fig7": experiments.figure7}[exhibit](options)
+    except DataUnavailableError:
+        table = read_aggregate(f"bias/{exhibit}-{options.profile}", options.store.root)
+    if table is None or table.empty:
+        return {"n": 0}
+    cell = table[table["row"] == row].iloc[0]
+    low, high = sorted(sign * cell[["low", "high"]])
+    return {"ours": sign * cell["ours"], "low": low, "high": high, **cell[["n", "encoder"]]}
+
+
+def claims(options: Options) -> pd.DataFrame:
+    """All claims. Those about models rest on one profile's runs on the user's corpus."""
+    results = label_claims().to_dict("records")
+    for text, (exhibit, row, sign) in MODEL_CLAIMS.items():
+        printed = published(f"bias/{exhibit}").query("row == @row")["paper"]
+        size = sign * printed.iloc[0] if len(printed) else None
+        evidence = _model_evidence(exhibit, row, sign, options)
+        results.append(
+            {"row": text, "column": "F1", "paper": size, **evidence, "see": "fig6"}
+            | {"verdict": verdict(evidence, size, options.profile)}
+        )
+    return pd.DataFrame(results)

@@ -1,0 +1,128 @@
+"""The model experiments, as data sets and run specs. All need the UKP sentences."""
+
+import hashlib
+import tomllib
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from perspectives_lib.data import Annotations, load_ukp
+from perspectives_lib.data.annotator_bias import CLASSES, GROUPS, GUIDELINES
+from perspectives_lib.errors import DataUnavailableError, InputError
+from perspectives_lib.models import Architecture
+from perspectives_lib.studies.bias import labels
+from perspectives_lib.studies.options import SEEDS, Options
+from perspectives_lib.training import RunSpec
+
+PROFILES = tomllib.loads(Path(__file__).with_name("profiles.toml").read_text(encoding="utf-8"))
+TOPICS = ("cloning", "minimum wage")
+LABEL_SETS = tuple(f"{guideline}-{group}" for guideline in GUIDELINES for group in GROUPS)
+WHOLE_CORPUS = {"BERT": Architecture("Majority"), "MT-DNN": Architecture("SepHeads")}
+# SHA-256 of the sorted sentence hashes of the 300 re-annotated cloning sentences.
+FINGERPRINT = "77158beb6dcd146a88e754f13e69e4c0880d09d2eab3859d76be45bb792f5c40"
+
+
+@cache
+def _corpus(folder: Path | str) -> pd.DataFrame:
+    return load_ukp(folder, labels.load().items)
+
+
+def corpus(options: Options) -> pd.DataFrame:
+    """The user's checked copy. Other text in its format may serve the smoke profile alone."""
+    if not options.ukp:
+        raise DataUnavailableError("This needs your copy of the UKP corpus: pass --ukp DIR.")
+    rows = _corpus(options.ukp)
+    hashes = rows.loc[rows["item"].notna() & (rows["topic"] == TOPICS[0]), "sentenceHash"]
+    genuine = hashlib.sha256("".join(sorted(hashes)).encode()).hexdigest() == FINGERPRINT
+    if not genuine and options.profile != "smoke":
+        raise InputError(
+            f"The sentences in {options.ukp} are not those that the paper re-annotated, so they "
+            "cannot give a reproduction. To try the pipeline on them, pass --profile smoke."
+        )
+    return rows
+
+
+def by_label_set(study: str) -> Annotations:
+    """A study's labels, with each guideline and group, such as G1-FL, as one annotator."""
+    rows = labels.load(study).labels
+    names = rows["guideline"].astype(str) + "-" + rows["group"].astype(str)
+    return labels.load(study).with_labels(rows.assign(annotator=names))
+
+
+def dataset_name(study: str, topic: str) -> str:
+    """The store's name for a study's labels with `topic` as the training split."""
+    return f"{study}-{topic.replace(' ', '-')}"
+
+
+def load_all(options: Options) -> dict[str, Annotations]:
+    """The four cross-topic data sets, and the whole corpus with its topics as annotators."""
+    rows = corpus(options)
+    sentences = rows.dropna(subset="item").set_index("item")["sentence"]
+    data = {}
+    for study in ("prolific", "mturk"):
+        sets = by_label_set(study)
+        for topic in TOPICS:
+            split = np.where(sets.items["topic"] == topic, "train", "test")
+            items = sets.items.assign(text=sentences, split=split).reset_index()
+            data[dataset_name(study, topic)] = Annotations(sets.labels, items, classes=CLASSES)
+
+    rows = rows[rows["item"].notna() | (rows["set"] != "test")]
+    whole = {
+        "item": rows["item"].fillna("row " + rows.index.to_series().astype(str)),
+        "annotator": rows["topic"],
+        "task": "argument",
+        "label": np.where(rows["annotation"] == "NoArgument", "negative", "positive"),
+        "text": rows["sentence"],
+        "split": rows["set"].replace("val", "dev").mask(rows["item"].notna(), "test"),
+    }
+    return data | {"ukp": Annotations(pd.DataFrame(whole), classes=CLASSES)}
+
+
+@cache
+def checksums(options: Options) -> dict[str, str]:
+    """Each data set's checksum, which finds its runs in the store."""
+    return {name: data.checksum for name, data in load_all(options).items()}
+
+
+def _seeds(options: Options, experiment: str, dataset: str, **model: object) -> list[RunSpec]:
+    profile = PROFILES[options.profile]
+    return [
+        RunSpec(
+            dataset=dataset,
+            checksum=checksums(options)[dataset],
+            encoder=options.encoder or profile["encoder"],
+            trainable_layers=profile.get("trainable_layers"),
+            precision=options.precision,
+            class_weights=False,
+            seed=seed,
+            **profile[experiment] | model,
+        )
+        for seed in SEEDS[: options.seeds]
+    ]
+
+
+def cross_topic(study: str, topic: str, label_set: str, options: Options) -> list[RunSpec]:
+    """The seeds of BERT trained on one topic of one set of labels."""
+    model = {"architecture": Architecture("PerAnnotator"), "annotator": label_set}
+    return _seeds(options, "cross_topic", dataset_name(study, topic), **model)
+
+
+def cross_topic_runs(study: str, options: Options) -> list[RunSpec]:
+    """All cross-topic runs on a study's labels, seed by seed."""
+    models = [cross_topic(study, topic, name, options) for topic in TOPICS for name in LABEL_SETS]
+    return [spec for seed in zip(*models, strict=True) for spec in seed]
+
+
+def whole_corpus(model: str, options: Options) -> list[RunSpec]:
+    """The seeds of BERT, or of BERT with one head a topic, trained on the whole corpus."""
+    batching = f"{__package__}.batches:one_topic_a_batch" if model == "MT-DNN" else None
+    return _seeds(
+        options, "whole_corpus", "ukp", architecture=WHOLE_CORPUS[model], batching=batching
+    )
+
+
+def whole_corpus_runs(options: Options) -> list[RunSpec]:
+    """All runs on the whole corpus."""
+    return [spec for model in WHOLE_CORPUS for spec in whole_corpus(model, options)]

@@ -1,0 +1,102 @@
+"""Table 3's tests, and how they stand once labels are not taken to be independent."""
+
+import pandas as pd
+
+from perspectives_lib import metrics
+from perspectives_lib.data import Annotations
+from perspectives_lib.data.annotator_bias import GUIDELINES
+from perspectives_lib.studies.aggregates import aggregate
+from perspectives_lib.studies.bias.labels import answers, estimates, load, stack
+from perspectives_lib.studies.exhibit import cells
+
+ATTRIBUTES = {"Political spectrum": "politics", "Gender": "gender", "Age": "age"}
+CLUSTERS = {"sentence": ("item",), "sentence and annotator": ("item", "annotator")}
+
+
+def level(p: float) -> str:
+    """A p-value as the paper prints it."""
+    return next((f"≤ {bound}" for bound in (0.0001, 0.001, 0.01, 0.05) if p <= bound), "ns")
+
+
+def with_mc() -> Annotations:
+    """The main study, with a column `mc`: male conservatives against the rest."""
+    labels = load().labels
+    return load().with_labels(labels.assign(mc=labels["group"] == "MC"))
+
+
+@aggregate("bias/table3")
+def chi_squares() -> pd.DataFrame:
+    """χ² tests on the labels before they are made binary."""
+    p = {
+        name: metrics.chi_square(answers(), column, condition="guideline").set_index("guideline")[
+            "p"
+        ]
+        for name, column in ATTRIBUTES.items()
+    }
+    table = cells(pd.DataFrame(p).T)
+    return table.assign(level=table["ours"].map(level))
+
+
+def _clustered(data: Annotations) -> pd.DataFrame:
+    rows = [f"{name}, {guideline}" for name in ATTRIBUTES for guideline in GUIDELINES]
+    columns = {}
+    for title, cluster in CLUSTERS.items():
+        tests = (
+            metrics.clustered_test(data, column, condition="guideline", cluster=cluster)
+            for column in ATTRIBUTES.values()
+        )
+        p = stack(*tests)["p"].set_axis(rows)
+        columns[f"by {title}"] = p
+        columns[f"by {title}, Holm"] = metrics.adjust_p(p, "holm")
+        columns[f"by {title}, BH"] = metrics.adjust_p(p, "benjamini-hochberg")
+    return cells(pd.DataFrame(columns))
+
+
+@aggregate("bias/clustered")
+def clustered() -> pd.DataFrame:
+    """Table 3's twelve tests with clustered errors, on the same labels."""
+    return _clustered(answers())
+
+
+@aggregate("bias/clustered-binary")
+def clustered_binary() -> pd.DataFrame:
+    """The same on binary labels: are the positive rates equal?"""
+    return _clustered(load())
+
+
+@aggregate("bias/interaction")
+def interactions() -> pd.DataFrame:
+    """Direct tests on binary labels, clustered by sentence and annotator."""
+    data = with_mc()
+    others = data.where(mc=False)
+    tests = {
+        "guideline × group": metrics.interaction_test(data, "group", "guideline"),
+        "guideline × politics": metrics.interaction_test(data, "politics", "guideline"),
+        "guideline × gender": metrics.interaction_test(data, "gender", "guideline"),
+        "guideline × MC": metrics.interaction_test(data, "mc", "guideline"),
+        "guideline × group, without MC": metrics.interaction_test(others, "group", "guideline"),
+        "group, without MC": metrics.clustered_test(others, "group", control="guideline").iloc[0],
+        "age, given group": metrics.clustered_test(
+            data, "age", control=["guideline", "group"]
+        ).iloc[0],
+    }
+    table = pd.DataFrame(tests).T[["statistic", "df", "p"]].rename(columns={"statistic": "F"})
+    return cells(table)
+
+
+@aggregate("bias/mc")
+def male_conservatives() -> pd.DataFrame:
+    """Their positive rate minus that of the other three groups."""
+    gaps = metrics.rate_differences(with_mc(), "mc", condition="guideline")
+    return estimates(gaps.assign(name="MC minus the rest"), "guideline", "name")
+
+
+@aggregate("bias/mediation")
+def mediation() -> pd.DataFrame:
+    """Does age carry the male conservatives' higher rate? Two readings of age."""
+    data = load().with_labels(load().labels.assign(middle=load().labels["age"] == "31–40"))
+    parts = (
+        metrics.mediation(data, "group", "MC", column).reset_index(names="effect").assign(name=name)
+        for name, column in {"age as a scale": "age", "aged 31–40 or not": "middle"}.items()
+    )
+    return stack(*(estimates(part, "name", "effect") for part in parts))

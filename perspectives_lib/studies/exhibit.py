@@ -1,0 +1,58 @@
+"""A table or figure of a paper, and the list of them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from importlib import import_module
+
+import pandas as pd
+
+from perspectives_lib.data import Annotations
+from perspectives_lib.errors import check_choice
+from perspectives_lib.studies.options import Options
+from perspectives_lib.training import RunSpec
+
+STUDIES = ("spectrum", "bias")
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """How to compute our side of an exhibit.
+
+    Attributes:
+        compute: Gives columns `row`, `column` and `ours`, and any others.
+        runs: The runs that it is computed from, if any.
+        data: Loads the annotations that those runs train on, by their `dataset` names.
+        needs_labels: Whether it takes human labels besides the runs. It is then kept in the store
+            as an aggregate too, for builds without the data.
+        needs_ukp: Whether the runs need the user's copy of the UKP corpus.
+    """
+
+    title: str
+    compute: Callable[[Options], pd.DataFrame]
+    decimals: int = 2
+    runs: Callable[[Options], list[RunSpec]] | None = None
+    data: Callable[[Options], Mapping[str, Annotations]] | None = None
+    needs_labels: bool = False
+    needs_ukp: bool = False
+
+
+def all_exhibits() -> dict[str, Exhibit]:
+    """Every exhibit, under a name such as `spectrum/table3`."""
+    return {
+        f"{study}/{name}": exhibit
+        for study in STUDIES
+        for name, exhibit in import_module(f"{__package__}.{study}.exhibits").EXHIBITS.items()
+    }
+
+
+def find_exhibits(name: str) -> dict[str, Exhibit]:
+    """The named exhibit, or all those of the named study."""
+    known = all_exhibits()
+    check_choice("The name", name, [*STUDIES, *known])
+    return {key: exhibit for key, exhibit in known.items() if name in (key, key.split("/")[0])}
+
+
+def cells(wide: pd.DataFrame) -> pd.DataFrame:
+    """A wide table as `row`, `column` and `ours`."""
+    long = wide.astype(object).rename(index=str, columns=str).stack().dropna()
+    return long.rename_axis(["row", "column"]).rename("ours").reset_index()

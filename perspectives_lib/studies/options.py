@@ -1,0 +1,55 @@
+"""The choices that the command line and the notebooks share."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from perspectives_lib.errors import InputError, check_choice, check_count
+from perspectives_lib.training import Store
+from perspectives_lib.training.spec import PRECISIONS
+
+PROFILES = ("paper", "laptop", "smoke")
+BOOK_PROFILES = ("laptop", "paper")
+# Appendix A of Heinisch et al. 2023. Thorn Jakobsen et al. 2022 do not list theirs.
+SEEDS = (
+    2923262358, 1842330218, 827634346, 171049425, 991167630,
+    1070299506, 762227973, 555596930, 1010185121, 419984946,
+)  # fmt: skip
+
+_CHECKOUT = Path(__file__).resolve().parents[2]
+# The project's results. Installed away from a checkout, it is `results` in the working folder.
+RESULTS = (_CHECKOUT if (_CHECKOUT / "pyproject.toml").exists() else Path()) / "results"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """Which runs to read or train, and where.
+
+    Attributes:
+        profile: "paper", "laptop" or "smoke"; or "all", for each of the first two that has runs.
+        seeds: How many of the ten seeds, in their order.
+        results_dir: The store. By default the project's `results/`.
+        encoder: In place of the profile's encoders.
+        ukp: A folder with the UKP Sentential Argument Mining Corpus.
+    """
+
+    profile: str = "laptop"
+    seeds: int = len(SEEDS)
+    results_dir: Path | str | None = None
+    encoder: str | None = None
+    precision: str = "auto"
+    ukp: Path | str | None = None
+
+    def __post_init__(self) -> None:
+        check_choice("profile", self.profile, (*PROFILES, "all"))
+        check_count("seeds", self.seeds, most=len(SEEDS))
+        check_choice("precision", self.precision, PRECISIONS)
+        for name in ("results_dir", "encoder", "ukp"):
+            if not isinstance(value := getattr(self, name), str | Path | None):
+                raise InputError(f"{name} must be a name or a path; got {value!r}.")
+        if self.store.root.is_file():
+            raise InputError(f"The results belong in a folder, and {self.store.root} is a file.")
+
+    @property
+    def store(self) -> Store:
+        """The run store."""
+        return Store(Path(self.results_dir or RESULTS).expanduser())

@@ -1,0 +1,106 @@
+"""Sentences computed from tables, so that a page's prose follows whatever runs it is built on."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Concatenate, ParamSpec
+
+import pandas as pd
+
+from perspectives_lib.studies.table import Table
+
+P = ParamSpec("P")
+
+
+class Prose(str):
+    """Text that a notebook shows as Markdown."""
+
+    def _repr_markdown_(self) -> str:
+        return str(self)
+
+
+def _per_profile(
+    write: Callable[Concatenate[pd.DataFrame, P], list[str]],
+) -> Callable[Concatenate[Table, P], Prose]:
+    """Write one paragraph for each profile, from the cells that it has."""
+
+    @wraps(write)
+    def paragraphs(table: Table, /, *args: P.args, **kwargs: P.kwargs) -> Prose:
+        texts = []
+        for profile, cells in table.frame.dropna(subset="ours").groupby("profile", sort=False):
+            if sentences := write(cells, *args, **kwargs):
+                texts.append(f"**{profile} profile.** " + " ".join(sentences))
+        return Prose("\n\n".join(texts) or "The runs for this comparison are not in the store.")
+
+    return paragraphs
+
+
+def _seeds(cells: pd.DataFrame) -> str:
+    count = int(cells["n"].min())
+    return f"{count} seed" + "s" * (count > 1)
+
+
+@_per_profile
+def gap(cells: pd.DataFrame, first: str, second: str) -> list[str]:
+    """How far one row lies from another in each column, here and in the paper."""
+    sentences = []
+    for column, own in cells.groupby("column", sort=False):
+        if {first, second} <= set(own["row"]):
+            pair = own.set_index("row").loc[[second, first]]
+            ours, paper = (pair[side].astype(float).diff().iloc[1] for side in ("ours", "paper"))
+            theirs = "" if pd.isna(paper) else f"; published {paper:+.2f}"
+            sentences.append(
+                f"{column}: {first} minus {second} is {ours:+.2f} ({_seeds(pair)}{theirs})."
+            )
+    return sentences
+
+
+@_per_profile
+def spread(cells: pd.DataFrame) -> list[str]:
+    """The highest trained row in each column, and how far the rows lie apart."""
+    sentences = []
+    for column, own in cells[cells["n"].fillna(0) > 0].groupby("column", sort=False):
+        if len(own) > 1:
+            ours, paper = (own.set_index("row")[side].astype(float) for side in ("ours", "paper"))
+            sentences.append(
+                f"{column}: the rows span {ours.max() - ours.min():.1f} points with {ours.idxmax()} "
+                f"highest ({_seeds(own)}), against a published "
+                f"{paper.max() - paper.min():.1f} with {paper.idxmax()} highest."
+            )
+    return sentences
+
+
+@_per_profile
+def matches(cells: pd.DataFrame, reference: str) -> list[str]:
+    """How many of the `reference` row's labels each other row gets right."""
+    wanted = cells[cells["row"] == reference].set_index("column")
+    sentences = []
+    for row, own in cells[cells["row"] != reference].groupby("row", sort=False):
+        truth = own["column"].map(wanted["ours"])
+        ours, paper = ((own[side] == truth).sum() for side in ("ours", "paper"))
+        sentences.append(f"{row} gets {ours} of {len(own)} right (published: {paper}).")
+    return sentences
+
+
+@_per_profile
+def clear_effects(cells: pd.DataFrame) -> list[str]:
+    """Which differences have an interval that excludes zero."""
+    cells = cells.dropna(subset="low") if "low" in cells else cells[:0]
+    if cells.empty:
+        return []
+    clear = cells[(cells["low"] > 0) | (cells["high"] < 0)]
+    listed = "; ".join(f"{c.row} on {c.column} ({c.ours:+.1f})" for c in clear.itertuples())
+    count = f"{len(clear)} of {len(cells)} intervals exclude zero ({_seeds(cells)})"
+    return [f"{count}: {listed}." if listed else f"{count}."]
+
+
+@_per_profile
+def extremes(cells: pd.DataFrame, what: str, decimals: int = 1) -> list[str]:
+    """The lowest and the highest cell."""
+    cells = cells[cells["n"].fillna(0) > 0].astype({"ours": float}).sort_values("ours")
+    if cells.empty:
+        return []
+    low, high = (
+        f"{cell['ours']:.{decimals}f} ({cell['row']}, {cell['column']})"
+        for cell in (cells.iloc[0], cells.iloc[-1])
+    )
+    return [f"{what} runs from {low} to {high}, on at least {_seeds(cells)}."]

@@ -1,0 +1,101 @@
+"""The recorded runs behind one cell of a table."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from perspectives_lib.metrics import f1_interval
+from perspectives_lib.metrics.scores import score, scores_from_counts
+from perspectives_lib.studies.options import Options
+from perspectives_lib.studies.spectrum import grid
+from perspectives_lib.studies.spectrum.datasets import ANNOTATORS, CLUSTERS, TASKS, labels_of
+from perspectives_lib.training import Record
+from perspectives_lib.training.record import Decoder
+
+
+@dataclass(frozen=True)
+class Cell:
+    """The recorded seeds of one row on one task. A seed has one record, or PerAnnotator's five."""
+
+    row: str
+    task: str
+    seeds: dict[int, list[Record]]
+    decoder: Decoder | None = None
+
+    def f1(self, split: str = "test") -> pd.DataFrame:
+        """Macro F1, seeds in rows and annotators in columns."""
+        scores = {seed: self._f1(seed, split) for seed in self.seeds}
+        return pd.DataFrame(scores, ANNOTATORS, dtype=float).T
+
+    def _f1(self, seed: int, split: str) -> pd.Series:
+        if self.decoder:
+            scores = score(labels_of(self.task, split), self.predictions(seed, split))
+            return scores.by_annotator[self.task]
+        counts = {
+            annotator: matrix
+            for record in self.seeds[seed]
+            for annotator, matrix in record.confusion[split][self.task].items()
+            if record.spec.annotator in (None, annotator)
+        }
+        return scores_from_counts({self.task: counts}).by_annotator[self.task]
+
+    def predictions(self, seed: int, split: str = "test") -> pd.DataFrame:
+        """One seed's predictions, for every item and annotator."""
+        parts = []
+        for record in self.seeds[seed]:
+            rows = record.predictions(split, decoder=self.decoder)
+            own = [record.spec.annotator] if record.spec.annotator else ANNOTATORS
+            parts.append(rows[rows["annotator"].isin(own) & (rows["task"] == self.task)])
+        return pd.concat(parts, ignore_index=True)
+
+    @property
+    def encoder(self) -> str | None:
+        """The encoder of the runs, if there are any."""
+        return next((records[0].spec.encoder for records in self.seeds.values()), None)
+
+    def minus(self, other: "Cell", over: str = "overall") -> dict[str, Any]:
+        """The paired difference in F1 on the seeds that both have, with its interval.
+
+        ValNov's conclusions share premises, so it is resampled by premise.
+        """
+        seeds = self.seeds_shared_with(other)
+        if not seeds:
+            return {"n": 0}
+        gap = f1_interval(
+            labels_of(self.task, "test"),
+            [self.predictions(seed) for seed in seeds],
+            minus=[other.predictions(seed) for seed in seeds],
+            over=over,
+            cluster=CLUSTERS[TASKS[self.task]],
+        )
+        return {"ours": gap.pop("estimate"), **gap, "n": len(seeds), "encoder": self.encoder}
+
+    def seeds_shared_with(self, other: "Cell") -> list[int]:
+        """The seeds that both cells have, with the same encoder."""
+        return [
+            seed for seed in self.seeds if seed in other.seeds and self.encoder == other.encoder
+        ]
+
+    def summary(self, values: Sequence[float] | pd.Series, **place: str) -> dict[str, Any]:
+        """A table cell from one value a seed."""
+        seeds = pd.Series(values, dtype=float)
+        return {
+            "row": self.row,
+            "column": self.task,
+            "ours": seeds.mean(),
+            "sd": seeds.std(),
+            "n": len(seeds),
+            "encoder": self.encoder,
+            "seeds": tuple(seeds),
+        } | place
+
+
+def read_cells(rows: dict[str, grid.Row], options: Options) -> Iterator[Cell]:
+    """Each row on each of its tasks."""
+    for name, row in rows.items():
+        records = {dataset: grid.recorded(row, dataset, options) for dataset in row.datasets}
+        for task, dataset in TASKS.items():
+            if dataset in records:
+                yield Cell(name, task, records[dataset], row.decoder)

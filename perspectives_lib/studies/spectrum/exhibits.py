@@ -1,0 +1,105 @@
+"""Every table and figure of Heinisch et al. 2023, and ours beside them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import pandas as pd
+
+from perspectives_lib.studies.exhibit import Exhibit
+from perspectives_lib.studies.options import Options
+from perspectives_lib.studies.spectrum import (
+    ablations,
+    annotator_use,
+    claims,
+    datasets,
+    grid,
+    sizes,
+    tables,
+)
+
+
+def trained(
+    title: str,
+    rows: dict[str, grid.Row],
+    compute: Callable[[Options], pd.DataFrame] | None = None,
+    *,
+    decimals: int = 2,
+    most_seeds: int = 10,
+    needs_labels: bool = False,
+) -> Exhibit:
+    """An exhibit on the runs of some rows: by default, their annotator-average F1."""
+    return Exhibit(
+        title,
+        compute or partial(tables.averages, rows),
+        decimals,
+        runs=lambda options: grid.runs(
+            rows, replace(options, seeds=min(options.seeds, most_seeds))
+        ),
+        data=datasets.load_all,
+        needs_labels=needs_labels,
+    )
+
+
+EXHIBITS = {
+    "fig1": Exhibit("Figure 1: the architectures' sizes on ValNov", sizes.parameter_counts),
+    "table1": Exhibit("Table 1: the data sets", lambda _: datasets.sizes(), 0),
+    "table2": Exhibit(
+        "Table 2: labels by annotator in ValNov", lambda _: datasets.labels_per_annotator(), 0
+    ),
+    "agreement": Exhibit("Cohen's κ between annotators", lambda _: datasets.agreement()),
+    "humans": Exhibit("The annotators on the test sets", lambda _: datasets.humans()),
+    "table3": trained("Table 3: annotator-average F1", grid.SPECTRUM, tables.table3),
+    "table4": trained("Table 4: lowest and highest annotator F1", grid.SPECTRUM, tables.table4),
+    "table5": trained(
+        "Table 5: labels for one contested item",
+        tables.example_rows(),
+        tables.table5,
+        decimals=0,
+        most_seeds=1,
+    ),
+    "table6": trained("Table 6: F1 for each annotator", grid.SPECTRUM, tables.table6),
+    "table7": trained("Table 7: ShareREC's user tower / combiner", grid.RECOMMENDERS),
+    "table8": trained("Table 8: between SepREC and ShareREC", grid.PENALTIES),
+    "kappa": trained("Fleiss' κ of the predictions", grid.SPECTRUM, tables.predicted_kappa),
+    "tuning": replace(
+        trained("Dev F1 by learning rate, over the three tasks", {}, tables.tuning),
+        runs=lambda options: (
+            grid.runs(grid.tuning_rows(), replace(options, seeds=1))
+            if options.profile == "laptop"
+            else []
+        ),
+    ),
+    "released": trained("Majority as released, on ValNov", ablations.RELEASED, needs_labels=True),
+    "ablations": trained(
+        "What each departure does to F1",
+        ablations.ABLATION_ROWS,
+        ablations.effects,
+        needs_labels=True,
+    ),
+    "walk": trained(
+        "From Majority as released to ShareREC", ablations.WALK, ablations.walk, needs_labels=True
+    ),
+    "equation1": trained(
+        "Equation 1 as a mean and as a sum", ablations.EQUATION_1, ablations.equation_1
+    ),
+    "permuted": trained(
+        "F1 lost when annotator ids are permuted",
+        grid.SPECTRUM,
+        annotator_use.permuted,
+        needs_labels=True,
+    ),
+    "contested": trained(
+        "F1 on unanimous and on contested items",
+        grid.SPECTRUM,
+        annotator_use.contested,
+        needs_labels=True,
+    ),
+    "controls": trained(
+        "ShareREC and its controls", annotator_use.CONTROL_ROWS, annotator_use.controls
+    ),
+    "claims": trained(
+        "Verdicts on Heinisch et al. 2023", claims.ROWS, claims.claims, needs_labels=True
+    ),
+    "compute": Exhibit("The training time behind the recorded runs", tables.compute_used),
+}

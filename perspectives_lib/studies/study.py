@@ -1,0 +1,139 @@
+"""The one entry to the exhibits, for notebooks and the command line alike."""
+
+import logging
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from perspectives_lib.data import Annotations
+from perspectives_lib.data.ukp import REQUEST_URL
+from perspectives_lib.errors import DataUnavailableError, InputError, check_choice, check_count
+from perspectives_lib.studies.aggregates import READ_FROM_DISK, read_aggregate, write_aggregate
+from perspectives_lib.studies.claims_table import ClaimsTable
+from perspectives_lib.studies.exhibit import Exhibit, all_exhibits, find_exhibits
+from perspectives_lib.studies.options import BOOK_PROFILES, SEEDS, Options
+from perspectives_lib.studies.published import beside_published
+from perspectives_lib.studies.table import Table
+from perspectives_lib.studies.verdicts import strongest
+from perspectives_lib.training import Outcome, RunSpec, sweep
+from perspectives_lib.training.sweep import missing_runs
+
+log = logging.getLogger(__name__)
+
+DEVICES = ("auto", "cpu", "cuda", "mps")
+
+
+class Study:
+    """Exhibits for one choice of runs. The first arguments are those of `Options`.
+
+    Args:
+        train: Whether `table` first trains the runs that are missing.
+        jobs, scheduler, device: Where to train: see `training.sweep`.
+    """
+
+    def __init__(
+        self,
+        *,
+        profile: str = "laptop",
+        seeds: int = len(SEEDS),
+        results_dir: Path | str | None = None,
+        encoder: str | None = None,
+        precision: str = "auto",
+        ukp: Path | str | None = None,
+        train: bool = False,
+        jobs: int | None = None,
+        scheduler: str | None = None,
+        device: str = "auto",
+    ) -> None:
+        self.options = Options(
+            profile=profile,
+            seeds=seeds,
+            results_dir=results_dir,
+            encoder=encoder,
+            precision=precision,
+            ukp=ukp,
+        )
+        check_choice("train", train, (True, False))
+        check_choice("device", str(device).partition(":")[0], DEVICES)
+        if jobs is not None:
+            check_count("jobs", jobs)
+        self.train, self.jobs, self.scheduler, self.device = train, jobs, scheduler, device
+        # "all" is a way to read. What it trains is the laptop profile.
+        self._training = replace(self.options, profile="laptop" if profile == "all" else profile)
+
+    def table(self, name: str) -> Table:
+        """An exhibit, with the published values beside ours."""
+        check_choice("The exhibit", name, all_exhibits())
+        exhibit = all_exhibits()[name]
+        if self.train and (failed := self.reproduce(name).failed):
+            raise RuntimeError("Runs failed:" + "".join(f"\n{s}: {e}" for s, e in failed.items()))
+        READ_FROM_DISK.clear()
+        if exhibit.runs is None:
+            parts = [beside_published(name, exhibit.compute(self.options))]
+        else:
+            profiles = BOOK_PROFILES if self.options.profile == "all" else (self.options.profile,)
+            parts = [beside_published(name, self._from_runs(name, one), one) for one in profiles]
+            parts = [part for part in parts if part["n"].any()] or parts[:1]
+        frame = pd.concat(parts, ignore_index=True)
+        if "verdict" in frame:
+            return ClaimsTable(name, exhibit, strongest(frame), bool(READ_FROM_DISK))
+        return Table(name, exhibit, frame, bool(READ_FROM_DISK))
+
+    def _from_runs(self, name: str, profile: str) -> pd.DataFrame:
+        try:
+            return all_exhibits()[name].compute(replace(self.options, profile=profile))
+        except DataUnavailableError:
+            table = read_aggregate(f"{name}-{profile}", self.options.store.root)
+            if table is None:
+                return pd.DataFrame()
+            READ_FROM_DISK.add(name)
+            return table
+
+    def trainable(self, name: str) -> dict[str, Exhibit]:
+        """The exhibits under a name whose runs can be trained with what the user has given."""
+        found = {key: exhibit for key, exhibit in find_exhibits(name).items() if exhibit.runs}
+        usable = {key: e for key, e in found.items() if self.options.ukp or not e.needs_ukp}
+        if len(usable) < len(found):
+            message = (
+                f"{', '.join(key for key in found if key not in usable)} cannot be trained without "
+                f"the UKP sentences. Request the corpus at {REQUEST_URL}, and pass --ukp DIR."
+            )
+            if not usable:
+                raise InputError(message)
+            log.warning(message)
+        return usable
+
+    def missing(self, exhibits: dict[str, Exhibit]) -> list[RunSpec]:
+        """The runs that the store lacks for some `trainable` exhibits."""
+        wanted = [spec for e in exhibits.values() if e.runs for spec in e.runs(self._training)]
+        return missing_runs(wanted, self.options.store)
+
+    def data(self, exhibits: dict[str, Exhibit]) -> dict[str, Annotations]:
+        """The annotations that some `trainable` exhibits train on."""
+        loaders = dict.fromkeys(exhibit.data for exhibit in exhibits.values())
+        return {k: data for load in loaders if load for k, data in load(self._training).items()}
+
+    def reproduce(self, name: str) -> Outcome:
+        """Train what an exhibit, or a whole study, still lacks."""
+        exhibits, options = self.trainable(name), self._training
+        specs = self.missing(exhibits)
+        outcome = sweep(
+            specs,
+            self.data(exhibits) if specs else {},
+            options.store,
+            jobs=self.jobs,
+            scheduler=self.scheduler,
+            device=self.device,
+        )
+        for key, exhibit in exhibits.items():
+            if exhibit.needs_labels:
+                record_exhibit(key, options)
+        return outcome
+
+
+def record_exhibit(name: str, options: Options) -> None:
+    """Keep an exhibit that `needs_labels` in the store, over all the seeds that it has."""
+    table = all_exhibits()[name].compute(replace(options, seeds=len(SEEDS)))
+    if "n" in table and table["n"].any():
+        write_aggregate(f"{name}-{options.profile}", table, options.store.root)

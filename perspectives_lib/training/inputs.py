@@ -1,0 +1,105 @@
+"""What encoders read: token ids, or the states that frozen layers give, cached on disk."""
+
+import hashlib
+import json
+import logging
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from copy import deepcopy
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from filelock import FileLock
+from tqdm.auto import tqdm
+
+from perspectives_lib.files import atomic, cache_dir
+from perspectives_lib.models.encoder import token_states
+from perspectives_lib.models.packed import Packed
+from perspectives_lib.models.pretrained import Pretrained
+from perspectives_lib.training.device import one_thread, usable_cores
+
+log = logging.getLogger(__name__)
+
+STATES_FORMAT = 1
+TEXTS_PER_PASS = 8
+MOST_PASSES_AT_ONCE = 8
+
+
+class Tokens:
+    """The token ids of all items."""
+
+    def __init__(self, ids: list[list[int]], device: torch.device) -> None:
+        self.ids = [np.array(text, np.int64) for text in ids]
+        self.lengths = np.array([len(text) for text in ids])
+        self.device = device
+
+    def read(self, items: np.ndarray) -> Packed:
+        """A batch of items, on the device."""
+        ids = np.concatenate([self.ids[item] for item in items])
+        return Packed(torch.as_tensor(ids, device=self.device), self.lengths[items])
+
+    def vocabulary(self, items: np.ndarray) -> torch.Tensor:
+        """The ids that occur in some items."""
+        return torch.as_tensor(np.unique(np.concatenate([self.ids[item] for item in items])))
+
+
+class FrozenStates:
+    """Each token's fp32 state above the frozen layers, computed once and without dropout.
+
+    The file is named by a hash of the format, the encoder, the depth and the tokens. Batches are
+    read from it one by one, so memory does not grow with the data.
+    """
+
+    def __init__(self, pretrained: Pretrained, frozen: int, tokens: Tokens, progress: bool) -> None:
+        self.tokens = tokens
+        self.width = pretrained.model.config.hidden_size
+        self.offsets = np.r_[0, tokens.lengths.cumsum()] * self.width * 4
+        self.path = _states_path(pretrained, frozen, tokens)
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.path.with_suffix(".lock")):  # One worker computes; the others wait.
+            if self.path.exists() and self.path.stat().st_size != self.offsets[-1]:
+                log.warning("%s is damaged (wrong size). Computing it again.", self.path)
+                self.path.unlink()
+            if not self.path.exists():
+                with atomic(self.path) as partial, partial.open("wb") as file:
+                    for states in self._compute(pretrained.model, frozen, progress):
+                        file.write(states.tobytes())
+
+    def _compute(self, model: Any, frozen: int, progress: bool) -> Iterator[np.ndarray]:
+        parts = torch.nn.ModuleList([model.embeddings, model.encoder.layer[:frozen]])
+        on_gpu = self.tokens.device.type != "cpu"
+        embeddings, layers = deepcopy(parts).to(self.tokens.device) if on_gpu else parts
+
+        def one_pass(items: np.ndarray) -> np.ndarray:
+            texts = self.tokens.read(items)
+            return token_states(embeddings, layers, texts, padded=on_gpu).cpu().numpy()
+
+        count = len(self.tokens.ids)
+        passes = np.split(np.arange(count), range(TEXTS_PER_PASS, count, TEXTS_PER_PASS))
+        # Passes run side by side on one thread each, so the states do not depend on the cores.
+        workers = 1 if on_gpu else min(usable_cores(), MOST_PASSES_AT_ONCE)
+        with one_thread(), ThreadPoolExecutor(workers, "", torch.set_num_threads, (1,)) as pool:
+            results = pool.map(one_pass, passes)
+            yield from tqdm(results, "frozen layers", len(passes), False, disable=not progress)
+
+    def read(self, items: np.ndarray) -> Packed:
+        """A batch of items, on the device."""
+        lengths = self.tokens.lengths[items]
+        states = torch.empty(int(lengths.sum()), self.width)
+        with self.path.open("rb") as file:
+            for item, text in zip(items, states.split(lengths.tolist()), strict=True):
+                file.seek(self.offsets[item])
+                if file.readinto(text.numpy().data) != text.nbytes:
+                    raise OSError(f"{self.path} was cut short during the run.")
+        return Packed(states.to(self.tokens.device), lengths)
+
+
+def _states_path(pretrained: Pretrained, frozen: int, tokens: Tokens) -> Path:
+    digest = hashlib.sha256(json.dumps([STATES_FORMAT, pretrained.name, frozen]).encode())
+    # A folder or a hub name may come to hold other weights, so a sample of them counts too.
+    sample = [weight.flatten()[:64].numpy() for weight in pretrained.model.parameters()]
+    for array in (*sample, tokens.lengths, *tokens.ids):
+        digest.update(array.tobytes())
+    return cache_dir() / "states" / f"{digest.hexdigest()[:16]}.f32"

@@ -1,0 +1,32 @@
+"""The training loss."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from perspectives_lib.training.examples import Examples
+
+
+def cross_entropies(logits: Sequence[Tensor], batch: Examples) -> Tensor:
+    """`(pairs, tasks)` unweighted losses from each task's logits, 0 where there is no label."""
+    labels = torch.as_tensor(batch.label, device=logits[0].device)
+    losses = [
+        functional.cross_entropy(task, label, ignore_index=-1, reduction="none")
+        for task, label in zip(logits, labels.T, strict=True)
+    ]
+    return torch.stack(losses, dim=1)
+
+
+def annotator_mean(logits: Sequence[Tensor], batch: Examples) -> Tensor:
+    """Class-weighted loss, averaged over each annotator's labels in a task, then over those means.
+
+    It is not divided by the batch's weight sum, which in small batches would cancel the weights.
+    """
+    present, who = np.unique(batch.annotator, return_inverse=True)
+    counts = np.zeros((len(present), len(logits)), np.float32)
+    np.add.at(counts, who, batch.label >= 0)
+    share = batch.weight / np.maximum(counts[who], 1) / int(np.count_nonzero(counts))
+    return (cross_entropies(logits, batch) * torch.as_tensor(share, device=logits[0].device)).sum()

@@ -1,0 +1,122 @@
+"""All that decides a training run, and its key."""
+
+import hashlib
+import json
+import re
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, fields
+from pkgutil import resolve_name
+from typing import Any
+
+from perspectives_lib.errors import InputError, check_choice, check_count
+from perspectives_lib.models import Architecture
+
+# Raise this with any change that alters what a seed gives.
+RECIPE = 1
+PRECISIONS = ("auto", "fp32", "bf16")
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunSpec:
+    """One training run. A hook names an importable function, as "package.module:function".
+
+    Attributes:
+        dataset: A short name, which is also the run's folder in the store.
+        checksum: The `checksum` of the annotations.
+        encoder: A Hugging Face name or folder, "random:tiny" or "random:base".
+        annotator: Whose labels a PerAnnotator run learns.
+        trainable_layers: How many top layers train. None trains all, and the embeddings.
+        max_steps: Stop each epoch after this many steps, for a shortened run.
+        class_weights: Balance the classes for each annotator and task.
+        precision: "auto" is bf16 on a GPU that has it and else fp32. Records hold the choice.
+        loss: A hook in place of `training.loss.annotator_mean`.
+        batching: A hook in place of `training.examples.shuffled`.
+        head_init: A hook that is called with the new network, and changes it in place.
+        decoder: A hook in place of `training.record.argmax`.
+    """
+
+    dataset: str
+    checksum: str
+    encoder: str
+    architecture: Architecture
+    seed: int
+    epochs: int
+    learning_rate: float
+    batch_size: int = 8
+    annotator: str | None = None
+    trainable_layers: int | None = None
+    max_length: int = 512
+    max_steps: int | None = None
+    class_weights: bool = True
+    precision: str = "auto"
+    loss: str | None = None
+    batching: str | None = None
+    head_init: str | None = None
+    decoder: str | None = None
+    recipe: int = RECIPE
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"\w[\w.-]*", self.dataset):
+            raise InputError(f"dataset may hold letters, digits and . _ -; got {self.dataset!r}.")
+        for name, least in {"seed": 0, "epochs": 1, "batch_size": 1, "max_length": 3}.items():
+            check_count(name, getattr(self, name), least=least)
+        if self.max_steps is not None:
+            check_count("max_steps", self.max_steps)
+        if not isinstance(self.learning_rate, int | float) or not self.learning_rate > 0:
+            raise InputError(
+                f"learning_rate must be a positive number; got {self.learning_rate!r}."
+            )
+        check_choice("precision", self.precision, PRECISIONS)
+        if (self.architecture.name == "PerAnnotator") != (self.annotator is not None):
+            raise InputError("A PerAnnotator run names its annotator, and no other run does.")
+
+    def __str__(self) -> str:
+        who = f" {self.annotator}" if self.annotator else ""
+        hooks = (self.loss, self.batching, self.head_init, self.decoder)
+        changes = "".join(f" +{hook.partition(':')[2]}" for hook in hooks if hook)
+        settings = f"rate {self.learning_rate:g}, batch {self.batch_size}, seed {self.seed}"
+        return f"{self.dataset} {self.architecture}{who}{changes}, {settings}"
+
+    @property
+    def key(self) -> str:
+        """A hash of the spec. Options at their defaults stay out, so new options keep old keys."""
+        content = _chosen(self) | {
+            "architecture": _chosen(self.architecture),
+            "recipe": self.recipe,
+        }
+        return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
+
+    @property
+    def single_threaded(self) -> bool:
+        """Whether the run keeps to one CPU thread, and so gives the same record on any worker.
+
+        With one trained layer a step is bound by memory, and more threads gain almost nothing.
+        """
+        return self.trainable_layers in (0, 1)
+
+    def hook(self, name: str, default: Callable[..., Any]) -> Callable[..., Any]:
+        """The function that the field `name` names, or else `default`."""
+        path = getattr(self, name)
+        try:
+            return default if path is None else resolve_name(path)
+        except (ImportError, AttributeError, ValueError) as error:
+            raise InputError(f"The {name} hook {path!r} cannot be imported: {error}.") from None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The spec as JSON values."""
+        return asdict(self)
+
+    @classmethod
+    def from_dict(cls, content: dict[str, Any]) -> "RunSpec":
+        """The inverse of `to_dict`."""
+        return cls(**content | {"architecture": Architecture(**content["architecture"])})
+
+
+def _chosen(spec: RunSpec | Architecture) -> dict[str, Any]:
+    """The fields that differ from their defaults, with 1 and 1.0 spelled alike."""
+    values = {field: getattr(spec, field.name) for field in fields(spec)}
+    return {
+        field.name: float(value) if field.type is float else value
+        for field, value in values.items()
+        if value != field.default
+    }

@@ -1,0 +1,52 @@
+"""A folder of run records."""
+
+import logging
+import zlib
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from perspectives_lib.files import atomic
+from perspectives_lib.training.record import NewerFormatError, Record
+from perspectives_lib.training.spec import RunSpec
+
+log = logging.getLogger(__name__)
+
+
+class Store:
+    """Records at `root/runs/DATASET/KEY.json.gz`. Several sweeps may write to one store."""
+
+    def __init__(self, root: Path | str) -> None:
+        self.root = Path(root)
+
+    def __iter__(self) -> Iterator[Record]:
+        return filter(None, map(self._read, sorted(self.root.glob("runs/*/*.json.gz"))))
+
+    def path(self, spec: RunSpec) -> Path:
+        """Where the record of a spec belongs."""
+        return self.root / "runs" / spec.dataset / f"{spec.key}.json.gz"
+
+    def get(self, spec: RunSpec) -> Record | None:
+        """The record, if there is a whole one. Precision "auto" takes fp32 before bf16."""
+        precisions = ("fp32", "bf16") if spec.precision == "auto" else (spec.precision,)
+        paths = (self.path(replace(spec, precision=precision)) for precision in precisions)
+        return next(filter(None, map(self._read, paths)), None)
+
+    def put(self, record: Record) -> None:
+        """Write a record whole, or not at all."""
+        with atomic(self.path(record.spec)) as partial:
+            partial.write_bytes(record.to_bytes())
+
+    @staticmethod
+    def _read(path: Path) -> Record | None:
+        try:
+            return Record.from_bytes(path.read_bytes())
+        except FileNotFoundError:
+            return None
+        except NewerFormatError as error:
+            raise NewerFormatError(
+                f"{path} cannot be read: {error}. Upgrade perspectives."
+            ) from None
+        except (OSError, EOFError, ValueError, KeyError, TypeError, zlib.error) as error:
+            log.warning("%s is damaged (%s). Its run counts as missing.", path, error)
+            return None
