@@ -3,11 +3,13 @@
 from perspectives_lib.data.annotations import Annotations
 from perspectives_lib.data.annotator_bias import load_mturk, load_prolific
 from perspectives_lib.data.argument_quality import load_concreteness, load_valnov
+from perspectives_lib.data.demo import load_demo
 from perspectives_lib.data.ukp import load_ukp
 
 __all__ = [
     "Annotations",
     "load_concreteness",
+    "load_demo",
     "load_mturk",
     "load_prolific",
     "load_ukp",

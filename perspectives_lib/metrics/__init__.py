@@ -1,6 +1,6 @@
 """Scores, agreement, group tests and intervals, for any `Annotations`. None of it needs torch."""
 
-from perspectives_lib.metrics.agreement import fleiss_kappa, pairwise_agreement
+from perspectives_lib.metrics.agreement import pairwise_agreement
 from perspectives_lib.metrics.group_tests import (
     adjust_p,
     chi_square,
@@ -10,6 +10,7 @@ from perspectives_lib.metrics.group_tests import (
 from perspectives_lib.metrics.mediation import mediation
 from perspectives_lib.metrics.model_intervals import f1_interval
 from perspectives_lib.metrics.rates import label_rates, rate_differences
+from perspectives_lib.metrics.reliability import fleiss_kappa, krippendorff_alpha
 from perspectives_lib.metrics.scores import Scores, score
 
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "f1_interval",
     "fleiss_kappa",
     "interaction_test",
+    "krippendorff_alpha",
     "label_rates",
     "mediation",
     "pairwise_agreement",

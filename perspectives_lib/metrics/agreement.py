@@ -1,5 +1,6 @@
 """Agreement between annotators, or between groups of them."""
 
+from collections.abc import Iterable
 from itertools import combinations
 
 import numpy as np
@@ -57,17 +58,14 @@ def pairwise_agreement(
     results = []
     for key, rows in split_by(frame, condition):
         shares = {rater: _shares(own, known) for rater, own in rows.groupby(by, observed=True)}
-        pairs = {}
-        for first, second in combinations(shares, 2):
-            a, b = shares[first].align(shares[second], join="inner")
-            pairs[first, second] = pd.DataFrame(
-                item_confusions(a.to_numpy(), b.to_numpy()), a.index
-            )
+        pairs: Iterable[tuple[tuple[str, str], pd.DataFrame]] = (
+            ((a, b), _common_items(shares[a], shares[b])) for a, b in combinations(shares, 2)
+        )
         if mean:
-            defined = [x for x in pairs.values() if np.isfinite(statistic(x.to_numpy().sum(0)))]
+            defined = [x for _, x in pairs if np.isfinite(statistic(x.to_numpy().sum(0)))]
             joined = pd.concat(defined, axis=1).fillna(0) if defined else pd.DataFrame()
-            pairs = {("all", "all"): joined}
-        for (first, second), values in pairs.items():
+            pairs = [(("all", "all"), joined)]
+        for (first, second), values in pairs:
             pair = {"first": first, "second": second, "items": len(values)}
             results.append(key | pair | _estimate(values, statistic, resamples))
     columns = ["first", "second", "items", "estimate", "low", "high", "note"]
@@ -79,24 +77,14 @@ def _shares(rows: pd.DataFrame, known: tuple[str, ...]) -> pd.DataFrame:
     return shares.reindex(columns=known, fill_value=0)
 
 
+def _common_items(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
+    first, second = first.align(second, join="inner")
+    return pd.DataFrame(item_confusions(first.to_numpy(), second.to_numpy()), first.index)
+
+
 def _estimate(values: pd.DataFrame, statistic: Statistic, resamples: int) -> dict[str, object]:
     if values.empty:
         return {"estimate": np.nan, "note": "no item in common"}
     result = bootstrap(values.to_numpy(), statistic, [values.index], resamples=resamples)
     undefined = np.isnan(result["estimate"])
     return {**result, "note": "both always give the same one label" if undefined else ""}
-
-
-def fleiss_kappa(annotations: Annotations, *, least: int = 2) -> float:
-    """Fleiss' κ over the items with at `least` so many labels. NaN if one class alone occurs.
-
-    The number of labels may vary between items. Each item then counts once.
-    """
-    counts = select(annotations).value_counts().unstack(fill_value=0).to_numpy()
-    counts = counts[counts.sum(1) >= max(least, 2)]
-    if not len(counts):
-        return np.nan
-    raters = counts.sum(1)
-    observed = ((counts * (counts - 1)).sum(1) / (raters * (raters - 1))).mean()
-    expected = ((counts / raters[:, None]).mean(0) ** 2).sum()
-    return float(ratio(observed - expected, 1 - expected))

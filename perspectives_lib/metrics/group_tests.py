@@ -1,11 +1,15 @@
 """Do groups use the labels differently? scipy and statsmodels are imported on first use."""
 
+from functools import reduce
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from perspectives_lib.data import Annotations
-from perspectives_lib.errors import InputError, check_choice
+from perspectives_lib.errors import check_choice
 from perspectives_lib.metrics.columns import Columns, names, select, split_by
+from perspectives_lib.metrics.intervals import crossed_codes
 
 CORRECTIONS = {"holm": "holm", "benjamini-hochberg": "fdr_bh"}
 Result = dict[str, object]
@@ -42,7 +46,7 @@ def clustered_test(
     """
     frame = select(annotations, group, condition, control, cluster)
     results = [
-        key | _wald(rows, _dummies(rows, group), _dummies(rows, control), [group], names(cluster))
+        key | _wald(rows, [group], names(control), names(cluster))
         for key, rows in split_by(frame, condition)
     ]
     return pd.DataFrame(results)
@@ -57,10 +61,8 @@ def interaction_test(
 ) -> pd.Series:
     """Test whether the differences between groups depend on the condition, as `clustered_test`."""
     rows = select(annotations, group, condition, cluster)
-    products = _dummies(rows, group)[:, :, None] * _dummies(rows, condition)[:, None, :]
     cells = [group, condition]
-    tested = products.reshape(len(rows), -1)
-    return pd.Series(_wald(rows, tested, _dummies(rows, cells), cells, names(cluster)))
+    return pd.Series(_wald(rows, cells, cells, names(cluster)))
 
 
 def adjust_p(p: pd.Series, method: str = "holm") -> pd.Series:
@@ -75,43 +77,61 @@ def adjust_p(p: pd.Series, method: str = "holm") -> pd.Series:
     return adjusted
 
 
-def _dummies(rows: pd.DataFrame, columns: Columns) -> np.ndarray:
-    """Indicators for all but the first value of each column."""
-    codes = (pd.factorize(rows[name])[0] for name in names(columns))
-    parts = [code[:, None] == np.arange(1, code.max() + 1) for code in codes]
-    return np.hstack([np.empty((len(rows), 0)), *parts])
+def _dummies(rows: pd.DataFrame, column: str) -> np.ndarray:
+    """Indicators for all but the first value of a column."""
+    codes = pd.factorize(rows[column])[0]
+    return (codes[:, None] == np.arange(1, codes.max() + 1)).astype(float)
 
 
-def _wald(
-    rows: pd.DataFrame, tested: np.ndarray, held: np.ndarray, cells: list[str], cluster: list[str]
-) -> Result:
+def _crossed(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Each column of `first` times each column of `second`."""
+    return (first[:, :, None] * second[:, None, :]).reshape(len(first), -1)
+
+
+def _wald(rows: pd.DataFrame, tested: list[str], held: list[str], cluster: list[str]) -> Result:
+    """Test the product of the `tested` columns, beside the main effects of the `held` ones.
+
+    All columns are categories, so the model is fitted on the few distinct kinds of row. That gives
+    statsmodels' clustered errors, without its dense design of labels × classes rows.
+    """
     from scipy.stats import f
-    from statsmodels.regression.linear_model import OLS
 
     def undefined(note: str) -> Result:
         return {"statistic": np.nan, "df": np.nan, "p": np.nan, "note": note}
 
-    if len(cluster) not in (1, 2):
-        raise InputError(f"Cluster by one column or by two; got {len(cluster)}.")
-    outcomes = _dummies(rows, "label")
-    design = np.column_stack([tested, held, np.ones(len(rows))])
-    if not tested.shape[1] or not outcomes.shape[1]:
+    by_kind = rows.groupby(list(dict.fromkeys([*tested, *held, "label"])), observed=True)
+    kinds = by_kind.size().rename("_count").reset_index()
+    counts, outcomes = kinds["_count"].to_numpy()[:, None], _dummies(kinds, "label")
+    effects = reduce(_crossed, (_dummies(kinds, name) for name in tested))
+    design = np.hstack([effects, *(_dummies(kinds, name) for name in held), np.ones(counts.shape)])
+    size = effects.shape[1] * outcomes.shape[1]
+    if not size:
         return undefined("there is only one group, or only one label")
     if np.linalg.matrix_rank(design) < design.shape[1]:
         return undefined("a cell is empty, or a control decides the group")
     for name in cluster:
-        if rows.groupby(cells, observed=True)[name].nunique().min() < 2:
+        if rows.groupby(tested, observed=True)[name].nunique().min() < 2:
             return undefined(f"a group has a single {name}")
 
-    count = outcomes.shape[1]
-    groups = np.column_stack([pd.factorize(rows[name])[0].repeat(count) for name in cluster])
-    fit = OLS(outcomes.ravel(), np.kron(design, np.eye(count))).fit(
-        cov_type="cluster", cov_kwds={"groups": groups.squeeze()}
-    )
-    size = tested.shape[1] * count
-    effects, covariance = fit.params[:size], fit.cov_params()[:size, :size]
+    solver = design @ np.linalg.inv(design.T @ (counts * design))
+    coefficients = solver.T @ (counts * outcomes)
+    influence = _crossed(solver[:, : effects.shape[1]], outcomes - design @ coefficients)
+    codes = crossed_codes([rows[name] for name in cluster])
+    kind = by_kind.ngroup().to_numpy()
+    parts = [_cluster_covariance(influence, kind, code) for code in codes]
+    covariance = sum(parts[:2]) - sum(parts[2:])
+    covariance *= (len(rows) - 1) / max(len(rows) - design.shape[1], 1)
     if np.linalg.eigvalsh(covariance).min() <= 1e-14:
         return undefined("too few clusters to estimate the errors")
-    statistic = effects @ np.linalg.solve(covariance, effects) / size
-    p = f.sf(statistic, size, groups.max(axis=0).min())
+    estimates = coefficients.ravel()[:size]
+    statistic = estimates @ np.linalg.solve(covariance, estimates) / size
+    p = f.sf(statistic, size, min(code.max() for code in codes))
     return {"statistic": statistic, "df": size, "p": p, "note": ""}
+
+
+def _cluster_covariance(influence: np.ndarray, kind: np.ndarray, cluster: np.ndarray) -> Any:
+    from scipy.sparse import csr_array
+
+    members = csr_array((np.ones(len(kind)), (cluster, kind)))
+    clusters = members.shape[0]
+    return influence.T @ ((members.T @ members) @ influence) * clusters / (clusters - 1)

@@ -1,6 +1,7 @@
 """Cluster-bootstrap intervals for statistics that are functions of sums."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,8 +10,19 @@ from numpy.typing import ArrayLike
 from perspectives_lib.errors import InputError
 
 RESAMPLES = 1000
+AT_ONCE = 50
 Z_95 = 1.959964
 Statistic = Callable[[np.ndarray], np.ndarray]
+
+
+def crossed_codes(clusters: Sequence[ArrayLike]) -> list[np.ndarray]:
+    """One clustering as codes; or two, and their intersection."""
+    if len(clusters) not in (1, 2):
+        raise InputError(f"Cluster by one column or by two; got {len(clusters)}.")
+    codes = [pd.factorize(pd.Series(cluster))[0] for cluster in clusters]
+    if len(codes) == 2:
+        codes.append(pd.factorize(codes[0] * (codes[1].max() + 1) + codes[1])[0])
+    return codes
 
 
 def _resample(
@@ -20,13 +32,13 @@ def _resample(
     rng: np.random.Generator,
     count: int,
 ) -> np.ndarray:
-    size = codes.max() + 1
-    sums = np.zeros((size, values.shape[1]))
-    np.add.at(sums, codes, values)
-    totals = [
-        np.bincount(rng.integers(size, size=size), minlength=size) @ sums for _ in range(count)
-    ]
-    draws = statistic(np.array(totals))
+    """Clusters with equal sums are drawn as one kind, so that large data cost little more."""
+    kinds = pd.DataFrame(values).groupby(codes).sum().value_counts(sort=False).sort_index()
+    sums, shares = kinds.index.to_frame().to_numpy(), kinds.to_numpy() / kinds.sum()
+    sizes = np.diff(np.r_[0:count:AT_ONCE, count])
+    draws = np.concatenate(
+        [statistic(rng.multinomial(kinds.sum(), shares, n) @ sums) for n in sizes]
+    )
     return draws[np.isfinite(draws)]
 
 
@@ -45,14 +57,9 @@ def bootstrap(
     less that of their intersection, and at least the smaller of the two. A single cluster, or no
     `resamples`, gives no interval.
     """
-    if len(clusters) not in (1, 2):
-        raise InputError(f"Cluster by one column or by two; got {len(clusters)}.")
-    estimate = float(statistic(values.sum(0)))
-    codes = [pd.factorize(np.asarray(cluster))[0] for cluster in clusters]
+    estimate, codes = float(statistic(values.sum(0))), crossed_codes(clusters)
     if not resamples or np.isnan(estimate) or min(code.max() for code in codes) < 1:
         return {"estimate": estimate, "low": np.nan, "high": np.nan}
-    if len(codes) == 2:
-        codes.append(pd.factorize(codes[0] * (codes[1].max() + 1) + codes[1])[0])
     rng = np.random.default_rng(seed)
     draws = [_resample(values, statistic, code, rng, resamples) for code in codes]
     if len(draws) == 1:
@@ -65,22 +72,27 @@ def bootstrap(
 
 
 def seed_bootstrap(
-    values: np.ndarray,
+    values: Sequence[Any],
     statistic: Statistic,
     cluster: ArrayLike,
     *,
     resamples: int = RESAMPLES,
     seed: int = 0,
 ) -> dict[str, float]:
-    """As `bootstrap`, for `(seeds, rows, sums)` values: seeds and clusters are both resampled.
+    """As `bootstrap`, for one dense or sparse array a seed. Seeds and clusters are resampled.
 
-    `statistic` takes `(..., seeds, sums)`. To pair two models, put their sums side by side. With
-    few seeds the interval is too narrow, and with one it covers the rows alone.
+    `statistic` takes `(..., seeds, sums)`. To pair two models, put their sums side by side. The
+    percentile interval is centred on the estimate, because resampling biases macro F1 where an
+    annotator has few labels. With few seeds it is too narrow, and with one it covers rows alone.
     """
-    codes = pd.factorize(np.asarray(cluster))[0]
-    size, seeds, rng = codes.max() + 1, len(values), np.random.default_rng(seed)
-    weights = rng.multinomial(size, np.full(size, 1 / size), resamples)[:, codes].astype(float)
-    totals = (weights @ values).swapaxes(0, 1)
-    drawn = rng.integers(seeds, size=(resamples, seeds, 1))
-    low, high = np.nanquantile(statistic(np.take_along_axis(totals, drawn, 1)), [0.025, 0.975])
-    return {"estimate": float(statistic(values.sum(1))), "low": float(low), "high": float(high)}
+    (codes,), rng = crossed_codes([cluster]), np.random.default_rng(seed)
+    size, seeds, draws = codes.max() + 1, len(values), []
+    for count in np.diff(np.r_[0:resamples:AT_ONCE, resamples]):
+        weights = rng.multinomial(size, np.full(size, 1 / size), count)[:, codes].astype(float)
+        totals = np.stack([weights @ rows for rows in values], axis=1)
+        draws.append(
+            statistic(np.take_along_axis(totals, rng.integers(seeds, size=(count, seeds, 1)), 1))
+        )
+    estimate = float(statistic(np.stack([rows.sum(0) for rows in values])))
+    low, middle, high = np.nanquantile(np.concatenate(draws), [0.025, 0.5, 0.975]).tolist()
+    return {"estimate": estimate, "low": estimate + low - middle, "high": estimate + high - middle}

@@ -29,20 +29,26 @@ def f1_interval(
         over: The annotators' mean ("overall"), or the "worst" or "best" of them.
         cluster: The column whose values are resampled with all their items.
     """
+    from scipy.sparse import csr_array
+
     check_choice("over", over, OVER_ANNOTATORS)
     unit, names = pd.factorize(select(annotations, cluster)[cluster])
     codes, size = annotations.codes(), len(classes(annotations))
-    models = [predictions] if minus is None else [predictions, minus]
+    models = [predictions, minus] if minus else [predictions]
     shape = (len(models), len(annotations.annotators), size, size)
-    counts = np.zeros((len(predictions), len(names), *shape))
-    for seed, tables in enumerate(zip(*models, strict=True)):
-        for model, table in enumerate(tables):
-            predicted = predicted_codes(annotations, table)
-            np.add.at(counts[seed], (unit, model, codes["annotator"], codes["label"], predicted), 1)
+    counts = []
+    for tables in zip(*models, strict=True):
+        cells = [
+            np.ravel_multi_index((model, codes["annotator"], codes["label"], predicted), shape)
+            for model, predicted in enumerate(predicted_codes(annotations, t) for t in tables)
+        ]
+        places = np.tile(unit, len(models)), np.concatenate(cells)
+        counts.append(csr_array((np.ones(len(places[0])), places), (len(names), np.prod(shape))))
 
     def statistic(sums: np.ndarray) -> np.ndarray:
         by_annotator = 100 * macro_f1(sums.reshape(*sums.shape[:-1], *shape)).mean(-3)
         scores = OVER_ANNOTATORS[over](by_annotator, axis=-1)
         return scores[..., 0] - scores[..., 1:].sum(-1)
 
-    return seed_bootstrap(counts.reshape(*counts.shape[:2], -1), statistic, names)
+    interval = seed_bootstrap(counts, statistic, names)
+    return interval if minus else {key: min(max(x, 0.0), 100.0) for key, x in interval.items()}

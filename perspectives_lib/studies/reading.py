@@ -48,24 +48,9 @@ def gap(cells: pd.DataFrame, first: str, second: str) -> list[str]:
             pair = own.set_index("row").loc[[second, first]]
             ours, paper = (pair[side].astype(float).diff().iloc[1] for side in ("ours", "paper"))
             theirs = "" if pd.isna(paper) else f"; published {paper:+.2f}"
-            sentences.append(
-                f"{column}: {first} minus {second} is {ours:+.2f} ({_seeds(pair)}{theirs})."
-            )
-    return sentences
-
-
-@_per_profile
-def spread(cells: pd.DataFrame) -> list[str]:
-    """The highest trained row in each column, and how far the rows lie apart."""
-    sentences = []
-    for column, own in cells[cells["n"].fillna(0) > 0].groupby("column", sort=False):
-        if len(own) > 1:
-            ours, paper = (own.set_index("row")[side].astype(float) for side in ("ours", "paper"))
-            sentences.append(
-                f"{column}: the rows span {ours.max() - ours.min():.1f} points with {ours.idxmax()} "
-                f"highest ({_seeds(own)}), against a published "
-                f"{paper.max() - paper.min():.1f} with {paper.idxmax()} highest."
-            )
+            basis = _seeds(pair) + theirs
+            basis = _seeds(pair) + theirs
+            sentences.append(f"{column}: {first} minus {second} is {ours:+.2f} ({basis}).")
     return sentences
 
 
@@ -104,3 +89,16 @@ def extremes(cells: pd.DataFrame, what: str, decimals: int = 1) -> list[str]:
         for cell in (cells.iloc[0], cells.iloc[-1])
     )
     return [f"{what} runs from {low} to {high}, on at least {_seeds(cells)}."]
+
+
+@_per_profile
+def diagonal(cells: pd.DataFrame) -> list[str]:
+    """How a transfer map's diagonal stands against the rest."""
+    cells = cells.astype({"ours": float})
+    own = cells["row"] == cells["column"]
+    peaks = own[cells.groupby("column")["ours"].idxmax()]
+    return [
+        f"{peaks.sum()} of {len(peaks)} columns peak there. Models score "
+        f"{cells.loc[own, 'ours'].mean():.1f} on their own annotator, and "
+        f"{cells.loc[~own, 'ours'].mean():.1f} on the others ({_seeds(cells)})."
+    ]

@@ -124,7 +124,7 @@ def claims(options: Options) -> pd.DataFrame:
         size = sign * printed.iloc[0] if len(printed) else None
         evidence = _model_evidence(exhibit, row, sign, options)
         results.append(
-            {"row": text, "column": "F1", "paper": size, **evidence, "see": "fig6"}
+            {"row": text, "column": "F1", "paper": size, **evidence, "see": exhibit}
             | {"verdict": verdict(evidence, size, options.profile)}
         )
     return pd.DataFrame(results)

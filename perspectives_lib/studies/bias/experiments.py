@@ -132,7 +132,8 @@ def table4(votes: Votes) -> pd.DataFrame:
         for i, j in combinations(range(len(names)), 2):
             pair = f"{names[i]}-{names[j]}"
             rows.append((pair, "Mean diff.", test.statistic[j, i], ends.low[j, i], ends.high[j, i]))
-            rows.append((pair, "p", test.pvalue[i, j], np.nan, np.nan))
+            p = np.nan_to_num(test.pvalue[i, j], nan=1.0)  # equal scores throughout give 0 / 0
+            rows.append((pair, "p", p, np.nan, np.nan))
     return pd.DataFrame(rows, columns=["row", "column", "ours", "low", "high"])
 
 

@@ -199,7 +199,7 @@ def pilot_annotators() -> pd.DataFrame:
 
 @aggregate("bias/table12")
 def pilot_rates() -> pd.DataFrame:
-    """The pilot's positive rates. So few people took part that only sentences are resampled."""
+    """The pilot's positive rates. So few took part that only sentences are resampled."""
 
     def by(*columns: str) -> pd.DataFrame:
         return metrics.label_rates(load("mturk"), columns, cluster="item").assign(mean="mean")
@@ -219,7 +219,7 @@ def pilot_agreement() -> pd.DataFrame:
 
 @aggregate("bias/reference")
 def reference_f1() -> pd.DataFrame:
-    """What Figure 6's means would be for "always positive", and for one set of labels on another."""
+    """Figure 6's means for a model that always says yes, and for one label set on another."""
     results = {}
     for fixed, varied in (("group", "guideline"), ("guideline", "group")):
         rate = metrics.label_rates(load(), [fixed, varied], resamples=0).set_index(fixed)[

@@ -63,7 +63,7 @@ def _kappa_gap(higher: Cell, lower: Cell) -> dict[str, Any]:
         return ratio(means[..., 0] - expected, 1 - expected).mean(-1)
 
     gap = seed_bootstrap(
-        np.array([np.hstack([sums(higher, seed), sums(lower, seed)]) for seed in seeds]),
+        [np.hstack([sums(higher, seed), sums(lower, seed)]) for seed in seeds],
         lambda totals: np.subtract(*map(kappa, np.split(totals, 2, axis=-1))),
         test.items.reset_index()[CLUSTERS[TASKS[higher.task]]],
     )
