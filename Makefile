@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+# The notebooks' kernel must be the environment's Python.
+export PATH := $(BIN):$(PATH)
+
+.PHONY: book test notebooks aggregates install
+
+book: install
+	$(BIN)/jupyter-book build --warningiserror --keep-going book/
+
+test: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest -n 2 --dist loadgroup
+
+# Write each .ipynb from its .py.
+notebooks: install
+	$(BIN)/jupytext --quiet --to ipynb --update notebooks/*.py
+
+# Record what a build without the data needs. Run it after adding runs.
+aggregates: install
+	$(BIN)/python -m perspectives_lib.studies.record_aggregates
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	test -d .venv || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[book,dask,dev]"
+	touch $@

@@ -1,0 +1,23 @@
+title: Perspectives
+author: The Perspectives authors
+copyright: "2026"
+only_build_toc_files: true
+bibtex_bibfiles: [references.bib]
+
+execute:
+  execute_notebooks: force
+  timeout: 300
+
+parse:
+  myst_enable_extensions: [colon_fence, dollarmath]
+
+sphinx:
+  local_extensions:
+    fresh_notebooks: _ext
+  config:
+    bibtex_reference_style: author_year
+    nb_execution_raise_on_error: true
+    nb_execution_show_tb: true
+    nb_output_stderr: remove
+    nb_render_markdown_format: myst
+    myst_heading_anchors: 3

@@ -1,0 +1,24 @@
+"""Bring `notebooks/` into the book, and run every page again at each build."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+
+def copy_notebooks(app: Any, config: Any) -> None:
+    """The table of contents cannot reach outside the book, and symlinks fail on Windows."""
+    target = Path(app.srcdir) / "notebooks"
+    shutil.rmtree(target, ignore_errors=True)
+    target.mkdir()
+    for notebook in (Path(app.srcdir).parent / "notebooks").glob("*.ipynb"):
+        shutil.copy(notebook, target)
+
+
+def all_outdated(app: Any, env: Any, *changes: set[str]) -> list[str]:
+    """Sphinx cannot see that the library or the results have changed."""
+    return list(env.found_docs)
+
+
+def setup(app: Any) -> None:
+    app.connect("config-inited", copy_notebooks)
+    app.connect("env-get-outdated", all_outdated)

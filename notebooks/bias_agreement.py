@@ -1,0 +1,87 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Who agrees? (Figures 4 and 5)
+#
+# Two groups can accept equally many sentences and still accept different ones. Cohen's κ sets their
+# observed agreement $p_o$ against the agreement $p_e$ that their rates give by chance:
+#
+# $$\kappa = \frac{p_o - p_e}{1 - p_e}.$$
+#
+# Labels are binary unless stated. The intervals are ours, and resample sentences.
+
+# %% tags=["parameters", "hide-input"]
+profile = "all"  # paper, laptop, smoke, or all: each of the first two that has runs
+seeds = 10  # how many of the ten seeds
+train = False  # whether to train the missing runs first
+results_dir = None  # the run store; by default the project's results/
+
+# %% tags=["hide-input"]
+from perspectives_lib.studies import Study
+from perspectives_lib.studies.bias import figures
+from perspectives_lib.studies.reading import Prose
+
+study = Study(profile=profile, seeds=seeds, train=train, results_dir=results_dir)
+
+# %% mystnb={"figure": {"caption": "Cohen's κ between groups, within each guideline.", "name": "fig-kappa-maps"}, "image": {"alt": "Cohen's κ between groups, within each guideline."}}
+between = study.table("bias/fig4")
+figure = figures.agreement(between, limits=(0, 0.4))
+
+# %% mystnb={"figure": {"caption": "The same values with 95% intervals and guideline means (the paper's Figure 4).", "name": "fig-kappa"}, "image": {"alt": "The same values with 95% intervals and guideline means (the paper's Figure 4)."}}
+figure = figures.by_guideline(between, "Cohen's κ")
+
+# %%
+between
+
+# %% [markdown]
+# ## With the original corpus
+#
+# The sentences also carry the labels of {cite:t}`stab2018`, whose guideline G3 rebuilds. That study's
+# non-experts agreed at about 0.4.
+
+# %% mystnb={"figure": {"caption": "Cohen's κ with the original corpus (the paper's Figure 5). The dashed line is its non-experts' agreement.", "name": "fig-kappa-original"}, "image": {"alt": "Cohen's κ with the original corpus (the paper's Figure 5)"}}
+original = study.table("bias/fig5")
+figure = figures.by_guideline(original, "Cohen's κ", line=0.4)
+
+# %%
+original
+
+# %% [markdown]
+# ## The values in the prose
+#
+# The paper says that coarser groups agree at about 0.2 at best. A coarse group holds two labels a
+# sentence, and the text does not say which meets which, so we give both pairings. The last row is the
+# best agreement between the pilot and the main study in one cell of the design.
+
+# %%
+prose = study.table("bias/kappa")
+prose
+
+# %% [markdown]
+# ## Conclusion
+
+# %% tags=["remove-input"]
+means, g3 = between.matrix()["mean"], original.matrix().loc["G3"]
+Prose(
+    f"Agreement is low everywhere: from {means.min():.2f} to {means.max():.2f} on average, and "
+    "highest under G3. In each guideline the lowest pair includes the male conservatives, and in "
+    "three of four a liberal group is closest to the original labels, as the paper says.\n\n"
+    "Two things differ. Figure 5's caption puts G3 above the non-experts; that holds for the "
+    f"liberals ({g3['FL']:.2f} and {g3['ML']:.2f}), but not for the conservatives "
+    f"({g3['FC']:.2f} and {g3['MC']:.2f}). And women and men of the same politics agree at up to "
+    f"{prose.ours('female-male, same politics', 'highest'):.2f}; the paper's 0.2 fits the other "
+    "pairing."
+)
+
+# %% tags=["remove-cell"]
+assert means.idxmax() == "G3" and means.max() < 0.3
+assert between.matrix().idxmin(axis=1).str.contains("MC").all()
+assert original.matrix().idxmax(axis=1).isin(["FL", "ML"]).sum() == 3
+assert (g3 > 0.4).tolist() == [True, True, False, False]
+assert prose.differences().empty

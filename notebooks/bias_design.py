@@ -1,0 +1,75 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # The design (Figure 1, Tables 1, 2 and 6)
+#
+# {cite:t}`thornjakobsen2022` had 600 sentences on cloning and the minimum wage, taken from the corpus
+# of {cite:t}`stab2018`, labelled sixteen times: under four guidelines, by four groups of crowd
+# workers. Their claim is that the bias between groups depends on the guideline.
+
+# %% tags=["parameters", "hide-input"]
+profile = "all"  # paper, laptop, smoke, or all: each of the first two that has runs
+seeds = 10  # how many of the ten seeds
+train = False  # whether to train the missing runs first
+results_dir = None  # the run store; by default the project's results/
+
+# %% tags=["hide-input"]
+from perspectives_lib.studies import Study
+from perspectives_lib.studies.bias import figures
+from perspectives_lib.studies.reading import Prose
+
+study = Study(profile=profile, seeds=seeds, train=train, results_dir=results_dir)
+
+# %% mystnb={"figure": {"caption": "The design. Every cell labels the same sentences, half on each topic.", "name": "fig-design"}, "image": {"alt": "The design"}}
+design = study.table("bias/fig1")
+figure = figures.design(design)
+
+# %% [markdown]
+# ## The guidelines
+#
+# They come from four earlier studies {cite:p}`morante2020,levy2018,stab2018,shnarch2018`, and ask
+# more of a sentence from G1 to G4. The paper quotes three of them in its Table 6 and Figures 8 and 9;
+# here they are in our words. For analysis, every kind of acceptance becomes *positive*.
+
+# %%
+study.table("bias/guidelines")
+
+# %% [markdown]
+# Table 1 lists the agreement that each source study reported on its own data. We cannot recompute
+# that, and set the agreement in this study beside it.
+
+# %%
+study.table("bias/table1")
+
+# %% [markdown]
+# ## The annotators
+#
+# The released files have no annotator id. As a stand-in we use the answers to six demographic
+# questions within a cell. A person labelled up to ten sentences, so a profile with $n$ labels stands
+# for at least $\lceil n/10 \rceil$ people.
+
+# %%
+people = study.table("bias/table2")
+people
+
+# %% [markdown]
+# ## Conclusion
+
+# %% tags=["remove-input"]
+off = people.only(rows=r"^G\d$").differences()
+Prose(
+    f"The design is complete and balanced. The estimate finds {people.ours('Total', 'All')} of "
+    f"the paper's {people.matrix('paper').at['Total', 'All']:.0f} annotators, and is exact in "
+    f"{16 - len(off)} of 16 cells. It falls short for G3's female liberals, as a lower bound may."
+)
+
+# %% tags=["remove-cell"]
+assert design.differences().empty
+assert off[["row", "column"]].to_numpy().tolist() == [["G3", "FL"]]
+assert (off["ours"] < off["paper"]).all()

@@ -1,0 +1,68 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Who says yes? (Figures 2 and 3)
+#
+# The *positive rate* is the share of sentences that a group accepts as a claim or argument. All
+# groups saw the same sentences, so a gap between rates is a gap between annotators. The paper prints
+# no values for these figures; we compare with its prose.
+#
+# The 95% intervals are ours. They come from a bootstrap that resamples both sentences and annotator
+# stand-ins {cite:p}`cameron2011`.
+
+# %% tags=["parameters", "hide-input"]
+profile = "all"  # paper, laptop, smoke, or all: each of the first two that has runs
+seeds = 10  # how many of the ten seeds
+train = False  # whether to train the missing runs first
+results_dir = None  # the run store; by default the project's results/
+
+# %% tags=["hide-input"]
+from perspectives_lib.studies import Study
+from perspectives_lib.studies.bias import figures
+from perspectives_lib.studies.reading import Prose
+
+study = Study(profile=profile, seeds=seeds, train=train, results_dir=results_dir)
+
+# %% mystnb={"figure": {"caption": "Positive rates by guideline, group, politics, gender and age (the paper's Figure 2). Bars are 95% intervals.", "name": "fig-rates"}, "image": {"alt": "Positive rates by guideline, group, politics, gender and age (the paper's Figure 2)"}}
+rates = study.table("bias/fig2")
+figure = figures.rates(rates)
+
+# %%
+rates.only(rows="^G", columns="^[FM][LC]$")
+
+# %% [markdown]
+# Figure 3 takes each pair of groups within a guideline. An interval that reaches below zero leaves
+# open which of the two is higher.
+
+# %% mystnb={"figure": {"caption": "Absolute differences in positive rate between groups (the paper's Figure 3). Bars are 95% intervals.", "name": "fig-gaps"}, "image": {"alt": "Absolute differences in positive rate between groups (the paper's Figure 3)"}}
+gaps = study.table("bias/fig3")
+figure = figures.by_guideline(gaps, "difference in positive rate", line=0)
+
+# %%
+gaps
+
+# %% [markdown]
+# ## Conclusion
+
+# %% tags=["remove-input"]
+wide = gaps.matrix()
+with_mc = wide.drop(index="G1").filter(like="MC")
+others = wide.drop(columns=with_mc.columns)
+Prose(
+    f"Under G1 no two groups differ by more than {wide.loc['G1'].max():.3f}. Under G2 to G4, male "
+    f"conservatives accept more than each other group, by {with_mc.min(axis=None):.3f} to "
+    f"{with_mc.max(axis=None):.3f}. The other three stay within {others.max(axis=None):.3f} of "
+    "one another. Every group accepts least under G4. All this is as the paper describes."
+)
+
+# %% tags=["remove-cell"]
+assert (gaps.matrix("low").loc["G1"] < 0).all()
+assert (gaps.matrix("low").drop(index="G1").filter(like="MC") > 0).all(axis=None)
+assert (gaps.matrix("higher").drop(index="G1").filter(like="MC") == "MC").all(axis=None)
+assert (rates.only(rows="^G", columns="^[FM][LC]$").matrix().idxmin() == "G4").all()

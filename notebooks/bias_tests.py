@@ -1,0 +1,60 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # The paper's tests (Table 3 and mediation)
+#
+# Within each guideline, a χ² test asks whether the labels, before they are made binary, depend on
+# politics, gender or age.
+
+# %% tags=["parameters", "hide-input"]
+profile = "all"  # paper, laptop, smoke, or all: each of the first two that has runs
+seeds = 10  # how many of the ten seeds
+train = False  # whether to train the missing runs first
+results_dir = None  # the run store; by default the project's results/
+
+# %% tags=["hide-input"]
+from perspectives_lib.studies import Study
+from perspectives_lib.studies.reading import Prose
+
+study = Study(profile=profile, seeds=seeds, train=train, results_dir=results_dir)
+
+# %%
+tests = study.table("bias/table3")
+tests
+
+# %% [markdown]
+# ## Is it age?
+#
+# The male conservatives are older than the others, and the paper reports that age does not mediate
+# their higher rate. It names the tool, statsmodels' `Mediation`, but not the recipe. We compare MC
+# with all other groups over all guidelines, with a linear model for age, a logistic one for the label,
+# and errors clustered by annotator stand-in. Age enters once as a scale of five bands, and once as
+# the band that the paper singles out.
+
+# %%
+mediation = study.table("bias/mediation")
+mediation
+
+# %% [markdown]
+# ## Conclusion
+
+# %% tags=["remove-input"]
+effects = mediation.matrix()
+share = effects.at["aged 31–40 or not", "Mediated"] / effects.at["aged 31–40 or not", "Total"]
+Prose(
+    "All twelve p-values fall in the paper's bands. As a scale, age mediates nothing, as the paper "
+    f"says. Being aged 31–40 carries a small part of the gap, about {share:.0%}; most of it remains "
+    "either way. These χ² tests take every label to be independent: "
+    "[How firm are the findings?](bias_firmness.ipynb) drops that assumption."
+)
+
+# %% tags=["remove-cell"]
+assert tests.frame["level"].tolist() == tests.frame["paper"].tolist()
+assert (mediation.matrix("low")["Mediated"] > 0).tolist() == [False, True]
+assert share < 0.25

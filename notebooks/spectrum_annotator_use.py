@@ -1,0 +1,100 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Do the models use the annotator?
+#
+# A model can take an annotator's id and ignore it. Four checks, none of them in the paper's tables,
+# show how much the id matters.
+
+# %% tags=["parameters", "hide-input"]
+profile = "all"  # paper, laptop, smoke, or all: each of the first two that has runs
+seeds = 10  # how many of the ten seeds
+train = False  # whether to train the missing runs first
+results_dir = None  # the run store; by default the project's results/
+encoder = None  # in place of the profile's
+precision = "auto"
+device = "auto"
+jobs = None  # worker processes
+scheduler = None  # a Dask scheduler's address
+
+# %% tags=["hide-input"]
+from perspectives_lib.studies import Study, reading
+from perspectives_lib.studies.spectrum import figures
+
+study = Study(
+    profile=profile,
+    seeds=seeds,
+    train=train,
+    results_dir=results_dir,
+    encoder=encoder,
+    precision=precision,
+    device=device,
+    jobs=jobs,
+    scheduler=scheduler,
+)
+
+# %% [markdown]
+# ## Permuted ids
+#
+# Give each annotator the predictions meant for someone else. A model that has learnt who is who loses
+# F1; Majority loses nothing.
+
+# %%
+permuted = study.table("spectrum/permuted")
+permuted
+
+# %% [markdown]
+# ## Predicted agreement
+#
+# If a model captured the disagreement, its five predictions for an item would agree about as much as
+# the five people do. The paper reports this κ for SepREC.
+
+# %%
+kappa = study.table("spectrum/kappa")
+kappa
+
+# %% tags=["remove-input"]
+reading.gap(kappa, "ShareREC", "Humans")
+
+# %% [markdown]
+# ## Unanimous and contested items
+#
+# Knowing the annotator can help only where annotators differ.
+
+# %%
+contested = study.table("spectrum/contested")
+contested
+
+# %% tags=["remove-input"]
+reading.gap(contested.only(columns="contested"), "ShareREC", "Majority")
+
+# %% [markdown]
+# ## Controls
+#
+# *Annotator-blind* is ShareREC with every id made the same: it has all individual labels, the same
+# head and the same epochs. *Annotator bias only* adds to it one constant for each annotator and class.
+# *Text length alone* is a logistic regression for each annotator on the log length of the text.
+
+# %%
+controls = study.table("spectrum/controls")
+controls
+
+# %% mystnb={"figure": {"caption": "ShareREC beside its controls. Each tick is one seed.", "name": "fig-controls"}, "image": {"alt": "ShareREC beside its controls"}}
+figure = figures.comparison(controls)
+
+# %% [markdown]
+# ## Conclusion
+#
+# What the id is worth to ShareREC:
+
+# %% tags=["remove-input"]
+reading.gap(controls, "ShareREC", "Annotator-blind")
+
+# %% tags=["remove-input"]
+reading.extremes(permuted.only(rows="ShareREC"), "Its loss from permuted ids")

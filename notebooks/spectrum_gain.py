@@ -1,0 +1,104 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Where does the gain come from?
+#
+# The paper reports that ShareREC beats Majority by up to 43%. Its released code departs from its
+# text in several places, and some of them touch Majority alone. The authors released no result
+# files, so that code may differ from what produced their tables. We measure what each departure does
+# to our own models, and impute nothing further.
+#
+# | departure | what the released code does | cells it can move |
+# |---|---|---|
+# | 1 | With two tasks, only the first example of a batch enters the loss. | Majority and PerAnnotator on ValNov |
+# | 2 | With two tasks, the argmax runs over tasks and not over classes. | the same |
+# | 3 | Heads start with a standard deviation of 1, not 0.02. | SepHeads |
+# | 4 | Dropout and the activation also act on the combiner's logits. | Table 7's Medium rows |
+# | 5 | Equation 1 is averaged over weights. We do the same. | Table 8 |
+# | 6 | Scoring assumes a batch of 8. At 2, labels go to the wrong annotators. | SepREC on ValNov |
+# | 7 | The loss is divided by the batch's weight sum, which weakens class weights. | recommenders; both poles on Concreteness |
+# | 8 | One configuration names an encoder that its model class cannot load. | PerAnnotator on Concreteness |
+#
+# Departures 6 and 8 are not ablated. Everything below is on ValNov.
+
+# %% tags=["parameters", "hide-input"]
+profile = "all"  # paper, laptop, smoke, or all: each of the first two that has runs
+seeds = 10  # how many of the ten seeds
+train = False  # whether to train the missing runs first
+results_dir = None  # the run store; by default the project's results/
+encoder = None  # in place of the profile's
+precision = "auto"
+device = "auto"
+jobs = None  # worker processes
+scheduler = None  # a Dask scheduler's address
+
+# %% tags=["hide-input"]
+from perspectives_lib.studies import Study, reading
+from perspectives_lib.studies.spectrum import figures
+
+study = Study(
+    profile=profile,
+    seeds=seeds,
+    train=train,
+    results_dir=results_dir,
+    encoder=encoder,
+    precision=precision,
+    device=device,
+    jobs=jobs,
+    scheduler=scheduler,
+)
+
+# %% [markdown]
+# ## Majority as released
+
+# %%
+released = study.table("spectrum/released")
+released
+
+# %% tags=["remove-input"]
+reading.gap(released, "Majority", "Majority, departures 1 and 2")
+
+# %% [markdown]
+# ## One change at a time
+#
+# Each cell is F1 with the departure minus F1 without it. Both models have the same seeds, and the
+# interval resamples seeds and premises.
+
+# %%
+ablations = study.table("spectrum/ablations")
+ablations
+
+# %% tags=["remove-input"]
+reading.clear_effects(ablations)
+
+# %% [markdown]
+# ## Equation 1 as a sum
+#
+# *Distance* is the Euclidean distance between two private encoders after training (the root mean
+# square over pairs). A penalty that works must change it.
+
+# %%
+study.table("spectrum/equation1")
+
+# %% [markdown]
+# ## Conclusion: from Majority as released to ShareREC
+#
+# The walk first removes departures 2 and 1. It then trains on everyone's labels with ShareREC's head
+# and epochs, but blind to the annotator; adds a bias for each annotator; and ends at ShareREC. Only
+# the last two steps let the model know who is labelling.
+
+# %% mystnb={"figure": {"caption": "The walk from Majority as released to ShareREC. Bars are each step's change, and lines its 95% interval. A panel is empty until all its steps have runs.", "name": "fig-walk"}, "image": {"alt": "The walk from Majority as released to ShareREC"}}
+walk = study.table("spectrum/walk")
+figure = figures.walk(walk)
+
+# %%
+walk
+
+# %% tags=["remove-input"]
+reading.clear_effects(walk)

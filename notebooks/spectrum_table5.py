@@ -1,0 +1,61 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # One contested item (Table 5)
+#
+# The paper's case study is a two-word Concreteness item, "Zugeparkter Radweg" (a cycle path blocked
+# by parked cars). Its five annotators used all three labels: 0 is low, 1 intermediate and 2 high.
+# As in the paper, predictions come from the first seed.
+
+# %% tags=["parameters", "hide-input"]
+profile = "all"  # paper, laptop, smoke, or all: each of the first two that has runs
+seeds = 10  # how many of the ten seeds
+train = False  # whether to train the missing runs first
+results_dir = None  # the run store; by default the project's results/
+encoder = None  # in place of the profile's
+precision = "auto"
+device = "auto"
+jobs = None  # worker processes
+scheduler = None  # a Dask scheduler's address
+
+# %% tags=["hide-input"]
+from perspectives_lib.studies import Study, reading
+from perspectives_lib.studies.spectrum import figures
+
+study = Study(
+    profile=profile,
+    seeds=seeds,
+    train=train,
+    results_dir=results_dir,
+    encoder=encoder,
+    precision=precision,
+    device=device,
+    jobs=jobs,
+    scheduler=scheduler,
+)
+
+# %%
+table = study.table("spectrum/table5")
+table
+
+# %% mystnb={"figure": {"caption": "Table 5. The top row holds the human labels, and the others each model's predictions.", "name": "fig-table5"}, "image": {"alt": "Table 5"}}
+figure = figures.example(table)
+
+# %% [markdown]
+# ## Conclusion
+
+# %% tags=["remove-input"]
+reading.matches(table, "Human Annotations")
+
+# %% [markdown]
+# One item and one seed illustrate a behaviour; they do not measure it.
+# [Do the models use the annotator?](spectrum_annotator_use.ipynb) scores all contested items.
+
+# %% tags=["remove-cell"]
+assert table.only(rows="Human").differences().empty

@@ -1,0 +1,76 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # The recommender's parts (Table 7)
+#
+# Does ShareREC depend on its user tower and combiner? Rows are named *user tower / combiner*.
+#
+# | part | name | layers |
+# |---|---|---|
+# | user tower | Simple | one of width 25, no activation |
+# | | Complex | three of width 50, ReLU |
+# | combiner | Simple | one, no activation |
+# | | Medium | three, ReLU |
+# | | Complex | five, tanh |
+# | | DeepCross | three cross layers beside three ReLU layers |
+#
+# All but DeepCross use a dropout of 20%. Complex/DeepCross is the ShareREC of Table 3, and all rows
+# use its learning rate. The table compares configurations on test data, as the paper's does; we
+# choose nothing by it.
+
+# %% tags=["parameters", "hide-input"]
+profile = "all"  # paper, laptop, smoke, or all: each of the first two that has runs
+seeds = 10  # how many of the ten seeds
+train = False  # whether to train the missing runs first
+results_dir = None  # the run store; by default the project's results/
+encoder = None  # in place of the profile's
+precision = "auto"
+device = "auto"
+jobs = None  # worker processes
+scheduler = None  # a Dask scheduler's address
+
+# %% tags=["hide-input"]
+from perspectives_lib.studies import Study, reading
+from perspectives_lib.studies.spectrum import figures
+
+study = Study(
+    profile=profile,
+    seeds=seeds,
+    train=train,
+    results_dir=results_dir,
+    encoder=encoder,
+    precision=precision,
+    device=device,
+    jobs=jobs,
+    scheduler=scheduler,
+)
+
+# %%
+table = study.table("spectrum/table7")
+table
+
+# %% mystnb={"figure": {"caption": "Table 7, published against ours. Each tick is one seed.", "name": "fig-table7"}, "image": {"alt": "Table 7, published against ours"}}
+figure = figures.comparison(table)
+
+# %% tags=["remove-input"]
+reading.spread(table)
+
+# %% [markdown]
+# ## Conclusion
+#
+# The Simple combiner only adds an annotator term to a text term, so it cannot learn that one person
+# reads a text differently from another. If relating perspectives to texts matters, DeepCross should
+# beat it.
+
+# %% tags=["remove-input"]
+reading.gap(table, "Complex/DeepCross", "Complex/Simple")
+
+# %% [markdown]
+# The published Medium rows are low and unstable. In the released code, that combiner's ReLU also acts
+# on the logits; ours leaves them alone. See [departure 4](spectrum_gain.ipynb).

@@ -1,0 +1,34 @@
+"""What is recorded for builds without the data equals what the data give."""
+
+import pandas as pd
+import pytest
+
+from perspectives_lib.studies.aggregates import AGGREGATES, read_aggregate, write_aggregate
+from perspectives_lib.studies.exhibit import all_exhibits
+from perspectives_lib.studies.options import BOOK_PROFILES, Options
+from perspectives_lib.studies.study import record_exhibit
+
+ON_RUNS = [name for name, e in all_exhibits().items() if e.needs_labels and not e.needs_ukp]
+pytestmark = pytest.mark.usefixtures("real_data")
+
+
+def assert_recorded(name, root):
+    fresh, recorded = read_aggregate(name, root), read_aggregate(name)
+    assert (fresh is None) == (recorded is None), "Run `make aggregates`."
+    if fresh is not None:
+        fresh, recorded = (t.drop(columns="seeds", errors="ignore") for t in (fresh, recorded))
+        pd.testing.assert_frame_equal(fresh, recorded, rtol=1e-6, obj="Run `make aggregates`:")
+
+
+@pytest.mark.parametrize("name", AGGREGATES)
+def test_from_the_data(name, tmp_path):
+    write_aggregate(name, AGGREGATES[name](), tmp_path)
+    assert_recorded(name, tmp_path)
+
+
+@pytest.mark.parametrize("profile", BOOK_PROFILES)
+@pytest.mark.parametrize("name", ON_RUNS)
+def test_from_data_and_runs(name, profile, tmp_path):
+    (tmp_path / "runs").symlink_to(Options().store.root / "runs")
+    record_exhibit(name, Options(profile=profile, results_dir=tmp_path))
+    assert_recorded(f"{name}-{profile}", tmp_path)

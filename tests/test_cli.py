@@ -1,0 +1,107 @@
+import io
+import os
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from helpers import command
+
+from perspectives_lib import cli
+from perspectives_lib.studies.exhibit import Exhibit, all_exhibits
+from perspectives_lib.studies.table import Table
+from perspectives_lib.training.learner import Learner
+
+SMOKE = ["--profile", "smoke", "--seeds", "1"]
+
+
+def test_show_lists_every_table_and_figure_of_both_papers(run):
+    listed = run("show").out
+    wanted = [f"spectrum/table{n}" for n in range(1, 9)] + ["spectrum/fig1"]
+    wanted += [f"bias/table{n}" for n in range(1, 16) if n != 6]
+    wanted += [f"bias/fig{n}" for n in (1, 2, 3, 4, 5, 6, 7, 10)] + ["Table 6, Figures 8 and 9:"]
+    assert [name for name in wanted if f"{name} " not in listed] == []
+
+
+def test_csv_is_long_and_carries_the_papers_names(run):
+    cells = pd.read_csv(io.StringIO(run("show", "spectrum/table3", "--format", "csv").out))
+    assert list(cells)[:6] == ["row", "column", "paper", "ours", "sd", "n"]
+    cell = cells.set_index(["row", "column"]).loc["ShareREC", "Validity"]
+    assert (cell["paper"], cell["profile"], cell["encoder"]) == (
+        65.95,
+        "laptop",
+        "FacebookAI/roberta-base",
+    )
+
+
+def test_every_exhibit_shows_without_the_data(tmp_path):
+    environment = os.environ | {"PERSPECTIVES_DATA": str(tmp_path)}
+    shown = "".join(
+        command("show", s, "--profile", "all", env=environment).stdout for s in ("spectrum", "bias")
+    )
+    assert [name for name, exhibit in all_exhibits().items() if exhibit.title not in shown] == []
+    assert "The data are not at hand" in shown
+
+
+def test_a_cell_without_runs_says_so(run, tmp_path):
+    assert run("show", "spectrum/table7", "--results", tmp_path).out.count("not run") == 18
+
+
+def test_reproduce_trains_what_dry_run_lists_once(run, tmp_path, real_data):
+    arguments = ["reproduce", "spectrum/table5", *SMOKE, "--results", tmp_path, "--jobs", 1]
+    planned = run(*arguments, "--dry-run").out
+    assert "concreteness PerAnnotator #3" in planned
+    assert "9 runs missing.\nEstimated cost: about" in planned
+    assert not list(tmp_path.iterdir())
+    first = run(*arguments)
+    assert (first.code, "not run" in first.out) == (0, False)
+    assert "9 runs trained, 0 failed" in first.err
+    assert "0 runs trained" in run(*arguments).err
+    assert run(*arguments, "--dry-run").out == "0 runs missing.\n"
+
+
+def test_one_failing_run_makes_the_exit_status_one(run, tmp_path, real_data, monkeypatch):
+    step = Learner.step
+
+    def diverges(self, items, rate):
+        return step(self, items, rate) / (self.spec.annotator != "#2")
+
+    monkeypatch.setattr(Learner, "step", diverges)
+    result = run("reproduce", "bias/transfer", *SMOKE, "--results", tmp_path, "--jobs", 1)
+    assert result.code == 1
+    assert "4 runs trained, 1 failed" in result.err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("show spectrum/table9", "must be one of spectrum, bias, spectrum/fig1"),
+        ("show spectrum/table3 --profile fast", "profile must be one of paper, laptop, smoke"),
+        ("show spectrum/table3 --format pdf", "one of table, csv, markdown, latex"),
+        ("reproduce spectrum --seeds 11", "seeds must be a whole number from 1 to 10"),
+        ("reproduce spectrum --jobs 0", "jobs must be a whole number of at least 1"),
+        ("reproduce bias/fig6", "pass --ukp DIR"),
+    ],
+)
+def test_bad_input_exits_2_with_one_message(arguments, message, run):
+    result = run(*arguments.split())
+    assert (result.code, result.out, result.err.count("\n")) == (2, "", 1)
+    assert message in result.err
+
+
+def test_text_stays_text_in_every_format():
+    frame = pd.DataFrame({"row": ["<b>#1_λ"], "column": "=A1", "paper": None, "ours": "=1+1 & <i>"})
+    table = Table("x", Exhibit("Title", print), frame.assign(profile=""))
+    assert "<b>" not in table._repr_html_()
+    assert "&lt;i&gt;" in table._repr_html_()
+    assert r"\#1\_$\lambda$" in table.render("latex")
+    assert r"=1+1 \&" in table.render("latex")
+    assert "'=A1,,'=1+1" in table.render("csv")
+
+
+def test_tables_statistics_and_plots_need_no_torch():
+    code = (
+        f"import sys, perspectives_lib.plots, {cli.__name__} as cli;"
+        "cli.Study().table('spectrum/table3'); sys.exit('torch' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -1,0 +1,166 @@
+"""Heinisch et al. 2023: our data and profiles against the paper's cells and settings."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from helpers import spec_for, two_tasks
+
+from perspectives_lib.metrics import score
+from perspectives_lib.models import ARCHITECTURES
+from perspectives_lib.studies import Study
+from perspectives_lib.studies.options import Options
+from perspectives_lib.studies.spectrum import ablations, datasets, grid, hooks
+from perspectives_lib.studies.verdicts import strongest, verdict
+from perspectives_lib.training import train
+from perspectives_lib.training.examples import shuffled
+from perspectives_lib.training.learner import Learner
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "count"),
+    [
+        ("table1", "", 8),
+        ("table2", "", 30),
+        ("table3", "Baseline", 3),
+        ("table6", "Baseline", 15),
+        ("table5", "Human", 5),
+    ],
+)
+def test_cells_computed_from_the_data_equal_the_papers(name, rows, count, real_data):
+    table = Study().table(f"spectrum/{name}").only(rows=rows)
+    assert not table.recorded
+    assert len(table.frame.dropna(subset=["paper", "ours"])) == count
+    assert table.differences().empty
+
+
+def test_the_paper_profile_is_appendix_a():
+    specs = grid.runs(grid.SPECTRUM, Options(profile="paper"))
+    assert list(dict.fromkeys(spec.seed for spec in specs)) == [
+        2923262358, 1842330218, 827634346, 171049425, 991167630,
+        1070299506, 762227973, 555596930, 1010185121, 419984946,
+    ]  # fmt: skip
+    assert len(specs) == 10 * 2 * (4 + 5)
+    epochs = {"Majority": 10, "PerAnnotator": 10, "SepHeads": 7, "SepREC": 12}
+    for spec in specs:
+        name, english = spec.architecture.name, spec.dataset == "valnov"
+        assert spec.epochs == epochs.get(name, 14 if english else 20)
+        assert spec.batch_size == (2 if name == "SepREC" else 8)
+        assert spec.encoder.split("/")[1] == "roberta-base" + ("" if english else "-wechsel-german")
+        assert (spec.learning_rate, spec.max_length, spec.class_weights) == (1e-5, 512, True)
+        assert (spec.trainable_layers, spec.max_steps, spec.loss, spec.batching) == (None,) * 4
+        assert (spec.architecture.user, spec.architecture.combiner) == ("Complex", "DeepCross")
+
+
+def test_the_paper_profile_trains_every_layer_of_roberta_on_real_data(real_data):
+    spec = grid.specs(grid.SPECTRUM["ShareREC"], "valnov", 1, Options(profile="paper"))[0]
+    learner = Learner(spec, datasets.load("valnov"))
+    encoder = learner.network.shared[0]
+    before = [weight.detach().clone() for weight in encoder.parameters()]
+    for items in shuffled(learner.examples, spec.batch_size, np.random.default_rng(0))[:2]:
+        assert learner.step(items, spec.learning_rate).isfinite()
+    named = zip(encoder.named_parameters(), before, strict=True)
+    still = [name for (name, weight), old in named if torch.equal(weight, old)]
+    assert len(encoder.layers) == 12
+    assert all(name.endswith("key.bias") for name in still)  # These cannot change a softmax.
+
+
+def test_a_conclusion_follows_its_premise_after_one_separator(real_data):
+    from perspectives_lib.models.pretrained import load_pretrained
+
+    roberta = load_pretrained("FacebookAI/roberta-base")
+    (ids,) = roberta.tokenize([("It rains.", "Stay in.")], 512)
+    assert roberta.tokenizer.decode(ids) == "<s>It rains. </s> Stay in.</s>"
+
+
+def test_each_laptop_rate_is_the_better_one_on_dev():
+    dev = Study().table("spectrum/tuning").matrix()
+    assert dev.notna().all(axis=None)
+    assert dev.idxmax(axis=1).astype(float).to_dict() == grid.PROFILES["laptop"]["learning_rate"]
+
+
+@pytest.mark.parametrize("number", range(3, 9))
+def test_every_cell_has_a_recorded_laptop_run(number):
+    cells = Study().table(f"spectrum/table{number}").frame
+    assert cells[["paper", "ours"]].notna().all(axis=None)
+
+
+def test_table_4_holds_the_extremes_of_table_6():
+    each, ends = (Study().table(f"spectrum/table{number}").matrix() for number in (6, 4))
+    for task in datasets.TASKS:
+        own = each.loc[list(ARCHITECTURES)].filter(like=task)
+        np.testing.assert_allclose(ends.filter(like=task), own.agg(["min", "max"], axis=1))
+
+
+def test_parameter_counts_by_hand():
+    sizes = Study().table("spectrum/fig1")
+    head = (768 * 768 + 768 + 768 * 4 + 4) / 1e6
+    assert sizes.ours("Majority", "Encoder weights (M)") == pytest.approx(124.05504)
+    assert sizes.ours("SepHeads", "Other weights (M)") == pytest.approx(5 * head)
+    assert sizes.matrix()["Encoders"].tolist() == [5, 5, 1, 1, 1, 6]
+
+
+def test_departure_2_spoils_perfect_logits(real_data):
+    test = datasets.load("valnov").where(split="test")
+    majority = test.majority().codes().pivot(index="item", columns="task", values="label")
+    logits = [np.eye(2)[majority[task].fillna(0).astype(int)] for task in majority]
+    decoded = np.array(ablations.across_tasks(logits))
+    codes = test.codes()
+    names = np.array(list(test.classes.values()))[
+        codes["task"], decoded[codes["task"], codes["item"]]
+    ]
+    f1 = score(test, test.labels.assign(label=names)).overall
+    assert f1.tolist() == pytest.approx([76.33, 57.43], abs=0.005)
+
+
+@pytest.mark.parametrize("name", [*ablations.ABLATIONS, *ablations.CONTROLS])
+def test_each_switch_reaches_the_loop(name, demo):
+    data = two_tasks(demo)
+    row = ablations.CONTROLS.get(name) or ablations.ABLATIONS[name][0]
+    changes = row.changes or {"decoder": f"{ablations.__name__}:across_tasks"}
+    if row.decoder:  # It swaps the axes of tasks and classes, so they must be as long.
+        data = data.with_labels(data.labels[data.labels["label"] != "m"])
+        data = type(data)(data.labels, data.items.reset_index())
+    plain = spec_for(data, row.architecture)
+    changed, plain = train(replace(plain, **changes), data), train(plain, data)
+    assert changed.confusion != plain.confusion or changed.logits != plain.logits
+    by_annotator = (
+        np.reshape(changed.logits["test"]["values"], (16, -1, 5))
+        if name in ablations.CONTROLS
+        else None
+    )
+    if by_annotator is not None:
+        gaps = by_annotator - by_annotator[:, :1]
+        assert np.ptp(gaps, axis=0).max() < 0.003
+        assert (np.abs(gaps).max() > 0.01) == (name == "Annotator bias only")
+
+
+def test_departure_7_is_torchs_weighted_mean(demo):
+    examples = Learner(spec_for(demo, "PerAnnotator"), demo).examples.of(np.arange(8))
+    weights, logits = torch.tensor([0.3, 2.0]), torch.randn(len(examples.item), 2)
+    batch = replace(examples, weight=weights.numpy()[examples.label])
+    expected = torch.nn.functional.cross_entropy(logits, torch.tensor(batch.label[:, 0]), weights)
+    torch.testing.assert_close(hooks.divided_by_weights([logits], batch), expected)
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "n", "profile", "expected"),
+    [
+        (1, 12, 3, "paper", "reproduced"),
+        (1, 5, 3, "paper", "partly"),
+        (-1, 12, 3, "paper", "partly"),
+        (-1, 5, 3, "paper", "not reproduced"),
+        (-1, 5, 10, "laptop", "not tested"),
+        (1, 12, 2, "paper", "not tested"),
+    ],
+)
+def test_the_verdict_rule_on_a_published_gain_of_ten(low, high, n, profile, expected):
+    assert verdict({"low": low, "high": high, "n": n}, 10, profile) == expected
+
+
+def test_full_fine_tuning_decides_once_it_has_three_seeds():
+    rows = [("a", "laptop", 10), ("b", "laptop", 10), ("a", "paper", 2), ("b", "paper", 3)]
+    evidence = pd.DataFrame(rows, columns=["row", "profile", "n"]).assign(column="F1")
+    assert strongest(evidence)["profile"].tolist() == ["laptop", "paper"]
