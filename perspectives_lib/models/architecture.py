@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from perspectives_lib.errors import InputError, check_choice
+from perspectives_lib.errors import InputError, check_choice, check_count
 
 ARCHITECTURES = ("PerAnnotator", "SepREC", "ShareREC", "SepHeads", "Majority")
 USER_TOWERS = ("OneHot", "Simple", "Complex")
@@ -21,6 +21,8 @@ class Architecture:
         penalty: SepREC's λ, the weight of the squared distance between its encoders.
         penalty_reduction: Whether that distance is a "mean" or a "sum" over weights.
         shared: Give SepREC one more encoder, common to all annotators.
+        adapter_rank: If not 0, SepREC keeps one frozen encoder, and gives each annotator an
+            adapter of this rank in its top layer.
     """
 
     name: str
@@ -29,6 +31,7 @@ class Architecture:
     penalty: float = 0.0
     penalty_reduction: str = "mean"
     shared: bool = False
+    adapter_rank: int = 0
 
     def __post_init__(self) -> None:
         check_choice("The architecture", self.name, ARCHITECTURES)
@@ -37,13 +40,17 @@ class Architecture:
         check_choice("penalty_reduction", self.penalty_reduction, ("mean", "sum"))
         if self.name != "SepREC" and (self.penalty or self.shared):
             raise InputError(f"penalty and shared are options of SepREC, not of {self.name}.")
+        check_count("adapter_rank", self.adapter_rank, least=0)
+        if self.adapter_rank and (self.name != "SepREC" or self.penalty or self.shared):
+            raise InputError("adapter_rank is an option of SepREC without penalty or shared.")
         if not self.name.endswith("REC") and self._parts:
             raise InputError(f"user and combiner are options of recommenders, not of {self.name}.")
 
     def __str__(self) -> str:
         total = " (sum)" if self.penalty_reduction == "sum" else ""
         penalty = f" λ={self.penalty:g}{total}" if self.penalty else ""
-        return self.name + self._parts + penalty + (" +shared" if self.shared else "")
+        rank = f" rank {self.adapter_rank}" if self.adapter_rank else ""
+        return self.name + self._parts + penalty + rank + (" +shared" if self.shared else "")
 
     @property
     def _parts(self) -> str:
@@ -57,4 +64,5 @@ class Architecture:
 
     def encoders(self, annotators: int) -> int:
         """How many text encoders one trained model holds."""
-        return annotators + self.shared if self.name == "SepREC" else 1
+        private = self.name == "SepREC" and not self.adapter_rank
+        return annotators + self.shared if private else 1

@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from perspectives_lib.models.adapters import AdaptedLayer
 from perspectives_lib.models.architecture import Architecture
 from perspectives_lib.models.combiners import make_combiner
 from perspectives_lib.models.encoder import make_encoder
@@ -82,6 +83,29 @@ class Recommender(nn.Module):
         return self.combiner(torch.cat([low, high, user], dim=1))
 
 
+class AdapterRecommender(nn.Module):
+    """SepREC in which each annotator's encoder is a shared, frozen one with their own adapter."""
+
+    def __init__(
+        self,
+        architecture: Architecture,
+        layer: nn.Module,
+        width: int,
+        annotators: int,
+        outputs: int,
+    ) -> None:
+        super().__init__()
+        self.tower, size = make_tower(architecture.user, annotators)
+        self.combiner = make_combiner(architecture.combiner, 3 * size, outputs)
+        self.layer, self.projection = layer, nn.Linear(width, size)
+
+    def forward(self, texts: Packed, pairs: Pairs) -> Tensor:
+        states, mask = (_take(x, pairs.text) for x in (texts.padded, texts.mask))
+        annotator = torch.as_tensor(pairs.annotator, device=states.device)
+        vector = self.projection(self.layer(states, mask, annotator))
+        return self.combiner(torch.cat([vector, vector, self.tower(annotator)], dim=1))
+
+
 def build_network(
     architecture: Architecture,
     model: Any,
@@ -104,6 +128,9 @@ def build_network(
     def new_encoder() -> nn.Module:
         return make_encoder(model, frozen, vocabulary)
 
+    if architecture.adapter_rank:
+        layer = AdaptedLayer(model, frozen, annotators, architecture.adapter_rank)
+        return AdapterRecommender(architecture, layer, width, annotators, outputs)
     if architecture.name.endswith("REC"):
         return Recommender(architecture, new_encoder, width, annotators, outputs)
     return Heads(new_encoder(), width, 1 if architecture.blind else annotators, outputs)

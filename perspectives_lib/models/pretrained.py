@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
 import torch
 import transformers
 from transformers import AutoModel, AutoTokenizer, RobertaConfig
@@ -34,6 +35,10 @@ class Pretrained:
     model: Any
     tokenizer: Any = None
 
+    def sample(self) -> np.ndarray:
+        """A few of each tensor's weights: a folder or a hub name may come to hold other ones."""
+        return np.concatenate([weight.flatten()[:64] for weight in self.model.parameters()])
+
     def tokenize(self, texts: Sequence[Sequence[str]], max_length: int) -> list[list[int]]:
         """Token ids of each text, its parts joined by one separator token between spaces."""
         if self.tokenizer is None:
@@ -49,7 +54,7 @@ class Pretrained:
 
 def random_model(name: str) -> Any:
     """A randomly initialised RoBERTa with one of the `RANDOM_SHAPES`."""
-    shape = {"max_position_embeddings": 514, "type_vocab_size": 1} | RANDOM_SHAPES[name]
+    shape = RANDOM_SHAPES[name] | {"max_position_embeddings": 514, "type_vocab_size": 1}
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(0)
         return AutoModel.from_config(RobertaConfig(**shape))

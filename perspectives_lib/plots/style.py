@@ -24,7 +24,7 @@ STYLE: Any = {
     "legend.frameon": False,
     "text.parse_math": False,  # A dollar sign in a label is a dollar sign.
 }
-styled = plt.rc_context(STYLE)
+styled: Any = plt.rc_context(STYLE)
 
 
 def looks() -> Any:

@@ -49,8 +49,22 @@ def gap(cells: pd.DataFrame, first: str, second: str) -> list[str]:
             ours, paper = (pair[side].astype(float).diff().iloc[1] for side in ("ours", "paper"))
             theirs = "" if pd.isna(paper) else f"; published {paper:+.2f}"
             basis = _seeds(pair) + theirs
-            basis = _seeds(pair) + theirs
             sentences.append(f"{column}: {first} minus {second} is {ours:+.2f} ({basis}).")
+    return sentences
+
+
+@_per_profile
+def spread(cells: pd.DataFrame) -> list[str]:
+    """The highest trained row in each column, and how far the rows lie apart."""
+    sentences = []
+    for column, own in cells[cells["n"].fillna(0) > 0].groupby("column", sort=False):
+        if len(own) > 1:
+            ours, paper = (own.set_index("row")[side].astype(float) for side in ("ours", "paper"))
+            sentences.append(
+                f"{column}: the rows span {ours.max() - ours.min():.1f} points with "
+                f"{ours.idxmax()} highest ({_seeds(own)}), against a published "
+                f"{paper.max() - paper.min():.1f} with {paper.idxmax()} highest."
+            )
     return sentences
 
 

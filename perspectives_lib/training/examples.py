@@ -52,6 +52,9 @@ def training_examples(spec: RunSpec, annotations: Annotations) -> Examples:
         check_choice("annotator", spec.annotator, annotations.annotators)
         codes = codes[codes["annotator"] == annotations.annotators.index(spec.annotator)]
         codes = codes.assign(annotator=0)
+    if spec.held_out is not None:
+        check_choice("held_out", spec.held_out, annotations.annotators)
+        codes = codes[codes["annotator"] != annotations.annotators.index(spec.held_out)]
     if codes.empty:
         raise InputError(f"The train split has no labels by {spec.annotator or 'anyone'}.")
 

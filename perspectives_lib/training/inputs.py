@@ -52,11 +52,18 @@ class FrozenStates:
     read from it one by one, so memory does not grow with the data.
     """
 
-    def __init__(self, pretrained: Pretrained, frozen: int, tokens: Tokens, progress: bool) -> None:
+    def __init__(
+        self,
+        pretrained: Pretrained,
+        frozen: int,
+        tokens: Tokens,
+        progress: bool,
+        folder: Path | None = None,
+    ) -> None:
         self.tokens = tokens
         self.width = pretrained.model.config.hidden_size
         self.offsets = np.r_[0, tokens.lengths.cumsum()] * self.width * 4
-        self.path = _states_path(pretrained, frozen, tokens)
+        self.path = (folder or cache_dir() / "states") / _file_name(pretrained, frozen, tokens)
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(self.path.with_suffix(".lock")):  # One worker computes; the others wait.
             if self.path.exists() and self.path.stat().st_size != self.offsets[-1]:
@@ -96,10 +103,8 @@ class FrozenStates:
         return Packed(states.to(self.tokens.device), lengths)
 
 
-def _states_path(pretrained: Pretrained, frozen: int, tokens: Tokens) -> Path:
+def _file_name(pretrained: Pretrained, frozen: int, tokens: Tokens) -> str:
     digest = hashlib.sha256(json.dumps([STATES_FORMAT, pretrained.name, frozen]).encode())
-    # A folder or a hub name may come to hold other weights, so a sample of them counts too.
-    sample = [weight.flatten()[:64].numpy() for weight in pretrained.model.parameters()]
-    for array in (*sample, tokens.lengths, *tokens.ids):
-        digest.update(array.tobytes())
-    return cache_dir() / "states" / f"{digest.hexdigest()[:16]}.f32"
+    for part in (pretrained.sample(), tokens.lengths, *tokens.ids):
+        digest.update(part.tobytes())
+    return f"{digest.hexdigest()[:16]}.f32"

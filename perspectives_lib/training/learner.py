@@ -52,6 +52,7 @@ class Learner:
         cached = frozen and has_fast_path(model)
         self.inputs = FrozenStates(pretrained, frozen, tokens, progress) if cached else tokens
 
+        self.vocabulary = tokens.vocabulary(np.unique(self.examples.item))
         torch.manual_seed(spec.seed)
         self.network = build_network(
             spec.architecture,
@@ -59,7 +60,7 @@ class Learner:
             annotators=annotators,
             outputs=sum(self.sizes),
             frozen=frozen,
-            vocabulary=tokens.vocabulary(np.unique(self.examples.item)),
+            vocabulary=self.vocabulary,
         )
         spec.hook("head_init", lambda network: None)(self.network)
         self.network.to(self.device)

@@ -23,7 +23,9 @@ from perspectives_lib.training.spec import RECIPE, RunSpec
 CHECKPOINT_SECONDS = 120.0
 
 
-def run(spec: RunSpec, annotations: Annotations, *, device: str, progress: bool) -> Record:
+def run(
+    spec: RunSpec, annotations: Annotations, *, device: str, progress: bool
+) -> tuple[Record, Learner]:
     """Train with AdamW and a rate that falls linearly to zero, and score the last epoch."""
     if spec.recipe != RECIPE:
         raise InputError(f"The spec asks for recipe {spec.recipe}; this release trains {RECIPE}.")
@@ -55,8 +57,15 @@ def run(spec: RunSpec, annotations: Annotations, *, device: str, progress: bool)
         hardware=describe_hardware(learner.device),
         packages=package_versions(),
     )
+    for name, logits in spec.hook("finish", lambda learner: {})(learner).items():
+        record.logits[name] = logits
+        scored = annotations.where(split="test").labels
+        scored = scored[scored["annotator"].isin(logits["annotator"])]
+        record.confusion[name] = confusion_counts(
+            annotations.with_labels(scored), record.predictions(name)
+        )
     checkpoint.remove()
-    return record
+    return record, learner
 
 
 def _train_epoch(learner: Learner, epoch: int, progress: bool) -> float:

@@ -8,6 +8,7 @@ import psutil
 import torch
 
 from perspectives_lib.errors import InputError
+from perspectives_lib.models.adapters import adapter_weights
 from perspectives_lib.models.encoder import frozen_layers, has_fast_path, trained_part
 from perspectives_lib.training.examples import Examples
 from perspectives_lib.training.inputs import Tokens
@@ -27,6 +28,8 @@ def needed_bytes(
     encoder = sum(weight.numel() for weight in trained_part(model, frozen).parameters())
     if has_fast_path(model) and not frozen:
         encoder -= (config.vocab_size - len(tokens.vocabulary(items))) * width
+    if architecture.adapter_rank:
+        encoder = annotators * adapter_weights(config, architecture.adapter_rank)
     heads = annotators if architecture.name == "SepHeads" else 1
     trained = architecture.encoders(annotators) * encoder + heads * width**2
 

@@ -25,6 +25,7 @@ class RunSpec:
         checksum: The `checksum` of the annotations.
         encoder: A Hugging Face name or folder, "random:tiny" or "random:base".
         annotator: Whose labels a PerAnnotator run learns.
+        held_out: An annotator whose labels an annotator-aware run does not train on.
         trainable_layers: How many top layers train. None trains all, and the embeddings.
         max_steps: Stop each epoch after this many steps, for a shortened run.
         class_weights: Balance the classes for each annotator and task.
@@ -33,6 +34,8 @@ class RunSpec:
         batching: A hook in place of `training.examples.shuffled`.
         head_init: A hook that is called with the new network, and changes it in place.
         decoder: A hook in place of `training.record.argmax`.
+        finish: A hook that is called with the trained `Learner`. It returns further test logits,
+            by name, for the record.
     """
 
     dataset: str
@@ -44,6 +47,7 @@ class RunSpec:
     learning_rate: float
     batch_size: int = 8
     annotator: str | None = None
+    held_out: str | None = None
     trainable_layers: int | None = None
     max_length: int = 512
     max_steps: int | None = None
@@ -53,6 +57,7 @@ class RunSpec:
     batching: str | None = None
     head_init: str | None = None
     decoder: str | None = None
+    finish: str | None = None
     recipe: int = RECIPE
 
     def __post_init__(self) -> None:
@@ -69,10 +74,13 @@ class RunSpec:
         check_choice("precision", self.precision, PRECISIONS)
         if (self.architecture.name == "PerAnnotator") != (self.annotator is not None):
             raise InputError("A PerAnnotator run names its annotator, and no other run does.")
+        if self.held_out is not None and self.architecture.blind:
+            raise InputError(f"held_out needs a model of all annotators, not {self.architecture}.")
 
     def __str__(self) -> str:
         who = f" {self.annotator}" if self.annotator else ""
-        hooks = (self.loss, self.batching, self.head_init, self.decoder)
+        who += f" without {self.held_out}" if self.held_out else ""
+        hooks = (self.loss, self.batching, self.head_init, self.decoder, self.finish)
         changes = "".join(f" +{hook.partition(':')[2]}" for hook in hooks if hook)
         settings = f"rate {self.learning_rate:g}, batch {self.batch_size}, seed {self.seed}"
         return f"{self.dataset} {self.architecture}{who}{changes}, {settings}"

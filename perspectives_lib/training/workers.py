@@ -8,7 +8,7 @@ from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPool
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, nullcontext
 from queue import SimpleQueue
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import psutil
 
@@ -16,6 +16,9 @@ from perspectives_lib.data import Annotations
 from perspectives_lib.errors import InputError
 from perspectives_lib.training.record import Record
 from perspectives_lib.training.spec import RunSpec
+
+if TYPE_CHECKING:
+    from perspectives_lib.training.learner import Learner
 
 # torch has one random generator a process, so runs in one process take turns.
 _ONE_RUN = threading.Lock()
@@ -26,6 +29,13 @@ def train(
     spec: RunSpec, annotations: Annotations, *, device: str = "auto", progress: bool = False
 ) -> Record:
     """Train one run and return its record. An interrupted run resumes from its checkpoint."""
+    return train_learner(spec, annotations, device=device, progress=progress)[0]
+
+
+def train_learner(
+    spec: RunSpec, annotations: Annotations, *, device: str, progress: bool
+) -> tuple[Record, "Learner"]:
+    """As `train`, with the trained network too."""
     from perspectives_lib.training.device import one_thread
     from perspectives_lib.training.loop import run
 

@@ -13,6 +13,7 @@ from perspectives_lib.studies.spectrum import (
     annotator_use,
     claims,
     datasets,
+    extensions,
     grid,
     sizes,
     tables,
@@ -97,6 +98,20 @@ EXHIBITS = {
     ),
     "controls": trained(
         "ShareREC and its controls", annotator_use.CONTROL_ROWS, annotator_use.controls
+    ),
+    "adapters": trained("SepREC with low-rank adapters", extensions.ADAPTERS),
+    "adapter-tuning": trained(
+        "Dev F1 of SepREC with adapters, by learning rate",
+        extensions.ADAPTER_RATES,
+        partial(tables.tuning, rows=extensions.ADAPTER_RATES),
+        most_seeds=1,
+    ),
+    "adapter-memory": Exhibit("GB of training state, by annotators", sizes.training_memory),
+    "newcomers": trained(
+        "F1 for a left-out annotator, after k of their labels",
+        extensions.NEWCOMER_ROWS,
+        extensions.newcomers,
+        needs_labels=True,
     ),
     "claims": trained(
         "Verdicts on Heinisch et al. 2023", claims.ROWS, claims.claims, needs_labels=True

@@ -58,7 +58,7 @@ def specs(row: Row, dataset: str, seed: int, options: Options) -> list[RunSpec]:
     settings = {
         key: setting(options.profile, key, name, dataset)
         for key in ("epochs", "batch_size", "learning_rate")
-    }
+    } | {"trainable_layers": profile.get("trainable_layers")}
     return [
         RunSpec(
             dataset=dataset,
@@ -66,7 +66,6 @@ def specs(row: Row, dataset: str, seed: int, options: Options) -> list[RunSpec]:
             encoder=options.encoder or profile["encoders"][dataset][0],
             architecture=row.architecture,
             annotator=annotator,
-            trainable_layers=profile.get("trainable_layers"),
             max_steps=profile.get("max_steps"),
             precision=options.precision,
             seed=seed,

@@ -1,17 +1,20 @@
-"""Training hooks for the ablations and controls. Run specs name them; the library never does.
+"""Training hooks for the ablations, controls and extensions. Only run specs name them.
 
 Departures are places where the authors' released code differs from their paper. They are written
 here from its behaviour, and numbered as in the book.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from perspectives_lib.training.examples import Examples, shuffled
+from perspectives_lib.models.newcomer import Newcomer
+from perspectives_lib.studies.spectrum.extensions import KS
+from perspectives_lib.training.examples import Examples, shuffled, training_examples
 from perspectives_lib.training.loss import cross_entropies
 
 # Adam moves a weight by about the learning rate a step. Unscaled, a bias could not reach 0.2.
@@ -60,3 +63,32 @@ def bias_only(network: Any) -> None:
         return logits + BIAS_GAIN * module.annotator_bias[annotator]
 
     network.register_forward_hook(add_bias)
+
+
+def adapt_to_held_out(learner: Any) -> dict[str, dict[str, Any]]:
+    """The held-out annotator's test logits after each of `KS` of their training items.
+
+    The seed orders those items, so each k takes in the smaller ones.
+    """
+    spec, data, network = learner.spec, learner.annotations, learner.network.eval()
+    everyone = training_examples(replace(spec, held_out=None), data)
+    position = data.annotators.index(spec.held_out)
+    own = np.flatnonzero(everyone.annotator == position)
+    own = np.random.default_rng([spec.seed, position]).permutation(own)[: max(KS)]
+    test = np.flatnonzero(data.items["split"] == "test")
+    with torch.no_grad():
+        shown, tested = (
+            torch.cat([network.shared(learner.inputs.read(one)) for one in items[:, None]])
+            for items in (everyone.item[own], test)
+        )
+    known, results = np.unique(learner.examples.annotator), {}
+    for k in KS:
+        newcomer = Newcomer.fit(network, known, shown[:k], everyone.label[own[:k]], learner.sizes)
+        with torch.no_grad():
+            logits = newcomer.logits(network, tested).cpu().double().numpy()
+        results[f"k={k}"] = {
+            "item": data.items.index[test].tolist(),
+            "annotator": [spec.held_out] * len(test),
+            "values": logits.round(3).tolist(),
+        }
+    return results

@@ -1,9 +1,12 @@
 """The size of each architecture, counted on the models themselves."""
 
+from itertools import product
+
 import pandas as pd
 
 from perspectives_lib.studies.exhibit import cells
 from perspectives_lib.studies.options import Options
+from perspectives_lib.studies.spectrum.extensions import ADAPTERS
 from perspectives_lib.studies.spectrum.grid import PENALTIES, SPECTRUM
 
 
@@ -36,3 +39,21 @@ def parameter_counts(options: Options) -> pd.DataFrame:
                 "Trained in laptop (M)": top,
             }
     return cells(pd.DataFrame(counts, dtype=object).T)
+
+
+def training_memory(options: Options) -> pd.DataFrame:
+    """What the top layer's trained weights take, with their gradients and Adam's moments."""
+    import torch
+
+    from perspectives_lib.models.networks import build_network
+    from perspectives_lib.models.pretrained import freeze, random_model
+    from perspectives_lib.training.memory import BYTES_PER_TRAINED_WEIGHT
+
+    sizes: dict[int, dict[str, float]] = {5: {}, 50: {}, 500: {}}
+    with torch.device("meta"):
+        model = freeze(random_model("random:base"))
+        for count, (name, row) in product(sizes, ADAPTERS.items()):
+            network = build_network(row.architecture, model, annotators=count, outputs=4, frozen=11)
+            trained = sum(w.numel() for w in network.parameters() if w.requires_grad)
+            sizes[count][name] = trained * BYTES_PER_TRAINED_WEIGHT / 1e9
+    return cells(pd.DataFrame(sizes))

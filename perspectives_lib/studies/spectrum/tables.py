@@ -88,13 +88,13 @@ def predicted_kappa(options: Options) -> pd.DataFrame:
     return pd.DataFrame(results)
 
 
-def tuning(options: Options) -> pd.DataFrame:
+def tuning(options: Options, rows: dict[str, grid.Row] | None = None) -> pd.DataFrame:
     """Dev F1 of the first seed, averaged over the three tasks, at each learning rate tried."""
     results = pd.DataFrame(
         cell.summary(cell.f1("dev").mean(axis=1))
-        for cell in read_cells(grid.tuning_rows(), replace(options, seeds=1))
+        for cell in read_cells(rows or grid.tuning_rows(), replace(options, seeds=1))
     )
-    results[["row", "column"]] = results["row"].str.split(expand=True)
+    results[["row", "column"]] = results["row"].str.rsplit(n=1, expand=True)
     by_rate = results.groupby(["row", "column"], sort=False)
     encoders = " and ".join(results["encoder"].dropna().unique())
     summary = {"ours": by_rate["ours"].mean(skipna=False), "n": by_rate["n"].min()}

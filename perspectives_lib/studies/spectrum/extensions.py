@@ -1,0 +1,58 @@
+"""Past the paper's limits: adapters for many annotators, and a newcomer from a few labels."""
+
+import pandas as pd
+
+from perspectives_lib.metrics import f1_interval
+from perspectives_lib.models import Architecture
+from perspectives_lib.studies.options import Options
+from perspectives_lib.studies.spectrum.cells import read_cells
+from perspectives_lib.studies.spectrum.datasets import ANNOTATORS, labels_of
+from perspectives_lib.studies.spectrum.grid import PROFILES, SPECTRUM, Row
+
+KS = (0, 5, 10, 25, 50)
+_ADAPTED = Architecture("SepREC", adapter_rank=4)
+_LAPTOP = PROFILES["laptop"]
+
+
+def _adapted(rate: float) -> Row:
+    """Adapters sit in the top layer, whatever the profile."""
+    return Row(_ADAPTED, {"trainable_layers": 1, "learning_rate": rate})
+
+
+ADAPTER_RATES = {f"SepREC, adapters {rate:g}": _adapted(rate) for rate in _LAPTOP["rates_tried"]}
+ADAPTERS = {
+    "SepREC": SPECTRUM["SepREC"],
+    "SepREC, adapters": _adapted(_LAPTOP["learning_rate"]["adapters"]),
+    "ShareREC": SPECTRUM["ShareREC"],
+}
+NEWCOMER_ROWS = {
+    annotator: Row(
+        Architecture("ShareREC"),
+        {"held_out": annotator, "finish": f"{__package__}.hooks:adapt_to_held_out"},
+        ("concreteness",),
+    )
+    for annotator in ANNOTATORS
+} | {"trained": Row(Architecture("ShareREC"), datasets=("concreteness",))}
+
+
+def newcomers(options: Options) -> pd.DataFrame:
+    """On Concreteness: the mean F1 over the five left-out annotators, and its gain over k = 0."""
+    *held_out, trained = cells = list(read_cells(NEWCOMER_ROWS, options))
+    seeds = [seed for seed in trained.seeds if all(seed in cell.seeds for cell in cells)]
+    tables = {
+        f"k={k}": [
+            pd.concat(cell.seeds[seed][0].predictions(f"k={k}") for cell in held_out)
+            for seed in seeds
+        ]
+        for k in KS
+    } | {"trained with all their labels": [trained.predictions(seed) for seed in seeds]}
+    results = []
+    for row, predictions in tables.items():
+        for column, minus in {"F1": None, "gain over k=0": tables["k=0"]}.items():
+            if predictions is minus:
+                continue
+            cell = {"row": row, "column": column, "n": len(seeds), "encoder": trained.encoder}
+            if seeds:
+                cell |= f1_interval(labels_of(trained.task, "test"), predictions, minus=minus)
+            results.append(cell)
+    return pd.DataFrame(results).rename(columns={"estimate": "ours"})
