@@ -13,7 +13,7 @@ parse:
 
 sphinx:
   local_extensions:
-    fresh_notebooks: _ext
+    fresh_notebooks: book/_ext
   config:
     bibtex_reference_style: author_year
     nb_execution_raise_on_error: true

@@ -67,11 +67,8 @@ def items(device: str) -> None:
         results.append([cold[0], warm[1], warm[2]])
         print(f"{count} items: {cold[0]:.1f} s cold, {warm[1]:.1f} s in the loop, {warm[2]:.2f} GB")
     del os.environ["PERSPECTIVES_CACHE"]
-    print(
-        "Ten times the items: {:.1f}x cold, {:.1f}x in the loop, {:.2f}x memory".format(
-            *np.divide(*results[::-1])
-        )
-    )
+    first, loop_only, peak = np.divide(results[1], results[0])
+    print(f"Ten times the items: {first:.1f}x cold, {loop_only:.1f}x loop, {peak:.2f}x memory")
 
 
 def annotators(device: str) -> None:

@@ -134,9 +134,7 @@ def main(
     needed = np.mean([needed_operations(lengths[items], *shape) for items in batches[2:]])
     peak = PRODUCTS * 2 * PRODUCT_SIZE**3 / product
     print(describe_hardware(choose_device(device)), encoder, precision, f"{steps} steps")
-    print(
-        f"(d) plain matrix products: {peak / 1e9:.0f} GFLOP/s; a step needs {needed / 1e9:.0f} GFLOP"
-    )
+    print(f"(d) matrix products: {peak / 1e9:.0f} GFLOP/s; a step needs {needed / 1e9:.0f} GFLOP")
     rows = [
         (name, t, t / each[-1], needed / t / peak) for name, t in zip(pools, each, strict=False)
     ]

@@ -1,0 +1,73 @@
+import os
+import shutil
+import subprocess
+import sys
+
+import jupytext
+import papermill
+import pytest
+from helpers import ROOT
+
+from perspectives_lib.training import Store
+
+SOURCES = sorted((ROOT / "notebooks").glob("*.py"))
+
+
+@pytest.fixture(autouse=True)
+def own_kernel(monkeypatch):
+    monkeypatch.setenv("PATH", os.pathsep.join([sys.prefix + "/bin", os.environ["PATH"]]))
+
+
+@pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.stem)
+def test_a_notebook_is_its_source_without_outputs_and_is_in_the_book(source):
+    written, paired = jupytext.read(source), jupytext.read(source.with_suffix(".ipynb"))
+    cells = [
+        [(c.cell_type, c.source, c.metadata.get("tags"), c.metadata.get("mystnb")) for c in n.cells]
+        for n in (written, paired)
+    ]
+    assert cells[0] == cells[1], "Run `make notebooks`."
+    assert not any(cell.get("outputs") for cell in paired.cells)
+    assert paired.metadata.kernelspec.name == "python3"
+    assert f"notebooks/{source.stem}\n" in (ROOT / "book/_toc.yml").read_text()
+
+
+@pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.stem)
+def test_a_notebook_takes_the_common_parameters_and_does_not_train_by_default(source):
+    parameters = papermill.inspect_notebook(source.with_suffix(".ipynb"))
+    assert {"profile", "seeds", "train", "results_dir"} <= set(parameters)
+    assert parameters["train"]["default"] == "False"
+
+
+def execute(name, folder, **parameters):
+    notebook = ROOT / "notebooks" / f"{name}.ipynb"
+    return papermill.execute_notebook(
+        notebook, folder / "out.ipynb", parameters, cwd=folder, progress_bar=False
+    )
+
+
+def test_papermill_trains_into_the_store_it_is_given(tmp_path, real_data):
+    options = {"profile": "smoke", "seeds": 1, "jobs": 1, "results_dir": str(tmp_path / "store")}
+    execute("spectrum_table7", tmp_path, train=True, **options)
+    assert len(list(Store(tmp_path / "store"))) == 12
+    assert "smoke profile, random:tiny, 1 seed" in (tmp_path / "out.ipynb").read_text()
+
+
+def test_a_wrong_value_stops_with_the_allowed_ones(tmp_path):
+    with pytest.raises(papermill.PapermillExecutionError, match="one of True, False; got 'false'"):
+        execute("spectrum_table3", tmp_path, train="false")
+
+
+def test_a_failing_cell_fails_the_build(tmp_path):
+    shutil.copytree(ROOT / "book/_ext", tmp_path / "book/_ext")
+    shutil.copy(ROOT / "_config.yml", tmp_path)
+    shutil.copy(ROOT / "book/references.bib", tmp_path / "book")
+    (tmp_path / "book/_toc.yml").write_text("format: jb-book\nroot: notebooks/page\n")
+    (tmp_path / "notebooks").mkdir()
+    page = jupytext.reads("# %% [markdown]\n# # Page\n\n# %%\n1 / 0\n", "py:percent")
+    page.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+    jupytext.write(page, tmp_path / "notebooks/page.ipynb")
+    built = subprocess.run(
+        ["jupyter-book", "build", "book/"], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert built.returncode != 0
+    assert "ZeroDivisionError" in built.stdout + built.stderr
