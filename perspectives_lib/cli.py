@@ -9,6 +9,8 @@ import pandas as pd
 import typer
 from tabulate import tabulate
 
+from perspectives_lib import commands
+from perspectives_lib.commands import Device, Encoder, Jobs, Scheduler
 from perspectives_lib.errors import DataUnavailableError, InputError, check_choice
 from perspectives_lib.studies import Study
 from perspectives_lib.studies.exhibit import all_exhibits, find_exhibits
@@ -16,20 +18,19 @@ from perspectives_lib.studies.table import FORMATS, to_csv
 from perspectives_lib.training.cost import cpu_seconds, operations
 
 app = typer.Typer(
-    help="Reproduce two studies of annotator disagreement.",
+    help="Reproduce two studies of annotator disagreement, and run their methods on your data.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.add_typer(commands.app)
 
 Name = typer.Argument(help="An exhibit such as spectrum/table3, or a study: spectrum or bias.")
 Profile = Annotated[str, typer.Option(help="paper, laptop or smoke.")]
 Seeds = Annotated[int, typer.Option(help="How many of the ten seeds, in order.")]
 Results = Annotated[Path | None, typer.Option(help="The run store. By default, results/.")]
-Encoder = Annotated[str | None, typer.Option(help="A Hugging Face name or folder.")]
 Precision = Annotated[str, typer.Option(help="auto, fp32 or bf16.")]
-Device = Annotated[str, typer.Option(help="auto, cpu, cuda or mps.")]
 Ukp = Annotated[Path | None, typer.Option(help="A folder with your copy of the UKP corpus.")]
 
 
@@ -73,8 +74,8 @@ def reproduce(
     profile: Profile = "laptop",
     seeds: Seeds = 10,
     results: Results = None,
-    jobs: Annotated[int | None, typer.Option(help="Worker processes. By default, as fit.")] = None,
-    scheduler: Annotated[str | None, typer.Option(help="A Dask scheduler's address.")] = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="List the missing runs.")] = False,
     ukp: Ukp = None,
     encoder: Encoder = None,

@@ -6,14 +6,28 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import pandas as pd
 import pooch
+
+from perspectives_lib.errors import InputError
 
 
 def cache_dir() -> Path:
     """The folder for downloads, frozen states and checkpoints. It is safe to delete."""
     return Path(os.environ.get("PERSPECTIVES_CACHE") or pooch.os_cache("perspectives"))
+
+
+def writable_folder(folder: Path | str) -> Path:
+    """Make a folder for output, and stop now if it cannot be written to."""
+    folder = Path(folder).expanduser()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(f"{folder} cannot be used as a folder: {error.strerror}.") from None
+    return folder
 
 
 @contextmanager

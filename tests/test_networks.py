@@ -1,5 +1,6 @@
 """One suite of edge cases over every architecture."""
 
+from copy import deepcopy
 from itertools import combinations
 
 import numpy as np
@@ -13,8 +14,10 @@ from sklearn.utils.class_weight import compute_sample_weight
 from perspectives_lib import InputError
 from perspectives_lib.metrics.scores import scores_from_counts
 from perspectives_lib.models import ARCHITECTURES, Architecture
+from perspectives_lib.models.adapters import ADAPTED, AdaptedLayer, adapter_weights
 from perspectives_lib.models.architecture import COMBINERS, USER_TOWERS
 from perspectives_lib.models.networks import Pairs
+from perspectives_lib.models.pretrained import load_pretrained
 from perspectives_lib.training import learner as learning
 from perspectives_lib.training import train
 from perspectives_lib.training.examples import Examples, training_examples
@@ -173,3 +176,19 @@ def test_options_of_another_architecture_are_refused():
         InputError, match="one of PerAnnotator, SepREC, ShareREC, SepHeads, Majority"
     ):
         Architecture("sharerec")
+
+
+def test_an_adapter_equals_a_stock_layer_with_its_annotators_update_merged_in():
+    model = load_pretrained("random:tiny").model
+    adapted = AdaptedLayer(model, 1, annotators=3, rank=2).eval()
+    for adapter in adapted.adapters:
+        torch.nn.init.normal_(adapter.up, std=0.05)
+    states, annotators = torch.randn(2, 5, 32), torch.tensor([2, 0])
+    outputs = adapted(states, torch.ones(2, 5, dtype=torch.bool), annotators)
+    for state, who, output in zip(states, annotators, outputs, strict=True):
+        merged = deepcopy(model.encoder.layer[1])
+        for name, adapter in zip(ADAPTED, adapted.adapters, strict=True):
+            merged.get_submodule(name).weight.data += 8 * (adapter.down[who] @ adapter.up[who]).T
+        torch.testing.assert_close(output, merged(state[None])[0, 0], rtol=1e-4, atol=1e-5)
+    trained = sum(weight.numel() for weight in adapted.parameters() if weight.requires_grad)
+    assert trained == 3 * adapter_weights(model.config, 2)

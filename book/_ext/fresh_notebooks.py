@@ -4,6 +4,9 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+import zmq
+from jupyter_client import AsyncKernelManager
+
 
 def copy_notebooks(app: Any, config: Any) -> None:
     """The table of contents cannot reach outside the book, and symlinks fail on Windows."""
@@ -20,5 +23,7 @@ def all_outdated(app: Any, env: Any, *changes: set[str]) -> list[str]:
 
 
 def setup(app: Any) -> None:
+    if zmq.has("curve"):  # Each kernel would warn that its loopback connection is not encrypted.
+        AsyncKernelManager.transport_encryption = "auto"  # type: ignore[assignment]
     app.connect("config-inited", copy_notebooks)
     app.connect("env-get-outdated", all_outdated)

@@ -24,6 +24,7 @@ class Annotations:
             texts and the split are taken from `labels`, where it has them.
         text: The columns of an item's text. Models join them with a separator token.
         classes: Each task's labels, lowest first. By default, those that occur, sorted.
+        notes: What a reader should know about how these labels were read or made.
     """
 
     def __init__(
@@ -33,7 +34,9 @@ class Annotations:
         *,
         text: Sequence[str] = ("text",),
         classes: Mapping[str, Sequence[str]] | None = None,
+        notes: Sequence[str] = (),
     ) -> None:
+        self.notes = list(notes)
         self.text = (text,) if isinstance(text, str) else tuple(text)
         labels = labels if "task" in labels else labels.assign(task="label")
         labels = _with_keys(labels, KEY, filled=["label"], table="labels")
@@ -43,7 +46,7 @@ class Annotations:
             labels = labels.drop(columns=of_item)
         self.labels = labels
         self.items = _with_keys(items, ["item"], table="items").set_index("item")
-        found = {str(task): sorted(set(rows)) for task, rows in labels.groupby("task")["label"]}
+        found = {str(task): sorted(rows.unique()) for task, rows in labels.groupby("task")["label"]}
         self.classes = {task: tuple(map(str, names)) for task, names in (classes or found).items()}
 
         unknown = labels.loc[~labels["item"].isin(self.items.index), "item"]
@@ -69,9 +72,11 @@ class Annotations:
 
     @cached_property
     def texts(self) -> list[tuple[str, ...]]:
-        """The parts of each item's text, in the order of `items`."""
-        _check_filled(self.items, self.text, "items")
-        return list(self.items[list(self.text)].astype(str).itertuples(index=False, name=None))
+        """The parts of each item's text, in the order of `items`. Some, not all, may be empty."""
+        _check_present(self.items, self.text, "items")
+        parts = self.items[list(self.text)].astype(str).fillna("")
+        _check_filled(parts.sum(axis=1).to_frame("text"), ["text"], "items")
+        return list(parts.itertuples(index=False, name=None))
 
     @cached_property
     def checksum(self) -> str:
@@ -103,7 +108,7 @@ class Annotations:
     def with_labels(self, labels: pd.DataFrame) -> Self:
         """Other labels for these items and classes. Items left without a label are left out."""
         items = self.items[self.items.index.isin(labels["item"])].reset_index()
-        return type(self)(labels, items, text=self.text, classes=self.classes)
+        return type(self)(labels, items, text=self.text, classes=self.classes, notes=self.notes)
 
     def codes(self) -> pd.DataFrame:
         """The labels, with item, annotator, task and label as positions in their lists."""
@@ -136,11 +141,15 @@ class Annotations:
         )
 
 
+def _check_present(frame: pd.DataFrame, columns: Sequence[str], table: str) -> None:
+    if lacking := [column for column in columns if column not in frame]:
+        have = ", ".join(map(str, frame.columns))
+        raise InputError(f"The {table} need a column {lacking[0]!r}; they have: {have}.")
+
+
 def _check_filled(frame: pd.DataFrame, columns: Sequence[str], table: str) -> None:
+    _check_present(frame, columns, table)
     for column in columns:
-        if column not in frame:
-            have = ", ".join(map(str, frame.columns))
-            raise InputError(f"The {table} need a column {column!r}; they have: {have}.")
         empty = frame[column].isna() | (frame[column].astype(str).str.strip() == "")
         if empty.any():
             raise InputError(

@@ -14,6 +14,7 @@ KINDS = {
     "both": (("doubled its numbers and changed my grandmother's life",), "AB"),
     "neither": (("is just a thing, whatever", "exists, I suppose"), ""),
 }
+TURNS = ("figures", "story", "both", "figures", "neither", "figures", "story", "figures")
 
 
 def load_demo(
@@ -21,13 +22,13 @@ def load_demo(
 ) -> Annotations:
     """Synthetic arguments, labelled by simulated annotators in two groups.
 
-    Group A is convinced by figures and group B by stories. A label is flipped with probability
-    `noise`. Three in five items are for training, one for dev and one for test.
+    Group A is convinced by figures and group B by stories, which are rarer. A label is flipped
+    with probability `noise`. Of five items, three are for training, one dev and one test.
     """
     rng = np.random.default_rng(seed)
     rows = []
     for item in range(items):
-        phrases, convinced = list(KINDS.values())[item % len(KINDS)]
+        phrases, convinced = KINDS[TURNS[item % len(TURNS)]]
         text = f"{rng.choice(SUBJECTS)} {rng.choice(phrases)}{rng.choice(ENDINGS)} ."
         split = ("train", "train", "train", "dev", "test")[item % 5]
         for annotator in range(annotators):
@@ -36,4 +37,5 @@ def load_demo(
             name = f"synthetic-{group}{annotator // 2 + 1}"
             rows.append((f"item-{item}", name, "yes" if yes else "no", group, text, split))
     columns = ["item", "annotator", "label", "group", "text", "split"]
-    return Annotations(pd.DataFrame(rows, columns=columns).assign(task="convincing"))
+    note = "This is the synthetic demo corpus: its texts, annotators and labels are generated."
+    return Annotations(pd.DataFrame(rows, columns=columns).assign(task="convincing"), notes=[note])

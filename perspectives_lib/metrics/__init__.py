@@ -12,12 +12,14 @@ from perspectives_lib.metrics.model_intervals import f1_interval
 from perspectives_lib.metrics.rates import label_rates, rate_differences
 from perspectives_lib.metrics.reliability import fleiss_kappa, krippendorff_alpha
 from perspectives_lib.metrics.scores import Scores, score
+from perspectives_lib.metrics.soft_labels import error_rate, soft_label_distances
 
 __all__ = [
     "Scores",
     "adjust_p",
     "chi_square",
     "clustered_test",
+    "error_rate",
     "f1_interval",
     "fleiss_kappa",
     "interaction_test",
@@ -27,4 +29,5 @@ __all__ = [
     "pairwise_agreement",
     "rate_differences",
     "score",
+    "soft_label_distances",
 ]

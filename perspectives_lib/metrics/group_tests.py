@@ -37,16 +37,21 @@ def clustered_test(
     condition: Columns = None,
     control: Columns = None,
     cluster: Columns = ("item", "annotator"),
+    form: str = "wald",
 ) -> pd.DataFrame:
     """Test in each condition whether groups differ in their shares of the labels.
 
     This is a Wald F test in a linear probability model with one equation a class, and errors
-    clustered by one or two columns. `control` columns enter as categories. It needs some dozens
-    of clusters to hold its level. Where it is undefined, `p` is NaN and `note` says why.
+    clustered by one or two columns. `control` columns enter as categories. Where it is undefined,
+    `p` is NaN and `note` says why.
+
+    The "wald" `form` needs some dozens of clusters in every group, and else rejects far too often.
+    The "score" form is a χ² test that takes its errors from the model without groups, and errs
+    toward caution where a group is small.
     """
     frame = select(annotations, group, condition, control, cluster)
     results = [
-        key | _wald(rows, [group], names(control), names(cluster))
+        key | _test(rows, [group], names(control), names(cluster), form)
         for key, rows in split_by(frame, condition)
     ]
     return pd.DataFrame(results)
@@ -58,11 +63,12 @@ def interaction_test(
     condition: str,
     *,
     cluster: Columns = ("item", "annotator"),
+    form: str = "wald",
 ) -> pd.Series:
     """Test whether the differences between groups depend on the condition, as `clustered_test`."""
     rows = select(annotations, group, condition, cluster)
     cells = [group, condition]
-    return pd.Series(_wald(rows, cells, cells, names(cluster)))
+    return pd.Series(_test(rows, cells, cells, names(cluster), form))
 
 
 def adjust_p(p: pd.Series, method: str = "holm") -> pd.Series:
@@ -88,13 +94,17 @@ def _crossed(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return (first[:, :, None] * second[:, None, :]).reshape(len(first), -1)
 
 
-def _wald(rows: pd.DataFrame, tested: list[str], held: list[str], cluster: list[str]) -> Result:
+def _test(
+    rows: pd.DataFrame, tested: list[str], held: list[str], cluster: list[str], form: str
+) -> Result:
     """Test the product of the `tested` columns, beside the main effects of the `held` ones.
 
     All columns are categories, so the model is fitted on the few distinct kinds of row. That gives
     statsmodels' clustered errors, without its dense design of labels × classes rows.
     """
-    from scipy.stats import f
+    from scipy.stats import chi2, f
+
+    check_choice("form", form, ("wald", "score"))
 
     def undefined(note: str) -> Result:
         return {"statistic": np.nan, "df": np.nan, "p": np.nan, "note": note}
@@ -115,7 +125,11 @@ def _wald(rows: pd.DataFrame, tested: list[str], held: list[str], cluster: list[
 
     solver = design @ np.linalg.inv(design.T @ (counts * design))
     coefficients = solver.T @ (counts * outcomes)
-    influence = _crossed(solver[:, : effects.shape[1]], outcomes - design @ coefficients)
+    fitted = design @ coefficients
+    if form == "score":
+        null = design[:, effects.shape[1] :]
+        fitted = null @ np.linalg.solve(null.T @ (counts * null), null.T @ (counts * outcomes))
+    influence = _crossed(solver[:, : effects.shape[1]], outcomes - fitted)
     codes = crossed_codes([rows[name] for name in cluster])
     kind = by_kind.ngroup().to_numpy()
     parts = [_cluster_covariance(influence, kind, code) for code in codes]
@@ -124,7 +138,10 @@ def _wald(rows: pd.DataFrame, tested: list[str], held: list[str], cluster: list[
     if np.linalg.eigvalsh(covariance).min() <= 1e-14:
         return undefined("too few clusters to estimate the errors")
     estimates = coefficients.ravel()[:size]
-    statistic = estimates @ np.linalg.solve(covariance, estimates) / size
+    statistic = estimates @ np.linalg.solve(covariance, estimates)
+    if form == "score":
+        return {"statistic": statistic, "df": size, "p": chi2.sf(statistic, size), "note": ""}
+    statistic /= size
     p = f.sf(statistic, size, min(code.max() for code in codes))
     return {"statistic": statistic, "df": size, "p": p, "note": ""}
 

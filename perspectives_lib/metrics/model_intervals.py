@@ -1,6 +1,7 @@
 """Intervals on models' F1, and on paired differences, over seeds and test items."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from perspectives_lib.metrics.columns import classes, select
 from perspectives_lib.metrics.intervals import seed_bootstrap
 from perspectives_lib.metrics.scores import macro_f1, predicted_codes
 
-OVER_ANNOTATORS = {"overall": np.nanmean, "worst": np.nanmin, "best": np.nanmax}
+OVER_ANNOTATORS: dict[str, Any] = {"overall": np.nanmean, "worst": np.nanmin, "best": np.nanmax}
 
 
 def f1_interval(

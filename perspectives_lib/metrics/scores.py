@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from perspectives_lib.data.annotations import KEY, Annotations
-from perspectives_lib.errors import InputError
+from perspectives_lib.errors import InputError, check_choice
 
 Counts = dict[str, dict[str, list[list[int]]]]
 
@@ -52,7 +52,7 @@ def ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
 
 def predicted_codes(annotations: Annotations, predictions: pd.DataFrame) -> np.ndarray:
     """The predicted class position for each label. Predictions without a label are not scored."""
-    joined = annotations.labels[KEY].merge(predictions[[*KEY, "label"]], "left", on=KEY)
+    joined = annotations.labels[KEY].merge(predictions[[*KEY, "label"]].astype(str), "left", on=KEY)
     if len(joined) > len(annotations.labels):
         raise InputError("A label has more than one prediction. Keep one.")
     if (lacking := joined["label"].isna()).any():
@@ -60,7 +60,13 @@ def predicted_codes(annotations: Annotations, predictions: pd.DataFrame) -> np.n
         raise InputError(
             f"No prediction for item {item!r}, annotator {annotator!r}, task {task!r}."
         )
-    return annotations.with_labels(joined).codes()["label"].to_numpy()
+    codes = np.full(len(joined), -1)
+    for task, names in annotations.classes.items():
+        own = (joined["task"] == task).to_numpy()
+        codes[own] = pd.Index(names).get_indexer(joined["label"][own])
+    for task, label in joined.loc[codes < 0, ["task", "label"]].to_numpy()[:1]:
+        check_choice(f"A label of task {task!r}", label, annotations.classes[task])
+    return codes
 
 
 def confusion_counts(annotations: Annotations, predictions: pd.DataFrame) -> Counts:

@@ -54,10 +54,10 @@ class Pretrained:
 
 def random_model(name: str) -> Any:
     """A randomly initialised RoBERTa with one of the `RANDOM_SHAPES`."""
-    shape = RANDOM_SHAPES[name] | {"max_position_embeddings": 514, "type_vocab_size": 1}
+    config = RobertaConfig(max_position_embeddings=514, type_vocab_size=1, **RANDOM_SHAPES[name])
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(0)
-        return AutoModel.from_config(RobertaConfig(**shape))
+        return AutoModel.from_config(config)
 
 
 def freeze(model: Any) -> Any:

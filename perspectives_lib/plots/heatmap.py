@@ -27,7 +27,7 @@ def plot_heatmap(
     else:
         for row, column in np.argwhere(np.isfinite(values)):
             value = values[row, column]
-            colour = "white" if float(image.norm(value)) < 0.5 else "black"
+            colour = "white" if value < np.mean(image.get_clim()) else "black"
             ax.text(column, row, f"{value:.{decimals}f}", ha="center", va="center", color=colour)
     columns = [str(name) for name in matrix.columns]
     ax.set_xticks(range(len(columns)), columns, rotation=90 if len("".join(columns)) > 30 else 0)

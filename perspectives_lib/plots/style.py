@@ -51,7 +51,7 @@ def own_axes(ax: Axes | None) -> Axes:
 @styled
 def shared_legend(figure: Figure, place: str = "lower") -> None:
     """Replace the panels' legends with one at the "lower" or "upper" edge."""
-    entries = {}
+    entries: dict[str, Any] = {}
     for ax in figure.axes:
         handles, labels = ax.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
@@ -59,4 +59,5 @@ def shared_legend(figure: Figure, place: str = "lower") -> None:
             legend.remove()
     if entries:
         columns = min(len(entries), max(100 // (max(map(len, entries)) + 6), 1))
-        figure.legend(entries.values(), entries, loc=f"outside {place} center", ncols=columns)
+        where: Any = f"outside {place} center"
+        figure.legend(entries.values(), entries, loc=where, ncols=columns)

@@ -15,9 +15,10 @@ SEEDS = (
     1070299506, 762227973, 555596930, 1010185121, 419984946,
 )  # fmt: skip
 
-_CHECKOUT = Path(__file__).resolve().parents[2]
-# The project's results. Installed away from a checkout, it is `results` in the working folder.
-RESULTS = (_CHECKOUT if (_CHECKOUT / "pyproject.toml").exists() else Path()) / "results"
+_PACKAGE = Path(__file__).resolve().parents[1]
+_IN_CHECKOUT = (_PACKAGE.parent / "pyproject.toml").exists()
+# The project's results. An installed package holds a copy, which is only read.
+RESULTS = (_PACKAGE.parent if _IN_CHECKOUT else _PACKAGE) / "results"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,5 +52,7 @@ class Options:
 
     @property
     def store(self) -> Store:
-        """The run store."""
-        return Store(Path(self.results_dir or RESULTS).expanduser())
+        """The run store. Away from a checkout, new runs go to `results` in the working folder."""
+        if self.results_dir:
+            return Store(Path(self.results_dir).expanduser())
+        return Store(RESULTS) if _IN_CHECKOUT else Store("results", beneath=RESULTS)

@@ -84,11 +84,11 @@ class Study:
         try:
             return all_exhibits()[name].compute(replace(self.options, profile=profile))
         except DataUnavailableError:
-            table = read_aggregate(f"{name}-{profile}", self.options.store.root)
-            if table is None:
-                return pd.DataFrame()
-            READ_FROM_DISK.add(name)
-            return table
+            for root in self.options.store.roots:
+                if (table := read_aggregate(f"{name}-{profile}", root)) is not None:
+                    READ_FROM_DISK.add(name)
+                    return table
+            return pd.DataFrame()
 
     def trainable(self, name: str) -> dict[str, Exhibit]:
         """The exhibits under a name whose runs can be trained with what the user has given."""

@@ -117,7 +117,8 @@ class RunSpec:
     @classmethod
     def from_dict(cls, content: dict[str, Any]) -> "RunSpec":
         """The inverse of `to_dict`."""
-        return cls(**content | {"architecture": Architecture(**content["architecture"])})
+        content = content | {"architecture": Architecture(**content["architecture"])}
+        return cls(**content)
 
 
 def _chosen(spec: RunSpec | Architecture) -> dict[str, Any]:

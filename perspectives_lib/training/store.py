@@ -14,22 +14,27 @@ log = logging.getLogger(__name__)
 
 
 class Store:
-    """Records at `root/runs/DATASET/KEY.json.gz`. Several sweeps may write to one store."""
+    """Records at `root/runs/DATASET/KEY.json.gz`. Several sweeps may write to one store.
 
-    def __init__(self, root: Path | str) -> None:
+    The records of a store `beneath` it are read too, where this one has none.
+    """
+
+    def __init__(self, root: Path | str, *, beneath: Path | None = None) -> None:
         self.root = Path(root)
+        self.roots = [self.root, *filter(None, [beneath])]
 
     def __iter__(self) -> Iterator[Record]:
-        return filter(None, map(self._read, sorted(self.root.glob("runs/*/*.json.gz"))))
+        found = (path for root in self.roots[::-1] for path in root.glob("runs/*/*.json.gz"))
+        return filter(None, map(self._read, sorted({p.name: p for p in found}.values())))
 
-    def path(self, spec: RunSpec) -> Path:
+    def path(self, spec: RunSpec, root: Path | None = None) -> Path:
         """Where the record of a spec belongs."""
-        return self.root / "runs" / spec.dataset / f"{spec.key}.json.gz"
+        return (root or self.root) / "runs" / spec.dataset / f"{spec.key}.json.gz"
 
     def get(self, spec: RunSpec) -> Record | None:
         """The record, if there is a whole one. Precision "auto" takes fp32 before bf16."""
         precisions = ("fp32", "bf16") if spec.precision == "auto" else (spec.precision,)
-        paths = (self.path(replace(spec, precision=precision)) for precision in precisions)
+        paths = (self.path(replace(spec, precision=p), r) for p in precisions for r in self.roots)
         return next(filter(None, map(self._read, paths)), None)
 
     def put(self, record: Record) -> None:

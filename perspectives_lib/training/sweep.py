@@ -5,18 +5,21 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Executor, as_completed
 from dataclasses import dataclass, field
 from functools import partial
+from typing import TypeVar
 
 from tqdm.auto import tqdm
 
 from perspectives_lib.data import Annotations
 from perspectives_lib.errors import InputError, check_count
 from perspectives_lib.training.cost import operations
-from perspectives_lib.training.record import Record
 from perspectives_lib.training.spec import RunSpec
 from perspectives_lib.training.store import Store
 from perspectives_lib.training.workers import open_executor, train
 
 log = logging.getLogger(__name__)
+
+Key = TypeVar("Key")
+Result = TypeVar("Result")
 
 
 @dataclass
@@ -50,51 +53,67 @@ def sweep(
             single-threaded runs one a core, as far as memory allows.
         scheduler: The address of a Dask scheduler, in place of local processes.
     """
+    outcome = Outcome()
+    costs = {spec: operations(spec, data[spec.dataset]) for spec in missing_runs(specs, store)}
+    calls = {spec: partial(train, spec, data[spec.dataset], device=device) for spec in costs}
+    runs = run_all(
+        calls, costs, list(costs), jobs=jobs, scheduler=scheduler, device=device, progress=progress
+    )
+    for spec, result in runs:
+        try:
+            store.put(result())
+            outcome.trained.append(spec)
+        except Exception as error:
+            outcome.failed[spec] = f"{type(error).__name__}: {error}"
+            log.error("Failed: %s. %s", spec, outcome.failed[spec])
+    return outcome
+
+
+def run_all(
+    calls: Mapping[Key, Callable[..., Result]],
+    costs: Mapping[Key, int],
+    specs: list[RunSpec],
+    *,
+    jobs: int | None,
+    scheduler: str | None,
+    device: str,
+    progress: bool,
+) -> Iterator[tuple[Key, Callable[[], Result]]]:
+    """As each call is due or done, its key and a function that gives its result or raises.
+
+    A call that runs in this process is given `progress`. `specs` decide the default `jobs`.
+    """
     if jobs is not None:
         check_count("jobs", jobs)
     if scheduler and jobs not in (None, 1):
         raise InputError("Give jobs or scheduler, not both: a Dask cluster sets its own size.")
-    outcome = Outcome()
-    work = {spec: operations(spec, data[spec.dataset]) for spec in missing_runs(specs, store)}
-    if not work:
-        return outcome
+    if not calls:
+        return
     # The bar advances by estimated work, so that the time left is not thrown by unequal runs.
     layout = "{desc} |{bar}| {elapsed} spent, {remaining} left"
     with (
-        open_executor(list(work), jobs, scheduler, device) as executor,
+        open_executor(specs, jobs, scheduler, device) as executor,
         tqdm(
-            desc=f"0/{len(work)} runs",
-            total=sum(work.values()),
+            desc=f"0/{len(calls)} runs",
+            total=sum(costs.values()),
             bar_format=layout,
             smoothing=0,
             disable=not progress,
         ) as bar,
     ):
-        runs = _finished(list(work), data, executor, device, progress)
-        for done, (spec, result) in enumerate(runs, start=1):
-            try:
-                store.put(result())
-                outcome.trained.append(spec)
-            except Exception as error:
-                outcome.failed[spec] = f"{type(error).__name__}: {error}"
-                log.error("Failed: %s. %s", spec, outcome.failed[spec])
-            bar.set_description_str(f"{done}/{len(work)} runs", refresh=False)
-            bar.update(work[spec])
-    return outcome
+        for done, (key, result) in enumerate(_finished(calls, executor, progress), start=1):
+            yield key, result
+            bar.set_description_str(f"{done}/{len(calls)} runs", refresh=False)
+            bar.update(costs[key])
 
 
 def _finished(
-    specs: list[RunSpec],
-    data: Mapping[str, Annotations],
-    executor: Executor | None,
-    device: str,
-    progress: bool,
-) -> Iterator[tuple[RunSpec, Callable[[], Record]]]:
-    """Each spec, with a call that returns its record or raises its error."""
+    calls: Mapping[Key, Callable[..., Result]], executor: Executor | None, progress: bool
+) -> Iterator[tuple[Key, Callable[[], Result]]]:
     if executor is None:
-        for spec in specs:
-            yield spec, partial(train, spec, data[spec.dataset], device=device, progress=progress)
+        for key, call in calls.items():
+            yield key, partial(call, progress=progress)
         return
-    futures = {executor.submit(train, s, data[s.dataset], device=device): s for s in specs}
+    futures = {executor.submit(call): key for key, call in calls.items()}
     for future in as_completed(futures):
         yield futures.pop(future), future.result

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from perspectives_lib.metrics import score
+from perspectives_lib.metrics.scores import macro_f1
 from perspectives_lib.studies.aggregates import aggregate
 from perspectives_lib.studies.options import Options
 from perspectives_lib.studies.spectrum.ablations import CONTROLS
@@ -15,20 +16,25 @@ from perspectives_lib.studies.spectrum.tables import averages
 CONTROL_ROWS = {"Majority": SPECTRUM["Majority"], **CONTROLS, "ShareREC": SPECTRUM["ShareREC"]}
 
 
+def _f1(labels: pd.DataFrame, predicted: np.ndarray) -> float:
+    """Annotator-average F1 on some rows of `Annotations.codes`, from `Cell.codes`."""
+    item, annotator, true = labels[["item", "annotator", "label"]].to_numpy().T
+    size = max(true.max(), predicted.max()) + 1
+    counts = np.zeros((len(ANNOTATORS), size, size))
+    np.add.at(counts, (annotator, true, predicted[item, annotator]), 1)
+    return 100 * float(np.nanmean(macro_f1(counts)))
+
+
 def permuted(options: Options) -> pd.DataFrame:
     """The F1 lost when each annotator is given the predictions meant for another.
 
     The four rotations give the mean over all permutations that leave nobody in place.
     """
-    rotations = [dict(zip(ANNOTATORS, np.roll(ANNOTATORS, by), strict=True)) for by in range(5)]
     results = []
     for cell in read_cells(SPECTRUM, options):
-        test, losses = labels_of(cell.task, "test"), []
-        for rows in map(cell.predictions, cell.seeds):
-            own, *others = (
-                score(test, rows.assign(annotator=rows["annotator"].map(names))).overall[cell.task]
-                for names in rotations
-            )
+        labels, losses = labels_of(cell.task, "test").codes(), []
+        for predicted in map(cell.codes, cell.seeds):
+            own, *others = (_f1(labels, np.roll(predicted, by, axis=1)) for by in range(5))
             losses.append(np.mean(own - np.array(others)))
         results.append(cell.summary(losses))
     return pd.DataFrame(results)
@@ -38,12 +44,10 @@ def contested(options: Options) -> pd.DataFrame:
     """Annotator-average F1 on the test items with one label only, and on those with several."""
     results = []
     for cell in read_cells(SPECTRUM, options):
-        test = labels_of(cell.task, "test")
-        predictions = list(map(cell.predictions, cell.seeds))
-        disputed = test.labels.groupby("item")["label"].transform("nunique") > 1
+        labels, predictions = labels_of(cell.task, "test").codes(), [*map(cell.codes, cell.seeds)]
+        disputed = labels.groupby("item")["label"].transform("nunique") > 1
         for kind, keep in {"unanimous": ~disputed, "contested": disputed}.items():
-            part = test.with_labels(test.labels[keep])
-            f1 = [score(part, rows).overall[cell.task] for rows in predictions]
+            f1 = [_f1(labels[keep], predicted) for predicted in predictions]
             results.append(cell.summary(f1, column=f"{cell.task} {kind}"))
     return pd.DataFrame(results)
 

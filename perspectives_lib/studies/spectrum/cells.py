@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from perspectives_lib.metrics import f1_interval
@@ -49,6 +50,14 @@ class Cell:
             own = [record.spec.annotator] if record.spec.annotator else ANNOTATORS
             parts.append(rows[rows["annotator"].isin(own) & (rows["task"] == self.task)])
         return pd.concat(parts, ignore_index=True)
+
+    def codes(self, seed: int) -> np.ndarray:
+        """One seed's class positions, test items in rows and annotators in columns."""
+        rows, names = self.predictions(seed), self.seeds[seed][0].classes[self.task]
+        items = labels_of(self.task, "test").items.index
+        wide = rows.assign(label=pd.Index(names).get_indexer(rows["label"]))
+        wide = wide.pivot(index="item", columns="annotator", values="label")
+        return wide.loc[items, list(ANNOTATORS)].to_numpy()
 
     @property
     def encoder(self) -> str | None:

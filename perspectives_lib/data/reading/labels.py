@@ -1,0 +1,93 @@
+"""From long rows of text cells to one clean label for each item, annotator and task."""
+
+import re
+from collections.abc import Sequence
+
+import pandas as pd
+
+from perspectives_lib.data.annotations import KEY
+from perspectives_lib.data.reading.limits import check_limit
+from perspectives_lib.data.reading.names import listing
+from perspectives_lib.data.reading.values import number, spelling, unify
+from perspectives_lib.errors import InputError
+
+CONFLICT_POLICIES = ("error", "first", "last", "drop")
+LOOK_MISSING = ("na", "n/a", "#n/a", "nan", "none", "null", "-", "–", "—", "?", ".")
+
+
+def place(rows: pd.DataFrame, position: int = 0) -> str:
+    """The file and line of a row."""
+    return "{} {}".format(*rows.index[position])
+
+
+def labelled(rows: pd.DataFrame, missing: Sequence[str], notes: list[str]) -> pd.DataFrame:
+    """The rows that have a label. Only an empty cell, or one named as `missing`, is none."""
+    blanks = {"", *map(spelling, missing)}
+    empty = rows["label"].isin([v for v in rows["label"].unique() if spelling(v) in blanks])
+    if empty.all():
+        raise InputError(f"{place(rows)} and on: every label is empty. Check --label.")
+    if empty.any():
+        first = place(rows[empty])
+        notes.append(f"{empty.sum():,} label cells are empty or missing; the first is at {first}.")
+    rows = rows[~empty]
+    for role in KEY:
+        if len(lacking := rows[rows[role] == ""]):
+            raise InputError(
+                f"{place(lacking)} has a label and no {role} ({len(lacking):,} such rows). "
+                "Fill it in, or delete the row."
+            )
+    return rows
+
+
+def unify_labels(
+    rows: pd.DataFrame, order: Sequence[str], notes: list[str], *, decimal_comma: bool
+) -> tuple[pd.Series, dict[str, list[str]]]:
+    """Each label in one spelling, and each task's classes: in `order`, by size, or sorted."""
+    labels, classes = rows["label"].copy(), {}
+    given = {spelling(name): number(name) or name for name in order}
+    for task in sorted(rows["task"].unique()):
+        own = (rows["task"] == task).to_numpy()
+        distinct = labels[own].unique()
+        check_limit(f"The task {task!r}", "different labels", len(distinct), "Check --label.")
+        for name in distinct:
+            if re.fullmatch(r"\[(['\"\d].*)?\]", name) or (order and spelling(name) not in given):
+                cause = "is not among --classes" if order else "is a list. Keep one label a cell"
+                raise InputError(f"{place(rows[own & (labels == name)])}: {name[:60]!r} {cause}.")
+        unified = unify(labels[own], f"the task {task!r}", notes, decimal_comma=decimal_comma)
+        names = {name: given.get(spelling(name), name) for name in unified.unique()}
+        labels[own] = unified.map(names).to_numpy()
+        by_size = all(map(number, names))
+        classes[task] = list(given.values()) or sorted(names, key=float if by_size else spelling)
+        if not order and (odd := [name for name in names if spelling(name) in LOOK_MISSING]):
+            notes.append(
+                f"In the task {task!r}, {listing(odd)} counts as a label. "
+                f"If it means no label, pass --missing {odd[0]}."
+            )
+    return labels, classes
+
+
+def once_each(rows: pd.DataFrame, policy: str, notes: list[str]) -> pd.DataFrame:
+    """One label for each item, annotator and task. Exact repeats go; conflicts follow `policy`."""
+    repeated = rows.duplicated(KEY, keep=False).to_numpy()
+    if not repeated.any():
+        return rows
+    if exact := rows[repeated].duplicated([*KEY, "label"]).sum():
+        notes.append(f"Dropped {exact:,} exact repeats of an annotator's label for an item.")
+    conflict = repeated.copy()
+    conflict[repeated] = rows[repeated].groupby(KEY)["label"].transform("nunique") > 1
+    if count := len(rows[conflict].drop_duplicates(KEY)):
+        clash = rows[conflict]
+        clash = clash[(clash[KEY] == clash[KEY].iloc[0]).all(axis=1)].drop_duplicates("label")
+        item, annotator, _ = clash[KEY].iloc[0]
+        if policy == "error":
+            raise InputError(
+                f"{place(clash)} and {place(clash, 1)}: annotator {annotator!r} gives item "
+                f"{item[:60]!r} the labels {listing(clash['label'].tolist())} ({count:,} such "
+                "conflicts). Pass --on-conflict first, last or drop."
+            )
+        outcome = "dropped them all" if policy == "drop" else f"kept the {policy}"
+        notes.append(
+            f"In {count:,} conflicts, an annotator gave an item several labels: {outcome}."
+        )
+    rows = rows[~conflict] if policy == "drop" else rows
+    return rows.drop_duplicates(KEY, keep="last" if policy == "last" else "first")

@@ -1,0 +1,69 @@
+"""The usual names of columns."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from perspectives_lib.errors import InputError
+
+# Each role's names, best first. The names within one string are equally good.
+_TIERS = {
+    "item": (
+        "item itemid",
+        "instance instanceid example exampleid unit unitid textid sentenceid docid documentid "
+        "tweetid commentid postid sampleid hitid questionid messageid reviewid taskid",
+        "id",
+        "task",  # crowd-kit's
+    ),
+    "annotator": (
+        "annotator annotatorid annotatorname",
+        "worker workerid rater raterid coder coderid labeler labeller labelerid labellerid judge "
+        "judgeid performer participant participantid",
+        "userid user",
+    ),
+    "label": (
+        "label labels",
+        "annotation rating judgment judgement answer response vote",
+        "class category score value code",
+    ),
+    "text": ("text", "sentence tweet comment post content utterance document message review body"),
+    "split": ("split", "set partition subset"),
+    "task": ("task taskname",),
+}
+_USUAL = {name for tiers in _TIERS.values() for tier in tiers for name in tier.split()}
+
+
+def plain(name: str) -> str:
+    """A column name without case, spaces or punctuation."""
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def count_known(cells: Iterable[str], named: Iterable[str]) -> int:
+    """How many different usual or `named` column names a row holds."""
+    return len(set(map(plain, cells)) & (_USUAL | set(map(plain, named))) - {""})
+
+
+def listing(names: Sequence[object], most: int = 12) -> str:
+    """Some names, for a message."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(repr(str(name)[:40]) for name in list(names)[:most]) + more
+
+
+def named_column(name: str, columns: Sequence[str], flag: str, place: object) -> str:
+    """The column that the user means, whatever its case and spacing."""
+    found = [name] if name in columns else [c for c in columns if plain(c) == plain(name)]
+    if len(found) != 1:
+        raise InputError(
+            f"{place} has no column {name!r}. Pass --{flag} with one of {listing(columns, 30)}."
+        )
+    return found[0]
+
+
+def usual_column(role: str, columns: Sequence[str], place: object) -> str | None:
+    """The column with a usual name for a role, if there is one. Two as likely are an error."""
+    for tier in _TIERS[role]:
+        found = [column for column in columns if plain(column) in tier.split()]
+        if len(found) > 1:
+            raise InputError(f"{place}: {listing(found)} could each be the {role}. Pass --{role}.")
+        if found:
+            return found[0]
+    return None

@@ -1,0 +1,64 @@
+"""Score the models of a comparison, and choose among them."""
+
+import pandas as pd
+
+from perspectives_lib.data import Annotations
+from perspectives_lib.metrics import error_rate, f1_interval, soft_label_distances
+from perspectives_lib.models import predict_baseline
+
+# For each task: the predicted labels, and each item's predicted distribution.
+Predictions = dict[str, tuple[pd.DataFrame, pd.DataFrame]]
+ANNOTATOR = {"average": "overall", "worst": "worst", "best": "best"}
+
+
+def all_tables(data: Annotations, trials: dict[str, list[Predictions]]) -> dict[str, pd.DataFrame]:
+    """The tables `f1`, `lewidi` and `dev`, from each model's predictions for each seed."""
+    f1, lewidi, dev_rows = [], [], []
+    baseline = predict_baseline(data)
+    for task in data.classes:
+        dev, test = (data.where(task=task, split=split) for split in ("dev", "test"))
+        labels = {name: [seed[task][0] for seed in seeds] for name, seeds in trials.items()}
+        for name, tables in ({"Baseline": [baseline]} | labels).items():
+            place = {"task": task, "model": name}
+            f1 += [
+                place | {"annotator": who} | f1_interval(test, tables, over=over)
+                for who, over in ANNOTATOR.items()
+            ]
+            if name not in trials:
+                continue
+            measures = pd.DataFrame(
+                soft_label_distances(test, shares) | {"error_rate": error_rate(test, predicted)}
+                for predicted, shares in (seed[task] for seed in trials[name])
+            )
+            lewidi.append(place | measures.mean().to_dict())
+            row = place | {"f1": f1_interval(dev, tables)["estimate"]}
+            if "Majority" in labels and name != "Majority":
+                lead = f1_interval(dev, tables, minus=labels["Majority"])
+                row |= {"lead": lead.pop("estimate"), **lead}
+            dev_rows.append(row)
+    return {"f1": pd.DataFrame(f1), "lewidi": pd.DataFrame(lewidi), "dev": pd.DataFrame(dev_rows)}
+
+
+def recommend(dev: pd.DataFrame) -> tuple[str, bool | None, list[str]]:
+    """The model with the best mean dev F1, whether it clearly beats Majority, and that in words.
+
+    A tie goes to the model that shares more. Clearly means that on some task the interval on its
+    lead is above zero, and on none below.
+    """
+    means = dev.groupby("model", sort=False)["f1"].mean()
+    best = str(means[::-1].idxmax())
+    if "Majority" in means and means["Majority"] >= means[best]:
+        best = "Majority"
+    chosen = f"Recommended: {best}, with the highest dev F1 ({means[best]:.1f})."
+    if "Majority" not in means or len(means) == 1:
+        return best, None, [chosen, "No model was compared with Majority."]
+    if best == "Majority":
+        return best, False, [chosen, "No model beats Majority on dev."]
+    own = dev[dev["model"] == best]
+    leads = "; ".join(
+        f"{row.lead:+.1f} [{row.low:+.1f}, {row.high:+.1f}] on {row.task!r}"
+        for row in own.itertuples()
+    )
+    if (own["low"] > 0).any() and (own["high"] >= 0).all():
+        return best, True, [chosen, f"It beats Majority on dev: {leads}."]
+    return best, False, [chosen, f"No model clearly beats Majority on dev. The lead is {leads}."]

@@ -1,0 +1,110 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import table
+
+from perspectives_lib.data import load_demo
+from perspectives_lib.methods import PerspectiveClassifier, compare
+from perspectives_lib.metrics import error_rate, score, soft_label_distances
+from perspectives_lib.training.learner import Learner
+
+QUICK = {"profile": "smoke", "progress": False}
+
+
+def test_lewidi_measures_by_hand():
+    data = table("item annotator label \n 1 a x \n 1 b y \n 2 a x")
+    shares = pd.DataFrame({"y": [0.25, 0.5], "x": [0.75, 0.5]}, ["1", "2"])
+    first = -(np.log(0.75) + np.log(0.25)) / 2
+    wanted = {"cross_entropy": (first + np.log(2)) / 2, "manhattan": (0.5 + 1) / 2}
+    assert soft_label_distances(data, shares) == pytest.approx(wanted)
+    assert error_rate(data, data.labels.assign(label="x")) == (0 + 1) / 2
+
+
+def test_it_recommends_a_model_of_planted_perspectives_and_reports_that_models_score():
+    data = load_demo(annotators=4)
+    result = compare(data, models=["Majority", "sepheads"], epochs=14, **QUICK)
+    assert (result.recommended, result.beats_majority) == ("SepHeads", True)
+    test = data.where(split="test")
+    own = score(test, test.labels.assign(label=result.model.predict(test)))
+    f1 = result.tables["f1"].query("model == 'SepHeads'")["estimate"]
+    assert f1.tolist() == pytest.approx([own.overall.item(), own.worst.item(), own.best.item()])
+    assert result.tables["lewidi"].set_index("model")["manhattan"].idxmin() == "SepHeads"
+
+
+def test_it_says_when_nothing_beats_majority_and_never_looks_at_test():
+    alike = load_demo(noise=0).where(group="A")
+    noise = np.random.default_rng(0).choice(["yes", "no"], len(alike.labels))
+    labels = alike.labels["label"].mask(alike.column("split") == "test", noise)
+    first, second = (
+        compare(data, models=["SepHeads", "Majority"], **QUICK)
+        for data in (alike, alike.with_labels(alike.labels.assign(label=labels)))
+    )
+    assert (first.recommended, first.beats_majority) == ("Majority", False)
+    assert "No model beats Majority on dev." in first.summary
+    assert first.tables["dev"].equals(second.tables["dev"])
+
+
+def test_many_annotators_one_class_and_strangers():
+    data = load_demo(items=40, annotators=60)
+    rows = data.labels.copy()
+    rows.loc[rows["annotator"] == "synthetic-A1", "label"] = "no"
+    rows = rows[(rows["annotator"] != "synthetic-B1") | (data.column("split") == "test")]
+    result = compare(data.with_labels(rows), epochs=1, **QUICK)
+    assert list(result.skipped) == ["PerAnnotator", "SepREC", "SepHeads"]
+    assert result.tables["dev"]["model"].tolist() == ["SepLoRA", "ShareREC", "Majority"]
+    assert result.unknown_annotators == 1
+    assert np.isfinite(result.tables["f1"][["estimate", "low", "high"]]).all(axis=None)
+
+
+def test_one_failing_model_is_reported_and_the_others_are_kept(run, monkeypatch):
+    step = Learner.step
+    monkeypatch.setattr(Learner, "step", lambda s, *a: step(s, *a) / s.spec.architecture.blind)
+    result = run("compare", "--models", "ShareREC,Majority", "--epochs", 1, "--jobs", 1, "--json")
+    report = json.loads(result.out)
+    assert (result.code, list(report["failed"]), report["recommended"]) == (
+        1,
+        ["ShareREC"],
+        "Majority",
+    )
+
+
+def test_from_a_file_without_a_split_to_predictions_with_labels_kept_as_text(run, demo, tmp_path):
+    rows = demo.labels.join(demo.items["text"], on="item").replace(
+        {"yes": "<script>", "no": "=1+1"}
+    )
+    rows.assign(task="<script>").to_csv(file := tmp_path / "in.csv", index=False)
+    options = ["--profile", "smoke", "--models", "ShareREC,Majority", "--seeds", 2, "--jobs", 2]
+    assert run("compare", file, *options, "--out", tmp_path).code == 0
+    page = (tmp_path / "compare.html").read_text()
+    assert "<script" not in page
+    assert "smoke profile, random:tiny, 2 seeds" in page
+    assert "at random, with seed 0" in page
+    assert PerspectiveClassifier.load(tmp_path).classes_.tolist() == ["<script>", "=1+1"]
+    assert run("predict", tmp_path, file, "--out", tmp_path / "out.csv").code == 0
+    predicted = pd.read_csv(tmp_path / "out.csv")
+    assert predicted[["item", "annotator"]].equals(rows[["item", "annotator"]])
+    assert set(predicted["label"]) == {"<script>", "'=1+1"}
+    assert "the input itself" in run("predict", tmp_path, file, "--out", file).err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("compare --models Best", "must be one of PerAnnotator, SepREC"),
+        ("compare --seeds 0", "seeds must be a whole number"),
+        ("compare labels.csv", "Pass --text"),
+        ("audit labels.csv --group age", "no column 'age'. Pass --group"),
+        ("audit labels.csv --level interval", "needs numbers"),
+        ("audit labels.csv --out labels.csv", "cannot be used as a folder"),
+        ("audit absent.csv", "absent.csv cannot be read"),
+        ("predict . labels.csv", "holds no saved model"),
+    ],
+)
+def test_bad_input_exits_2(arguments, message, run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "labels.csv").write_text("item,annotator,label\n1,a,x\n1,b,y\n")
+    result = run(*arguments.split())
+    assert (result.code, result.out) == (2, "")
+    assert message in result.err.splitlines()[-1]
