@@ -12,6 +12,7 @@ parse:
   myst_enable_extensions: [colon_fence, dollarmath]
 
 sphinx:
+  recursive_update: true
   local_extensions:
     fresh_notebooks: book/_ext
   config:
@@ -20,4 +21,5 @@ sphinx:
     nb_execution_show_tb: true
     nb_output_stderr: remove
     nb_render_markdown_format: myst
+    html_theme_options: {navbar_persistent: []}
     myst_heading_anchors: 3

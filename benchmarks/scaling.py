@@ -1,6 +1,6 @@
 """How time and memory grow with items, annotators and architecture.
 
-    python benchmarks/scaling.py [items] [annotators] [memory] [table3] [--device cuda]
+    python benchmarks/scaling.py [items] [annotators] [memory] [repeat] [--device cuda]
 
 Each measurement has a fresh process. `items` and `annotators` use synthetic labels.
 """
@@ -21,8 +21,7 @@ import typer
 from perspectives_lib import Annotations
 from perspectives_lib.data import load_demo
 from perspectives_lib.models import Architecture
-from perspectives_lib.studies import Study
-from perspectives_lib.studies.options import Options
+from perspectives_lib.studies.options import SEEDS, Options
 from perspectives_lib.studies.spectrum import datasets, grid
 from perspectives_lib.training import RunSpec, loop, train
 
@@ -96,18 +95,15 @@ def memory(device: str) -> None:
         print(f"{profile} SepREC +shared on {name}: {measure(spec, data, device)[2]:.1f} GB")
 
 
-def table3(device: str) -> None:
-    """One laptop seed on both data sets. Run it twice if the frozen states are not cached yet."""
-    with tempfile.TemporaryDirectory() as folder:
-        study, start = Study(seeds=1, results_dir=folder, device=device), time.perf_counter()
-        outcome = study.reproduce("spectrum/table3")
-        minutes = (time.perf_counter() - start) / 60
-        same = sum(Options().store.get(record.spec) == record for record in study.options.store)
-    print(f"{len(outcome.trained)} runs in {minutes:.1f} min; {same} equal the committed records")
+def repeat(device: str) -> None:
+    """Train a recorded laptop run again, and compare."""
+    (spec,) = grid.specs(grid.SPECTRUM["Majority"], "valnov", SEEDS[0], Options())
+    same = train(spec, datasets.load("valnov"), device=device) == Options().store.get(spec)
+    print(f"{spec}: the logits {'equal' if same else 'differ from'} the recorded ones")
 
 
 def main(parts: Annotated[list[str] | None, typer.Argument()] = None, device: str = "auto") -> None:
-    for part in (items, annotators, memory, table3):
+    for part in (items, annotators, memory, repeat):
         if not parts or part.__name__ in parts:
             part(device)
 

@@ -52,6 +52,13 @@ def test_papermill_trains_into_the_store_it_is_given(tmp_path, real_data):
     assert "smoke profile, random:tiny, 1 seed" in (tmp_path / "out.ipynb").read_text()
 
 
+def test_every_figure_of_a_page_is_shown(tmp_path, monkeypatch):
+    monkeypatch.delenv("MPLBACKEND")
+    cells = execute("spectrum_table3", tmp_path).cells
+    figures = [cell.outputs for cell in cells if "mystnb" in cell.metadata]
+    assert [["image/png" in output.data for output in own] for own in figures] == [[True], [True]]
+
+
 def test_a_wrong_value_stops_with_the_allowed_ones(tmp_path):
     with pytest.raises(papermill.PapermillExecutionError, match="one of True, False; got 'false'"):
         execute("spectrum_table3", tmp_path, train="false")

@@ -1,8 +1,11 @@
 """One look for all figures: opaque white, so they read on light and dark pages and in print."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import cycle
 from typing import Any
 
+import matplotlib
 import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -24,7 +27,18 @@ STYLE: Any = {
     "legend.frameon": False,
     "text.parse_math": False,  # A dollar sign in a label is a dollar sign.
 }
-styled: Any = plt.rc_context(STYLE)
+
+
+@contextmanager
+def _style() -> Iterator[None]:
+    with plt.rc_context(STYLE):
+        yield
+        interactive = plt.isinteractive()
+    # A notebook turns this on at its first figure, and would not show later ones without it.
+    matplotlib.interactive(interactive)
+
+
+styled: Any = _style()
 
 
 def looks() -> Any:

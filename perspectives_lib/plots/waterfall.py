@@ -23,5 +23,8 @@ def plot_waterfall(steps: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     ax.set_yticks(rows, steps.index)
     ax.set_ylim(len(steps) - 0.5, -0.8)
     ax.use_sticky_edges = False
+    if after.isna().all():
+        ax.text(0.5, 0.5, "not run", ha="center", transform=ax.transAxes)
+        ax.set_xticks([])
     ax.grid(axis="x")
     return ax

@@ -28,7 +28,8 @@ def _per_profile(
         texts = []
         for profile, cells in table.frame.dropna(subset="ours").groupby("profile", sort=False):
             if sentences := write(cells, *args, **kwargs):
-                texts.append(f"**{profile} profile.** " + " ".join(sentences))
+                between = "\n- " if len(sentences) > 1 else " "
+                texts.append(between.join([f"**{profile} profile.**", *sentences]))
         return Prose("\n\n".join(texts) or "The runs for this comparison are not in the store.")
 
     return paragraphs
