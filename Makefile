@@ -18,7 +18,8 @@ test: install
 notebooks: install
 	$(BIN)/jupytext --quiet --to ipynb --update notebooks/*.py
 
-# Record what a build without the data needs. Run it after adding runs.
+# Record what a build without the data needs, and the README's findings.
+# Run it after adding runs.
 aggregates: install
 	$(BIN)/python -m perspectives_lib.studies.record_aggregates
 

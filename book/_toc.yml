@@ -25,6 +25,13 @@ parts:
       - file: notebooks/bias_cross_topic
       - file: notebooks/bias_whole_corpus
       - file: notebooks/bias_transfer
+  - caption: Your own annotations
+    chapters:
+      - file: notebooks/tutorial
+      - file: guide/own_data
+      - file: guide/files
+      - file: notebooks/beyond_adapters
+      - file: notebooks/beyond_newcomers
   - caption: Guide
     chapters:
       - file: guide/install

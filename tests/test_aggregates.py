@@ -2,9 +2,11 @@
 
 import pandas as pd
 import pytest
+from helpers import ROOT
 
 from perspectives_lib.studies.aggregates import AGGREGATES, read_aggregate, write_aggregate
 from perspectives_lib.studies.exhibit import all_exhibits
+from perspectives_lib.studies.headlines import findings
 from perspectives_lib.studies.options import BOOK_PROFILES, Options
 from perspectives_lib.studies.study import record_exhibit
 
@@ -32,3 +34,7 @@ def test_from_data_and_runs(name, profile, tmp_path):
     (tmp_path / "runs").symlink_to(Options().store.root / "runs")
     record_exhibit(name, Options(profile=profile, results_dir=tmp_path))
     assert_recorded(f"{name}-{profile}", tmp_path)
+
+
+def test_the_readmes_findings_are_current():
+    assert findings() in (ROOT / "README.md").read_text("utf-8"), "Run `make aggregates`."

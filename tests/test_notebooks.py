@@ -52,6 +52,13 @@ def test_papermill_trains_into_the_store_it_is_given(tmp_path, real_data):
     assert "smoke profile, random:tiny, 1 seed" in (tmp_path / "out.ipynb").read_text()
 
 
+def test_the_tutorial_runs_on_a_users_file(demo, tmp_path):
+    demo.labels.join(demo.items["text"], on="item").to_csv(tmp_path / "own.csv", index=False)
+    options = {"file": "own.csv", "profile": "smoke", "models": "ShareREC", "results_dir": "out"}
+    execute("tutorial", tmp_path, train=True, **options)
+    assert {"audit.html", "compare.html", "model"} <= {p.name for p in tmp_path.glob("out/*")}
+
+
 def test_every_figure_of_a_page_is_shown(tmp_path, monkeypatch):
     monkeypatch.delenv("MPLBACKEND")
     cells = execute("spectrum_table3", tmp_path).cells

@@ -49,7 +49,7 @@ class Annotations:
         found = {str(task): sorted(rows.unique()) for task, rows in labels.groupby("task")["label"]}
         self.classes = {task: tuple(map(str, names)) for task, names in (classes or found).items()}
 
-        unknown = labels.loc[~labels["item"].isin(self.items.index), "item"]
+        unknown = labels.loc[self.items.index.get_indexer(labels["item"]) < 0, "item"]
         if len(unknown):
             raise InputError(f"Item {unknown.iloc[0]!r} has a label but no row in the items.")
         for task, names in found.items():
@@ -107,7 +107,8 @@ class Annotations:
 
     def with_labels(self, labels: pd.DataFrame) -> Self:
         """Other labels for these items and classes. Items left without a label are left out."""
-        items = self.items[self.items.index.isin(labels["item"])].reset_index()
+        labelled = pd.Index(labels["item"].unique())  # `isin` loops in Python over Arrow strings.
+        items = self.items[labelled.get_indexer(self.items.index) >= 0].reset_index()
         return type(self)(labels, items, text=self.text, classes=self.classes, notes=self.notes)
 
     def codes(self) -> pd.DataFrame:

@@ -4,7 +4,8 @@ from tqdm import tqdm
 
 from perspectives_lib.studies.aggregates import AGGREGATES, write_aggregate
 from perspectives_lib.studies.exhibit import all_exhibits
-from perspectives_lib.studies.options import BOOK_PROFILES, Options
+from perspectives_lib.studies.headlines import update_readme
+from perspectives_lib.studies.options import BOOK_PROFILES, RESULTS, Options
 from perspectives_lib.studies.study import record_exhibit
 
 if __name__ == "__main__":
@@ -14,3 +15,4 @@ if __name__ == "__main__":
     for name in tqdm(on_runs, "from data and runs"):
         for profile in BOOK_PROFILES:
             record_exhibit(name, Options(profile=profile))
+    update_readme(RESULTS.parent)

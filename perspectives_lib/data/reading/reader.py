@@ -99,7 +99,7 @@ def read_annotations(
     rows[others] = rows[others].where(rows[others] != "")
     for note in notes:
         log.warning(note)
-    table = table[table["item"].isin(rows["item"])]
+    table = table.merge(rows[["item"]].drop_duplicates())
     return Annotations(rows, table, text=texts or ["text"], classes=known, notes=notes)
 
 

@@ -100,6 +100,9 @@ EXHIBITS = {
         "ShareREC and its controls", annotator_use.CONTROL_ROWS, annotator_use.controls
     ),
     "adapters": trained("SepREC with low-rank adapters", extensions.ADAPTERS),
+    "adapter-gaps": trained(
+        "What adapters do to F1", extensions.ADAPTERS, extensions.adapter_gaps, needs_labels=True
+    ),
     "adapter-tuning": trained(
         "Dev F1 of SepREC with adapters, by learning rate",
         extensions.ADAPTER_RATES,

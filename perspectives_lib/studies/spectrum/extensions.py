@@ -35,6 +35,17 @@ NEWCOMER_ROWS = {
 } | {"trained": Row(Architecture("ShareREC"), datasets=("concreteness",))}
 
 
+def adapter_gaps(options: Options) -> pd.DataFrame:
+    """The adapters' F1 minus each other row's, paired."""
+    cells = list(read_cells(ADAPTERS, options))
+    own = {cell.task: cell for cell in cells if cell.row == "SepREC, adapters"}
+    return pd.DataFrame(
+        {"row": f"adapters minus {cell.row}", "column": cell.task} | own[cell.task].minus(cell)
+        for cell in cells
+        if cell is not own[cell.task]
+    )
+
+
 def newcomers(options: Options) -> pd.DataFrame:
     """On Concreteness: the mean F1 over the five left-out annotators, and its gain over k = 0."""
     *held_out, trained = cells = list(read_cells(NEWCOMER_ROWS, options))

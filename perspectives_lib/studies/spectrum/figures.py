@@ -148,3 +148,23 @@ def walk(table: Table) -> Figure:
         plots.plot_waterfall(steps.rename(columns={"ours": "estimate"}), ax=ax)
         ax.set(title=f"{task}, {profile} profile", xlabel="annotator-average macro F1")
     return figure
+
+
+@styled
+def newcomers(table: Table) -> Figure:
+    """F1 against the newcomer's number of labels, one colour a profile."""
+    figure, (ax,) = plots.panels(size=(6, 3.4))
+    f1 = table.only(columns="F1").frame
+    f1 = f1.reindex(columns=["row", "profile", "ours", "low", "high"])
+    for (profile, own), colour in zip(f1.groupby("profile", sort=False), COLOURS, strict=False):
+        if (own := own.dropna()).empty:
+            continue
+        curve, k = own[:-1], own["row"][:-1].str.removeprefix("k=").astype(int)
+        ax.vlines(k, curve["low"], curve["high"], colour, linewidth=1)
+        ax.plot(k, curve["ours"], "o-", color=colour, label=f"adapted, {profile} profile")
+        ax.axhline(own["ours"].iloc[-1], color=colour, linestyle="--", label=own["row"].iloc[-1])
+        ax.set_xticks(k)
+    ax.set(xlabel="k, the newcomer's labels", ylabel="macro F1, mean over five annotators")
+    ax.grid(axis="y")
+    shared_legend(figure)
+    return figure

@@ -1,0 +1,92 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # SepREC for hundreds of annotators
+#
+# SepREC gives each annotator an encoder, so its memory grows with their number, and the paper stops
+# at five. Here all share one frozen encoder, and annotator $a$ gets a low-rank update
+# {cite:p}`hu2022` of four matrices in its top layer: the query, the attention output, and both
+# feed-forward ones.
+#
+# $$W_a = W + \tfrac{16}{r} B_a A_a, \qquad r = 4.$$
+#
+# The user tower and combiner are SepREC's, and the projection of the text vector is shared. In
+# `compare` this model is called SepLoRA.
+
+# %% tags=["parameters", "hide-input"]
+profile = "all"  # paper, laptop, smoke, or all: each of the first two that has runs
+seeds = 10  # how many of the ten seeds
+train = False  # whether to train the missing runs first
+results_dir = None  # the run store; by default the project's results/
+encoder = None  # in place of the profile's
+precision = "auto"
+device = "auto"
+jobs = None  # worker processes
+scheduler = None  # a Dask scheduler's address
+
+# %% tags=["hide-input"]
+from perspectives_lib.studies import Study, reading
+from perspectives_lib.studies.spectrum import figures
+
+study = Study(
+    profile=profile,
+    seeds=seeds,
+    train=train,
+    results_dir=results_dir,
+    encoder=encoder,
+    precision=precision,
+    device=device,
+    jobs=jobs,
+    scheduler=scheduler,
+)
+
+# %% [markdown]
+# ## Memory
+#
+# These are the trained weights with their gradients and Adam's moments, counted on the models, for
+# one trained layer. The frozen encoder comes on top, once.
+
+# %%
+memory = study.table("spectrum/adapter-memory")
+memory
+
+# %% [markdown]
+# ## F1
+#
+# The adapters had the same budget for tuning as every architecture: two rates, one seed, on dev.
+
+# %%
+study.table("spectrum/adapter-tuning")
+
+# %%
+table = study.table("spectrum/adapters")
+table
+
+# %% mystnb={"figure": {"caption": "SepREC with adapters, beside SepREC and ShareREC. Each tick is one seed.", "name": "fig-adapters"}, "image": {"alt": "SepREC with adapters, beside SepREC and ShareREC"}}
+figure = figures.comparison(table)
+
+# %%
+gaps = study.table("spectrum/adapter-gaps")
+gaps
+
+# %% [markdown]
+# ## Conclusion
+
+# %% tags=["remove-input"]
+gb = memory.matrix()["500"]
+reading.Prose(
+    f"For 500 annotators, adapters take {gb['SepREC, adapters']:.1f} GB where SepREC takes "
+    f"{gb['SepREC']:.0f}. Their F1 is measured with five annotators only."
+)
+
+# %% tags=["remove-input"]
+reading.clear_effects(gaps)
+
+# %% tags=["remove-cell"]
+assert gb["SepREC, adapters"] < gb["SepREC"] / 50

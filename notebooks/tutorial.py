@@ -1,0 +1,121 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Tutorial: your own annotations
+#
+# Are my annotator groups biased, and which architecture suits my data? This notebook answers both.
+# Without a `file`, it uses a **synthetic** corpus in which group A is convinced by figures, and group
+# B by stories. The book trains nothing, so set `train = True` to run the second half. It takes under
+# a minute on that corpus.
+
+# %% tags=["parameters"]
+file = None  # your annotations
+item = None  # name a column if its name is not a usual one
+annotator = None
+label = None
+text = None
+group = None
+condition = None
+attributes = None  # a table with one row an annotator
+on_conflict = "error"
+train = False  # whether to train models
+profile = None  # laptop, paper or smoke; by default laptop, or smoke for the synthetic corpus
+encoder = None  # in place of the profile's
+models = None  # such as "ShareREC"; by default, those that suit the number of annotators
+seeds = 1
+results_dir = None  # a folder for the reports and the model
+
+# %%
+from perspectives_lib.data import load_demo, read_annotations
+from perspectives_lib.errors import check_choice
+from perspectives_lib.methods import audit, compare, predict
+
+check_choice("train", train, (True, False))
+check_choice("profile", profile, (None, "laptop", "paper", "smoke"))
+
+# %% [markdown]
+# ## Read
+#
+# [Many shapes of file](../guide/files.md) become one long table, with a row for each label.
+
+# %%
+data = load_demo(annotators=20)
+if file:
+    data = read_annotations(
+        file,
+        item=item,
+        annotator=annotator,
+        label=label,
+        text=text,
+        group=group,
+        condition=condition,
+        attributes=attributes,
+        on_conflict=on_conflict,
+    )
+data.labels.head(3)
+
+# %% [markdown]
+# ## Audit
+#
+# An α far below 1 can mean noise, or it can mean perspectives.
+
+# %%
+report = audit(data, group=group, condition=condition)
+print(*report.summary, *report.notes, sep="\n")
+
+# %% [markdown]
+# A heatmap tells the two apart. Noise lowers every κ, while perspectives make blocks.
+
+# %% mystnb={"figure": {"caption": "Agreement between annotators. In the book these are the synthetic ones.", "name": "fig-tutorial"}, "image": {"alt": "Agreement between annotators"}}
+heatmaps = list(report.figures("pairs"))
+
+# %% [markdown]
+# Each table of the report is a DataFrame. The most contested items are the ones to read first.
+
+# %%
+report.tables["contested"].head(3)
+
+# %% [markdown]
+# ## Compare
+#
+# If the disagreement follows the annotator, a model that knows who is labelling should beat one that
+# learns the majority label. `compare` trains both kinds, and chooses on dev.
+
+# %%
+if train:
+    comparison = compare(
+        data,
+        models=models,
+        seeds=seeds,
+        profile=profile or ("laptop" if file else "smoke"),
+        encoder=encoder,
+    )
+    print(comparison)
+
+# %% [markdown]
+# ## Predict
+#
+# The recommended model gives each annotator's label, the shares that a jury would give, and how
+# contested a text is. Here the jury is the first and the last annotator.
+
+# %%
+if train:
+    jury = [data.annotators[0], data.annotators[-1]]
+    print(predict(comparison.model, data.items.head(2).reset_index(), jury).round(2).to_string())
+
+# %% [markdown]
+# ## Conclusion
+#
+# Keep the reports and the model. [Three commands](../guide/own_data.md) do all of the above.
+
+# %%
+if results_dir:
+    report.write(results_dir)
+    if train:
+        comparison.write(results_dir)

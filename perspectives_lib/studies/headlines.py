@@ -1,0 +1,55 @@
+"""The README's five lines of findings, and its figure. `make aggregates` writes them."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from perspectives_lib.studies.study import Study
+
+FINDINGS = re.compile(r"(?<=<!-- findings -->\n).*(?=<!-- end of findings -->)", re.DOTALL)
+
+
+def _basis(cells: pd.DataFrame) -> str:
+    runs = cells[["profile", "n"]].drop_duplicates().to_numpy()
+    return "; ".join(f"`{profile}` profile, {n} seeds" for profile, n in runs)
+
+
+def findings() -> str:
+    """Five lines of Markdown, from the recorded runs and the data."""
+    study = Study(profile="all")
+    lead = study.table("spectrum/claims").only(rows="^ShareREC beats Majority$").frame
+    leads = ", ".join(
+        f"{c.ours:+.1f} [{c.low:+.1f}, {c.high:+.1f}] on {c.column} (published {c.paper:+.1f})"
+        for c in lead.itertuples()
+    )
+    majority = (
+        study.table("spectrum/table3").only(rows="Majority", columns="Validity|Novelty").frame
+    )
+    majority = majority[majority["n"] >= 3].drop_duplicates("column", keep="last")
+    ours, paper = (" and ".join(f"{x:.1f}" for x in majority[side]) for side in ("ours", "paper"))
+    lost = study.table("spectrum/permuted").only(rows="ShareREC").frame.drop_duplicates("column")
+    tests = study.table("bias/table3")
+    printed = tests.frame["paper"].count()
+    holm = study.table("bias/clustered").matrix()["by sentence and annotator, Holm"]
+    p = study.table("bias/interaction").ours("guideline × group", "p")
+    return (
+        f"- ShareREC's lead over Majority in F1 is {leads}; {_basis(lead)}, 95% intervals.\n"
+        f"- Majority scores {ours} on Validity and Novelty, against a published {paper} "
+        f"({_basis(majority)}).\n"
+        f"- Permuting the annotators' ids costs ShareREC at most {lost['ours'].max():.1f} points "
+        f"({_basis(lost)}).\n"
+        f"- In the bias study's Table 3, {printed - len(tests.differences())} of {printed} printed "
+        "values follow from the released labels. With errors clustered by sentence and annotator, "
+        f"{(holm < 0.05).sum()} of its {len(holm)} tests stays significant after Holm's correction.\n"
+        f"- A direct test of its title's claim, guideline × group, gives p = {p:.3f}.\n"
+    )
+
+
+def update_readme(root: Path) -> None:
+    """Rewrite the findings in a checkout's README, and draw the figure beside them."""
+    from perspectives_lib.studies.spectrum.figures import sweet_spot
+
+    readme, lines = root / "README.md", findings()
+    readme.write_text(FINDINGS.sub(lambda _: lines, readme.read_text("utf-8")), "utf-8")
+    sweet_spot(Study(profile="all").table("spectrum/table3")).savefig(root / "book/findings.png")
