@@ -1,5 +1,6 @@
 """The `perspectives` command. Results go to stdout and progress to stderr; bad input exits 2."""
 
+import io
 import logging
 import sys
 from pathlib import Path
@@ -126,6 +127,8 @@ def _list_missing(study: Study, name: str) -> None:
 
 def main() -> None:
     """Run the command, and turn bad input into one message."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows could not take a κ.
+        sys.stdout.reconfigure(encoding="utf-8")
     logging.basicConfig(format="%(message)s")
     logging.getLogger("perspectives_lib").setLevel(logging.INFO)
     try:

@@ -75,7 +75,11 @@ class Annotations:
         """The parts of each item's text, in the order of `items`. Some, not all, may be empty."""
         _check_present(self.items, self.text, "items")
         parts = self.items[list(self.text)].astype(str).fillna("")
-        _check_filled(parts.sum(axis=1).to_frame("text"), ["text"], "items")
+        if len(empty := parts.index[parts.sum(axis=1).str.strip() == ""]):
+            raise InputError(
+                f"Item {empty[0]!r} has no text ({len(empty)} such items). Fill it in, or leave "
+                "the item out."
+            )
         return list(parts.itertuples(index=False, name=None))
 
     @cached_property

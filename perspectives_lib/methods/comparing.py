@@ -151,6 +151,7 @@ def compare(
     trials = {n: [results[n, seed] for seed in range(seeds)] for n in names if n not in failed}
     tables = comparison_tables.all_tables(data, trials)
     best, beats, advice = comparison_tables.recommend(tables["dev"])
+    advice += comparison_tables.cautions(data, tables["dev"])
     sizes = ", ".join(f"{n:,} {name}" for name, n in data.items["split"].value_counts().items())
     basis = f"{first.profile} profile, {spec.encoder}, {seeds} seed{'s' * (seeds > 1)}"
     summary = [f"Items: {sizes}. {len(data.annotators):,} annotators. {basis}.", *advice]

@@ -1,14 +1,17 @@
 """Score the models of a comparison, and choose among them."""
 
+from collections.abc import Iterator
+
 import pandas as pd
 
 from perspectives_lib.data import Annotations
-from perspectives_lib.metrics import error_rate, f1_interval, soft_label_distances
+from perspectives_lib.metrics import error_rate, f1_interval, score, soft_label_distances
 from perspectives_lib.models import predict_baseline
 
 # For each task: the predicted labels, and each item's predicted distribution.
 Predictions = dict[str, tuple[pd.DataFrame, pd.DataFrame]]
 ANNOTATOR = {"average": "overall", "worst": "worst", "best": "best"}
+FEW_LABELS = 10
 
 
 def all_tables(data: Annotations, trials: dict[str, list[Predictions]]) -> dict[str, pd.DataFrame]:
@@ -62,3 +65,16 @@ def recommend(dev: pd.DataFrame) -> tuple[str, bool | None, list[str]]:
     if (own["low"] > 0).any() and (own["high"] >= 0).all():
         return best, True, [chosen, f"It beats Majority on dev: {leads}."]
     return best, False, [chosen, f"No model clearly beats Majority on dev. The lead is {leads}."]
+
+
+def cautions(data: Annotations, dev: pd.DataFrame) -> Iterator[str]:
+    """What would mislead a reader of these tables."""
+    baseline = score(data.where(split="dev"), predict_baseline(data, split="dev")).overall.mean()
+    if baseline >= dev.groupby("model")["f1"].mean().max():
+        yield f"Baseline reads no text, and does at least as well on dev ({baseline:.1f})."
+    labels = data.where(split="test").labels.value_counts(["annotator", "task"])
+    if few := (labels < FEW_LABELS).groupby("annotator").any().sum():
+        yield (
+            f"{few:,} annotators have fewer than {FEW_LABELS} test labels in a task, so the worst "
+            "and the best F1 are mostly chance."
+        )

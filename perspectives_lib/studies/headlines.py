@@ -41,7 +41,7 @@ def findings() -> str:
         f"({_basis(lost)}).\n"
         f"- In the bias study's Table 3, {printed - len(tests.differences())} of {printed} printed "
         "values follow from the released labels. With errors clustered by sentence and annotator, "
-        f"{(holm < 0.05).sum()} of its {len(holm)} tests stays significant after Holm's correction.\n"
+        f"{(holm < 0.05).sum()} of its {len(holm)} tests stays significant by Holm's method.\n"
         f"- A direct test of its title's claim, guideline × group, gives p = {p:.3f}.\n"
     )
 

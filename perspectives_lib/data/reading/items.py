@@ -56,7 +56,7 @@ def item_table(rows: pd.DataFrame, text: Sequence[str]) -> pd.DataFrame:
             item = clash["item"].iloc[0]
             raise InputError(
                 f"{place(several[several['item'] == item])} and {place(clash)}: item {item!r} has "
-                f"two texts in {name!r}. Pass --item for each column that the id needs."
+                f"two texts in {name!r}. Make them equal, or pass --item for each part of the id."
             )
         first = texts.drop_duplicates("item").set_index("item")[name]
         items[name] = items["item"].map(first).astype(object).fillna("")

@@ -12,7 +12,22 @@ from perspectives_lib.data.reading.values import number, spelling, unify
 from perspectives_lib.errors import InputError
 
 CONFLICT_POLICIES = ("error", "first", "last", "drop")
-LOOK_MISSING = ("na", "n/a", "#n/a", "nan", "none", "null", "-", "–", "—", "?", ".")
+LOOK_MISSING = (
+    "na",
+    "n/a",
+    "#n/a",
+    "#ref!",
+    "#value!",
+    "#div/0!",
+    "nan",
+    "none",
+    "null",
+    "-",
+    "–",
+    "—",
+    "?",
+    ".",
+)
 
 
 def place(rows: pd.DataFrame, position: int = 0) -> str:
@@ -36,6 +51,8 @@ def labelled(rows: pd.DataFrame, missing: Sequence[str], notes: list[str]) -> pd
                 f"{place(lacking)} has a label and no {role} ({len(lacking):,} such rows). "
                 "Fill it in, or delete the row."
             )
+        if len(odd := rows[rows[role].str.lower().isin(LOOK_MISSING)]):
+            notes.append(f"{place(odd)}: {odd[role].iloc[0]!r} is taken as the {role}'s own name.")
     return rows
 
 

@@ -14,12 +14,12 @@ _NUMBER = re.compile(r"[+-]?(\d{1,20}\.?\d{0,20}|\.\d{1,20})([eE][+-]\d\d)?", re
 
 
 def _folded(value: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", value).replace("\u200b", "").casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", value).replace("\u200b", "").casefold().split())
 
 
 def number(value: str, decimal_comma: bool = False) -> str | None:
     """A number's shortest spelling, or None. "1,000" could be two numbers, so it is none."""
-    value = value.replace("−", "-")
+    value = _folded(value).replace("−", "-")
     if decimal_comma and not re.search(r",\d{3}$", value):
         value = value.replace(",", ".")
     return f"{Decimal(value).normalize() + 0:f}" if _NUMBER.fullmatch(value) else None
