@@ -76,7 +76,8 @@ def test_a_conclusion_follows_its_premise_after_one_separator(real_data):
 
 
 def test_each_laptop_rate_is_the_better_one_on_dev():
-    dev = Study().table("spectrum/tuning").matrix()
+    tables = (Study().table(f"spectrum/{name}").matrix() for name in ("tuning", "adapter-tuning"))
+    dev = pd.concat(tables).rename({"SepREC, adapters": "adapters"})
     assert dev.notna().all(axis=None)
     assert dev.idxmax(axis=1).astype(float).to_dict() == grid.PROFILES["laptop"]["learning_rate"]
 

@@ -28,8 +28,11 @@ def test_every_field_of_a_spec_is_in_its_key(demo):
         change = {field.name: special.get(field.name, other)}
         if field.name == "architecture":
             change = {"architecture": Architecture("Majority"), "annotator": None}
+        if field.name == "held_out":
+            change |= {"architecture": Architecture("ShareREC"), "annotator": None}
+            keys.add(replace(spec, **change | {"held_out": None}).key)
         keys.add(replace(spec, **change).key)
-    assert len(keys) == len(fields(RunSpec)) + 1
+    assert len(keys) == len(fields(RunSpec)) + 2
 
 
 def test_a_whole_number_and_its_float_have_one_key(demo):

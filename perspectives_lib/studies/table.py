@@ -123,6 +123,8 @@ class Table:
 
     def wide(self) -> pd.DataFrame:
         """Text cells: published and ours side by side, or one above the other if that is wide."""
+        if self.frame.empty:
+            return pd.DataFrame({"ours": [NOT_RUN]}, [""])
         texts = {}
         for profile, own in self.frame.groupby("profile", sort=False):
             uneven = "n" in own and own.loc[own["n"].fillna(0) > 0, "n"].nunique() > 1
