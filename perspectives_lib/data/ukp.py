@@ -22,7 +22,7 @@ def load_ukp(folder: Path | str, items: pd.DataFrame) -> pd.DataFrame:
     sentence is checked against its hash, and every joined row against its original label. A copy
     that fails is refused with all its causes.
     """
-    paths = sorted(path for path in Path(folder).expanduser().glob("*.tsv") if path.name[0] != ".")
+    paths = sorted(Path(folder).expanduser().glob("[!.]*.[tT][sS][vV]"))
     if not paths:
         raise InputError(f"{folder} holds no .tsv file. Request the corpus at {REQUEST_URL}.")
     corpus = pd.concat(map(_read, paths), ignore_index=True)

@@ -67,7 +67,8 @@ class Comparison(Report):
         ),
         "dev": (
             "Dev F1, on which the model is chosen",
-            "The annotators' average, and its paired lead over Majority with a 95% interval.",
+            "The annotators' average, and its paired lead over Majority with a 95% interval. The "
+            "best of several leads is a little flattered by having been picked.",
         ),
     }
 

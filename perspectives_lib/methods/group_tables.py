@@ -16,7 +16,7 @@ from perspectives_lib.metrics import (
 from perspectives_lib.metrics.columns import classes
 
 MOST_VALUES = 30
-FEW_PEOPLE = 20
+FEW_PEOPLE = 10
 CLUSTER = ("item", "person")
 
 
@@ -67,9 +67,10 @@ def _tests(data: Annotations, attribute: str, notes: list[str]) -> pd.DataFrame:
             f"The tests of {attribute!r} leave out groups of one person: {', '.join(alone)}."
         )
         data = data.with_labels(data.labels[~data.labels["group"].isin(alone)])
-    if (count := data.labels["person"].nunique()) < FEW_PEOPLE:
+    if people.min() < FEW_PEOPLE:
         notes.append(
-            f"With only {count} people, the intervals on groups are rough, and their tests weak."
+            f"{attribute!r} has groups of fewer than {FEW_PEOPLE} people. Their intervals are too "
+            "narrow, and the tests show only large differences."
         )
     tests = clustered_test(data, "group", condition="condition", cluster=CLUSTER, form="score")
     tests["p_chi_square"] = chi_square(data, "group", condition="condition")["p"]

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 FORMAT = 1
-ROWS_PRINTED, ROWS_ON_PAGE = 20, 100
+ROWS_PRINTED, ROWS_ON_PAGE = 20, 50
 
 
 @dataclass(repr=False, eq=False)
