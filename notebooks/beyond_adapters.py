@@ -85,8 +85,19 @@ reading.Prose(
     f"{gb['SepREC']:.0f}. Their F1 is measured with five annotators only."
 )
 
+# %% [markdown]
+# In the `laptop` profile they score below SepREC on every task, though no such difference is clear.
+# On ValNov's sparse labels they are clearly behind ShareREC, which learns one encoder from everyone's
+# labels and is smaller still with many annotators. Adapters make SepREC fit; they do not make it the better choice.
+
 # %% tags=["remove-input"]
 reading.clear_effects(gaps)
 
 # %% tags=["remove-cell"]
 assert gb["SepREC, adapters"] < gb["SepREC"] / 50
+if study.is_the_books:
+    gap, high = gaps.matrix(), gaps.matrix("high")
+    assert (gap.loc["adapters minus SepREC"] < 0).all()
+    assert (high.loc["adapters minus SepREC"] > 0).all()
+    assert (high.loc["adapters minus ShareREC", ["Validity", "Novelty"]] < 0).all()
+    assert memory.ours("ShareREC", "500") < gb["SepREC, adapters"]

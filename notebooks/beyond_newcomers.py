@@ -55,6 +55,18 @@ figure = figures.newcomers(table)
 
 # %% [markdown]
 # ## Conclusion
+#
+# In the `laptop` profile, adapting does not help: no $k$ beats $k = 0$. There is little to gain here.
+# Even ShareREC trained with all of that annotator's labels is not clearly ahead, and
+# [it hardly uses who is labelling](spectrum_annotator_use.ipynb). The $k$ items are also ones that
+# the model was trained on, with other people's labels. On synthetic annotators with opposed views, the
+# same procedure does find the newcomer's side (`tests/test_classifier.py`).
 
 # %% tags=["remove-input"]
 reading.clear_effects(table.only(columns="gain"))
+
+# %% tags=["remove-cell"]
+if study.is_the_books:
+    gains = table.only(columns="gain")
+    assert (gains.only(rows="k=").matrix() <= 0).all(axis=None)
+    assert (gains.matrix("low") < 0).all(axis=None)

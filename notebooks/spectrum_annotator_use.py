@@ -91,10 +91,19 @@ figure = figures.comparison(controls)
 # %% [markdown]
 # ## Conclusion
 #
-# What the id is worth to ShareREC:
+# In the `laptop` profile, ShareREC hardly uses the id. It gives all five annotators nearly the same
+# labels, and loses under a point when ids are permuted. SepREC, SepHeads and PerAnnotator do use it.
+# So whatever lead ShareREC has over Majority here comes mostly from how it is trained, and not from
+# modelling anyone's perspective.
 
 # %% tags=["remove-input"]
 reading.gap(controls, "ShareREC", "Annotator-blind")
 
 # %% tags=["remove-input"]
 reading.extremes(permuted.only(rows="ShareREC"), "Its loss from permuted ids")
+
+# %% tags=["remove-cell"]
+if study.is_the_books:
+    lost = permuted.matrix()
+    assert (kappa.matrix().loc["ShareREC"] > 0.95).all()
+    assert lost.loc["ShareREC"].max() < 1 < lost.drop(["ShareREC", "Majority"]).min(axis=None)

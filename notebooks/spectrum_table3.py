@@ -67,7 +67,10 @@ reading.spread(table)
 # %% [markdown]
 # ## Conclusion
 #
-# The paper's headline is ShareREC's lead over Majority.
+# The paper's headline is ShareREC's lead over Majority. In the `laptop` profile that lead is there on
+# Concreteness, and small on ValNov. Our ShareREC is a few points under the published one there, as
+# one trained layer would explain. The larger difference is that our Majority and PerAnnotator are
+# more than ten points *above* theirs.
 
 # %% tags=["remove-input"]
 reading.gap(table, "ShareREC", "Majority")
@@ -78,3 +81,9 @@ reading.gap(table, "ShareREC", "Majority")
 
 # %% tags=["remove-cell"]
 assert table.only(rows="Baseline").differences().empty
+if study.is_the_books:
+    ours, valnov = table.matrix(), ["Validity", "Novelty"]
+    lead, above = ours.loc["ShareREC"] - ours.loc["Majority"], ours - table.matrix("paper")
+    assert lead["Concreteness"] > 2 > lead[valnov].abs().max()
+    assert above.loc["ShareREC", valnov].between(-7, -1).all()
+    assert (above.loc[["Majority", "PerAnnotator"], valnov] > 10).all(axis=None)

@@ -1,6 +1,7 @@
 """The README's five lines of findings, and its figure. `make aggregates` writes them."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
@@ -15,6 +16,10 @@ def _basis(cells: pd.DataFrame) -> str:
     return "; ".join(f"`{profile}` profile, {n} seeds" for profile, n in runs)
 
 
+def _both(scores: Iterable[float]) -> str:
+    return " and ".join(f"{score:.1f}" for score in scores)
+
+
 def findings() -> str:
     """Five lines of Markdown, from the recorded runs and the data."""
     study = Study(profile="all")
@@ -23,11 +28,12 @@ def findings() -> str:
         f"{c.ours:+.1f} [{c.low:+.1f}, {c.high:+.1f}] on {c.column} (published {c.paper:+.1f})"
         for c in lead.itertuples()
     )
-    majority = (
-        study.table("spectrum/table3").only(rows="Majority", columns="Validity|Novelty").frame
+    paper = study.table("spectrum/table3").only(rows="Majority", columns="Validity|Novelty").frame
+    released = study.table("spectrum/released").frame.query("n >= 3")
+    released = released.drop_duplicates(["row", "column"], keep="last")
+    majority, departed = (
+        released[released["row"] == row] for row in ("Majority", "Majority, departures 1 and 2")
     )
-    majority = majority[majority["n"] >= 3].drop_duplicates("column", keep="last")
-    ours, paper = (" and ".join(f"{x:.1f}" for x in majority[side]) for side in ("ours", "paper"))
     lost = study.table("spectrum/permuted").only(rows="ShareREC").frame.drop_duplicates("column")
     tests = study.table("bias/table3")
     printed = tests.frame["paper"].count()
@@ -35,8 +41,9 @@ def findings() -> str:
     p = study.table("bias/interaction").ours("guideline × group", "p")
     return (
         f"- ShareREC's lead over Majority in F1 is {leads}; {_basis(lead)}, 95% intervals.\n"
-        f"- Majority scores {ours} on Validity and Novelty, against a published {paper} "
-        f"({_basis(majority)}).\n"
+        f"- On Validity and Novelty our Majority scores {_both(majority['ours'])}. With two "
+        f"departures of the released code from the paper, it scores {_both(departed['ours'])} "
+        f"({_basis(departed)}); published are {_both(paper['paper'].unique())}.\n"
         f"- Permuting the annotators' ids costs ShareREC at most {lost['ours'].max():.1f} points "
         f"({_basis(lost)}).\n"
         f"- In the bias study's Table 3, {printed - len(tests.differences())} of {printed} printed "

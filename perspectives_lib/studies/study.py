@@ -62,6 +62,11 @@ class Study:
         # "all" is a way to read. What it trains is the laptop profile.
         self._training = replace(self.options, profile="laptop" if profile == "all" else profile)
 
+    @property
+    def is_the_books(self) -> bool:
+        """Whether these are the runs that the book's prose describes."""
+        return self.options == Options(profile="all")
+
     def table(self, name: str) -> Table:
         """An exhibit, with the published values beside ours."""
         check_choice("The exhibit", name, all_exhibits())
