@@ -35,8 +35,7 @@ def findings() -> str:
         released[released["row"] == row] for row in ("Majority", "Majority, departures 1 and 2")
     )
     lost = study.table("spectrum/permuted").only(rows="ShareREC").frame.drop_duplicates("column")
-    tests = study.table("bias/table3")
-    printed = tests.frame["paper"].count()
+    same = study.table("bias/table3").frame.eval("level == paper")
     holm = study.table("bias/clustered").matrix()["by sentence and annotator, Holm"]
     p = study.table("bias/interaction").ours("guideline × group", "p")
     return (
@@ -46,8 +45,8 @@ def findings() -> str:
         f"({_basis(departed)}); published are {_both(paper['paper'].unique())}.\n"
         f"- Permuting the annotators' ids costs ShareREC at most {lost['ours'].max():.1f} points "
         f"({_basis(lost)}).\n"
-        f"- In the bias study's Table 3, {printed - len(tests.differences())} of {printed} printed "
-        "values follow from the released labels. With errors clustered by sentence and annotator, "
+        f"- In the bias study's Table 3, {same.sum()} of {len(same)} significance levels "
+        "follow from the released labels. With errors clustered by sentence and annotator, "
         f"{(holm < 0.05).sum()} of its {len(holm)} tests stays significant by Holm's method.\n"
         f"- A direct test of its title's claim, guideline × group, gives p = {p:.3f}.\n"
     )
