@@ -107,12 +107,15 @@ reading.clear_effects(walk)
 # In the `laptop` profile, departures 1 and 2 bring our Majority to within a few points of the
 # published one. Removing them accounts for nearly the whole way to ShareREC, and the steps that tell
 # the model who is labelling add nothing clear. This suggests that much of the published ValNov gain
-# lies in the baseline. It does not settle it: these runs train one layer, and the paper's train twelve.
+# lies in the baseline. It does not settle it, for two reasons. These runs train one layer, and the
+# paper's train twelve. And they use a batch of 8, our reading of the paper: at 2, the released code's
+# default, departure 1 has no clear effect.
 
 # %% tags=["remove-cell"]
 if study.is_the_books:
     paper = study.table("spectrum/table3").matrix("paper").loc["Majority", ["Validity", "Novelty"]]
     assert (released.matrix().loc["Majority, departures 1 and 2"] - paper).abs().max() < 5
+    assert (ablations.matrix("high").loc["Majority, departure 1 at batch 2"] > 0).all()
     steps = walk.matrix()[1:]
     assert (steps[:2].sum() > 0.85 * steps.sum()).all()
     assert (walk.matrix("low")[-2:] < 0).all(axis=None)

@@ -10,6 +10,7 @@ from perspectives_lib.plots.style import COLOURS, own_axes, styled
 def plot_waterfall(steps: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """The first row's `estimate` is the start. Each later row is a change, from `low` to `high`."""
     ax = own_axes(ax)
+    ax.use_sticky_edges = False
     steps = steps.astype(float)
     after = steps["estimate"].cumsum()
     before, rows = after.shift(), range(len(steps))
@@ -22,7 +23,6 @@ def plot_waterfall(steps: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
             ax.annotate(f"{value:.1f}", (value, row - 0.3), ha="center", fontsize=8)
     ax.set_yticks(rows, steps.index)
     ax.set_ylim(len(steps) - 0.5, -0.8)
-    ax.use_sticky_edges = False
     if after.isna().all():
         ax.text(0.5, 0.5, "not run", ha="center", transform=ax.transAxes)
         ax.set_xticks([])

@@ -42,7 +42,7 @@ def findings() -> str:
         f"- ShareREC's lead over Majority in F1 is {leads}; {_basis(lead)}, 95% intervals.\n"
         f"- On Validity and Novelty our Majority scores {_both(majority['ours'])}. With two "
         f"departures of the released code from the paper, it scores {_both(departed['ours'])} "
-        f"({_basis(departed)}); published are {_both(paper['paper'].unique())}.\n"
+        f"({_basis(departed)}, batch 8); published are {_both(paper['paper'].unique())}.\n"
         f"- Permuting the annotators' ids costs ShareREC at most {lost['ours'].max():.1f} points "
         f"({_basis(lost)}).\n"
         f"- In the bias study's Table 3, {same.sum()} of {len(same)} significance levels "
