@@ -81,7 +81,7 @@ gaps
 # %% tags=["remove-input"]
 gb = memory.matrix()["500"]
 reading.Prose(
-    f"For 500 annotators, adapters take {gb['SepREC, adapters']:.1f} GB where SepREC takes "
+    f"For 500 annotators, adapters take {gb['SepREC, adapters']:.2f} GB where SepREC takes "
     f"{gb['SepREC']:.0f}. Their F1 is measured with five annotators only."
 )
 

@@ -9,7 +9,8 @@
 # %% [markdown]
 # # A new annotator, from a few labels
 #
-# None of the paper's models can predict for someone it was not trained on. We train ShareREC on four
+# The paper's annotator-aware models cannot predict for someone they were not trained on.
+# We train ShareREC on four
 # of Concreteness's five annotators, freeze it, and fit only a user vector $u$ and a bias $b$ for each
 # class to $k$ training labels of the fifth:
 #

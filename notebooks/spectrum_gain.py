@@ -10,7 +10,7 @@
 # # Where does the gain come from?
 #
 # The paper reports that ShareREC beats Majority by up to 43%. Its released code departs from its
-# text in several places, and some of them touch Majority alone. The authors released no result
+# text in several places, and some of them touch Majority and not ShareREC. The authors released no result
 # files, so that code may differ from what produced their tables. We measure what each departure does
 # to our own models, and impute nothing further.
 #

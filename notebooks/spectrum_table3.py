@@ -68,8 +68,8 @@ reading.spread(table)
 # ## Conclusion
 #
 # The paper's headline is ShareREC's lead over Majority. In the `laptop` profile that lead is there on
-# Concreteness, and small on ValNov. Our ShareREC is a few points under the published one there, as
-# one trained layer would explain. The larger difference is that our Majority and PerAnnotator are
+# Concreteness, and small on ValNov. On ValNov our ShareREC, which trains one layer, is a few
+# points under the published one. The larger difference is that our Majority and PerAnnotator are
 # more than ten points *above* theirs.
 
 # %% tags=["remove-input"]

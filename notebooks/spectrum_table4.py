@@ -59,5 +59,5 @@ reading.spread(table.only(columns="Min"))
 reading.gap(table.only(columns="Min"), "ShareREC", "Majority")
 
 # %% [markdown]
-# On ValNov an extreme often belongs to annotator #5, who has the fewest test labels. Such cells move
-# by several points between seeds, so small differences between them mean little.
+# On ValNov these cells can move by several points between seeds, so small differences between them
+# mean little.

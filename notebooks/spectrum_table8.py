@@ -66,7 +66,7 @@ reading.spread(table.only(rows=r"\d$"))
 #
 # ## Conclusion
 #
-# The paper's larger effect is that of the shared encoder.
+# On ValNov, the paper's larger effect is that of the shared encoder.
 
 # %% tags=["remove-input"]
 reading.gap(table, "λ=0.0 +shared", "λ=0.0")

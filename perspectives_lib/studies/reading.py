@@ -6,7 +6,7 @@ from typing import Concatenate, ParamSpec
 
 import pandas as pd
 
-from perspectives_lib.studies.table import Table
+from perspectives_lib.studies.table import Table, seed_count
 
 P = ParamSpec("P")
 
@@ -35,11 +35,6 @@ def _per_profile(
     return paragraphs
 
 
-def _seeds(cells: pd.DataFrame) -> str:
-    count = int(cells["n"].min())
-    return f"{count} seed" + "s" * (count > 1)
-
-
 @_per_profile
 def gap(cells: pd.DataFrame, first: str, second: str) -> list[str]:
     """How far one row lies from another in each column, here and in the paper."""
@@ -49,7 +44,7 @@ def gap(cells: pd.DataFrame, first: str, second: str) -> list[str]:
             pair = own.set_index("row").loc[[second, first]]
             ours, paper = (pair[side].astype(float).diff().iloc[1] for side in ("ours", "paper"))
             theirs = "" if pd.isna(paper) else f"; published {paper:+.2f}"
-            basis = _seeds(pair) + theirs
+            basis = seed_count(pair) + theirs
             sentences.append(f"{column}: {first} minus {second} is {ours:+.2f} ({basis}).")
     return sentences
 
@@ -63,7 +58,7 @@ def spread(cells: pd.DataFrame) -> list[str]:
             ours, paper = (own.set_index("row")[side].astype(float) for side in ("ours", "paper"))
             sentences.append(
                 f"{column}: the rows span {ours.max() - ours.min():.1f} points with "
-                f"{ours.idxmax()} highest ({_seeds(own)}), against a published "
+                f"{ours.idxmax()} highest ({seed_count(own)}), against a published "
                 f"{paper.max() - paper.min():.1f} with {paper.idxmax()} highest."
             )
     return sentences
@@ -89,7 +84,7 @@ def clear_effects(cells: pd.DataFrame) -> list[str]:
         return []
     clear = cells[(cells["low"] > 0) | (cells["high"] < 0)]
     listed = "; ".join(f"{c.row} on {c.column} ({c.ours:+.1f})" for c in clear.itertuples())
-    count = f"{len(clear)} of {len(cells)} intervals exclude zero ({_seeds(cells)})"
+    count = f"{len(clear)} of {len(cells)} intervals exclude zero ({seed_count(cells)})"
     return [f"{count}: {listed}." if listed else f"{count}."]
 
 
@@ -100,10 +95,10 @@ def extremes(cells: pd.DataFrame, what: str, decimals: int = 1) -> list[str]:
     if cells.empty:
         return []
     low, high = (
-        f"{cell['ours']:.{decimals}f} ({cell['row']}, {cell['column']})"
+        f"{cell['ours']:z.{decimals}f} ({cell['row']}, {cell['column']})"
         for cell in (cells.iloc[0], cells.iloc[-1])
     )
-    return [f"{what} runs from {low} to {high}, on at least {_seeds(cells)}."]
+    return [f"{what} runs from {low} to {high}, on {seed_count(cells)}."]
 
 
 @_per_profile
@@ -115,5 +110,5 @@ def diagonal(cells: pd.DataFrame) -> list[str]:
     return [
         f"{peaks.sum()} of {len(peaks)} columns peak there. Models score "
         f"{cells.loc[own, 'ours'].mean():.1f} on their own annotator, and "
-        f"{cells.loc[~own, 'ours'].mean():.1f} on the others ({_seeds(cells)})."
+        f"{cells.loc[~own, 'ours'].mean():.1f} on the others ({seed_count(cells)})."
     ]

@@ -73,10 +73,7 @@ class Table:
             if trained.empty:
                 notes.append(f"The {profile} profile has no runs here.")
                 continue
-            least, most = trained["n"].min(), trained["n"].max()
-            seeds = (
-                f"{least} to {most} seeds" if least < most else f"{most} seed" + "s" * int(most > 1)
-            )
+            seeds = seed_count(trained)
             encoders = " and ".join(trained["encoder"].unique())
             meaningless = " Its numbers mean nothing." if profile == "smoke" else ""
             notes.append(f"Ours: {profile} profile, {encoders}, {seeds}.{meaningless}")
@@ -171,6 +168,12 @@ class Table:
         table = _escaped(self.wide(), "html").to_html(table_attributes='class="dataframe"')
         title, note = html.escape(self.exhibit.title), html.escape(self.provenance)
         return f"<p><strong>{title}</strong></p>{table}<p><small>{note}</small></p>"
+
+
+def seed_count(cells: pd.DataFrame) -> str:
+    """How many seeds some trained cells have, as in "1 seed" or "1 to 3 seeds"."""
+    least, most = int(cells["n"].min()), int(cells["n"].max())
+    return f"{least} to {most} seeds" if least < most else f"{most} seed" + "s" * (most > 1)
 
 
 def to_csv(frame: pd.DataFrame) -> str:
