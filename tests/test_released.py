@@ -1,0 +1,76 @@
+"""What a release offered and stored still works.
+
+The files in `released/` were written by commit bc3806f, from the synthetic demo labels and a random
+encoder. Add to them for a new format version, and never write them again.
+"""
+
+import inspect
+import json
+from importlib import import_module
+
+import numpy as np
+import pandas as pd
+import papermill
+import typer
+from helpers import ROOT
+
+from perspectives_lib import cli
+from perspectives_lib.methods import PerspectiveClassifier, predict
+from perspectives_lib.training import Store, train
+
+RELEASED = ROOT / "tests/released"
+PACKAGES = ("", ".data", ".methods", ".metrics", ".models", ".plots", ".studies", ".training")
+
+
+def arguments(thing):
+    """A callable's parameters: "0:name" by position, "name" by keyword, "name=" if optional."""
+    if inspect.isclass(thing) and issubclass(thing, Exception) or not callable(thing):
+        return []
+    return [
+        form
+        for place, (name, one) in enumerate(inspect.signature(thing).parameters.items())
+        for form, holds in {
+            f"{place}:{name}": one.kind == one.POSITIONAL_OR_KEYWORD,
+            name: True,
+            f"{name}=": one.default is not one.empty,
+        }.items()
+        if holds
+    ]
+
+
+def interface():
+    """Each public name, command and notebook, with the ways to call it."""
+    found = {}
+    for package in (import_module(f"perspectives_lib{suffix}") for suffix in PACKAGES):
+        for name in package.__all__:
+            thing, path = getattr(package, name), f"{package.__name__}.{name}"
+            found[path] = arguments(thing)
+            members = vars(thing) if inspect.isclass(thing) else ()
+            found |= {f"{path}.{m}": arguments(getattr(thing, m)) for m in members if m[0] != "_"}
+    for name, command in typer.main.get_command(cli.app).commands.items():
+        found[f"perspectives {name}"] = [flag for one in command.params for flag in one.opts]
+    for path in sorted((ROOT / "notebooks").glob("*.ipynb")):
+        found[path.name] = list(papermill.inspect_notebook(path))
+    return found
+
+
+def test_no_released_name_argument_flag_or_parameter_is_gone():
+    now = interface()
+    for line in (RELEASED / "interface.txt").read_text("utf-8").splitlines():
+        name, _, forms = line.partition(" | ")
+        assert name in now
+        assert set(forms.split()) <= set(now[name]), name
+
+
+def test_a_released_model_with_a_newcomer_predicts_as_it_did():
+    then = json.loads((RELEASED / "predictions.json").read_text("utf-8"))
+    now = predict(PerspectiveClassifier.load(RELEASED / "model"), then["texts"], then["annotators"])
+    expected = pd.DataFrame(then["predictions"])
+    pd.testing.assert_frame_equal(now[expected.columns], expected, check_dtype=False, atol=1e-4)
+
+
+def test_a_released_record_is_found_under_its_key_and_its_seed_gives_it_again(demo):
+    (record,) = store = Store(RELEASED)
+    assert store.get(record.spec) == record
+    again = train(record.spec, demo, device="cpu").logits["test"]["values"]
+    np.testing.assert_allclose(again, record.logits["test"]["values"], atol=0.01)
