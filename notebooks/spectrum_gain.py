@@ -25,7 +25,7 @@
 # | 7 | The loss is divided by the batch's weight sum, which weakens class weights. | recommenders; both poles on Concreteness |
 # | 8 | One configuration names an encoder that its model class cannot load. | PerAnnotator on Concreteness |
 #
-# Departures 6 and 8 are not ablated. Everything below is on ValNov.
+# Departures 6 and 8 are not ablated. The ablations are on ValNov.
 
 # %% tags=["parameters", "hide-input"]
 profile = "all"  # paper, laptop, smoke, or all: each of the first two that has runs
@@ -87,13 +87,25 @@ reading.clear_effects(ablations)
 study.table("spectrum/equation1")
 
 # %% [markdown]
+# ## Concreteness
+#
+# Concreteness has one task, so departures 1 and 2 cannot touch it. A lead there needs another cause.
+# Our runs use XLM-R in place of the paper's German encoder.
+
+# %%
+study.table("spectrum/concreteness")
+
+# %%
+study.table("spectrum/lead").only(columns="Concreteness")
+
+# %% [markdown]
 # ## Conclusion: from Majority as released to ShareREC
 #
 # The walk first removes departures 2 and 1. It then trains on everyone's labels with ShareREC's head
 # and epochs, but blind to the annotator; adds a bias for each annotator; and ends at ShareREC. Only
 # the last two steps let the model know who is labelling.
 
-# %% mystnb={"figure": {"caption": "The walk from Majority as released to ShareREC. Bars are each step's change, and lines its 95% interval. A panel is empty until all its steps have runs.", "name": "fig-walk"}, "image": {"alt": "The walk from Majority as released to ShareREC"}}
+# %% mystnb={"figure": {"caption": "The walk from Majority as released to ShareREC. Bars are each step's change, and lines its 95% interval. Where the two controls have no runs, one step leads from Majority to ShareREC.", "name": "fig-walk"}, "image": {"alt": "The walk from Majority as released to ShareREC"}}
 walk = study.table("spectrum/walk")
 figure = figures.walk(walk)
 

@@ -72,11 +72,11 @@ reading.spread(table)
 # points under the published one. The larger difference is that our Majority and PerAnnotator are
 # more than ten points *above* theirs.
 
-# %% tags=["remove-input"]
-reading.gap(table, "ShareREC", "Majority")
+# %%
+study.table("spectrum/lead")
 
 # %% [markdown]
-# The opening page gives these differences their intervals and verdicts, and
+# The opening page gives these differences their verdicts, and
 # [a later chapter](spectrum_gain.ipynb) asks where the published lead comes from.
 
 # %% tags=["remove-cell"]

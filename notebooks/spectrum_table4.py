@@ -54,10 +54,19 @@ reading.spread(table.only(columns="Min"))
 
 # %% [markdown]
 # ## Conclusion
+#
+# In the `laptop` profile, ShareREC does not serve that annotator best in every task, and nowhere has
+# it half of its published lead over Majority. These cells rest on one person's test labels, so their
+# intervals, on the opening page, are wide.
 
 # %% tags=["remove-input"]
-reading.gap(table.only(columns="Min"), "ShareREC", "Majority")
+worst = table.only(columns="Min")
+reading.gap(worst, "ShareREC", "Majority")
 
-# %% [markdown]
-# On ValNov these cells can move by several points between seeds, so small differences between them
-# mean little.
+# %% tags=["remove-cell"]
+if study.is_the_books:
+    ours, paper = worst.matrix(), worst.matrix("paper")
+    lead, claimed = (side.loc["ShareREC"] - side.loc["Majority"] for side in (ours, paper))
+    assert (paper.idxmax() == "ShareREC").all()
+    assert (ours.idxmax() != "ShareREC").any()
+    assert (lead < claimed / 2).all()

@@ -55,10 +55,22 @@ figure = figures.comparison(table, across=5)
 # ## Conclusion
 #
 # All fifteen Baseline cells equal the paper's, so the test labels and the scoring are the same as
-# theirs. Among the trained models:
+# theirs.
+#
+# In the `laptop` profile, sharing an encoder matters most where labels are few. On Validity,
+# annotator #5 has the fewest training labels. The three architectures with one encoder serve that
+# person more than ten points better than the two with an encoder each. That is one person, with few
+# test labels too.
 
 # %% tags=["remove-input"]
-reading.extremes(table, "An annotator's F1")
+reading.extremes(table, "A trained model's F1 for one annotator")
 
 # %% tags=["remove-cell"]
 assert table.only(rows="Baseline").differences().empty
+if study.is_the_books:
+    assert study.table("spectrum/table2").matrix().loc["Validity Train"].idxmin() == "#5"
+    ours = table.matrix()
+    shared, private = ["ShareREC", "SepHeads", "Majority"], ["PerAnnotator", "SepREC"]
+    gain = ours.loc[shared].min() - ours.loc[private].max()
+    assert gain.idxmax() == "Validity #5"
+    assert gain.max() > 10

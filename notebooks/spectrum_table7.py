@@ -62,6 +62,16 @@ figure = figures.comparison(table)
 reading.spread(table)
 
 # %% [markdown]
+# Each row against the paper's choice, on the same seeds and test items:
+
+# %%
+gaps = study.table("spectrum/table7-gaps")
+gaps
+
+# %% tags=["remove-input"]
+reading.clear_effects(gaps)
+
+# %% [markdown]
 # ## Conclusion
 #
 # The Simple combiner only adds an annotator term to a text term, so it cannot learn that one person

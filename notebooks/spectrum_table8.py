@@ -54,6 +54,13 @@ table
 figure = figures.comparison(table)
 
 # %% [markdown]
+# Each row against plain SepREC, on the same seeds and test items:
+
+# %%
+gaps = study.table("spectrum/table8-gaps")
+gaps
+
+# %% [markdown]
 # The rows that differ only in λ:
 
 # %% tags=["remove-input"]

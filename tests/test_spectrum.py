@@ -14,7 +14,7 @@ from perspectives_lib.studies import Study
 from perspectives_lib.studies.options import Options
 from perspectives_lib.studies.spectrum import ablations, datasets, grid, hooks
 from perspectives_lib.studies.verdicts import strongest, verdict
-from perspectives_lib.training import train
+from perspectives_lib.training import Store, train
 from perspectives_lib.training.examples import shuffled
 from perspectives_lib.training.learner import Learner
 
@@ -93,6 +93,46 @@ def test_table_4_holds_the_extremes_of_table_6():
     for task in datasets.TASKS:
         own = each.loc[list(ARCHITECTURES)].filter(like=task)
         np.testing.assert_allclose(ends.filter(like=task), own.agg(["min", "max"], axis=1))
+
+
+@pytest.mark.parametrize(("rows", "steps"), [(ablations.WALK, 6), (ablations.RELEASED, 4)])
+def test_the_walk_ends_at_sharerec_with_or_without_the_controls(rows, steps, tmp_path, real_data):
+    options = Options(seeds=2)
+    for spec in grid.runs(rows, options):
+        Store(tmp_path).put(options.store.get(spec))
+    study = Study(seeds=2, results_dir=tmp_path)
+    walk, ends = (study.table(f"spectrum/{name}").matrix() for name in ("walk", "released"))
+    assert len(walk) == steps
+    np.testing.assert_allclose(walk.iloc[0], ends.iloc[0])
+    np.testing.assert_allclose(walk.sum(), ends.loc["ShareREC"])
+
+
+@pytest.mark.parametrize(
+    ("name", "table", "reference"),
+    [
+        ("lead", "table3", "Majority"),
+        ("table7-gaps", "table7", "Complex/DeepCross"),
+        ("table8-gaps", "table8", "λ=0.0"),
+    ],
+)
+def test_a_paired_gap_is_the_difference_of_two_rows(name, table, reference, real_data):
+    gaps, scores = (Study(seeds=1).table(f"spectrum/{one}") for one in (name, table))
+    ours, f1 = gaps.matrix().rename({"ShareREC minus Majority": "ShareREC"}), scores.matrix()
+    np.testing.assert_allclose(ours, f1.loc[ours.index] - f1.loc[reference])
+    assert "On one seed, they cover the test items alone." in gaps.provenance
+
+
+def test_concreteness_alone_trains_with_another_encoder_and_is_found_without_it(tmp_path):
+    xlmr = "FacebookAI/xlm-roberta-base"
+    study = Study(profile="paper", seeds=1, encoder=xlmr, results_dir=tmp_path)
+    specs = study.missing(study.trainable("spectrum/concreteness"))
+    assert [(s.dataset, s.trainable_layers) for s in specs] == [("concreteness", None)] * 2
+    for spec in specs:  # Top-layer records stand in for the runs.
+        (laptop,) = grid.specs(grid.Row(spec.architecture), spec.dataset, spec.seed, Options())
+        record = Options().store.get(laptop)
+        Store(tmp_path).put(replace(record, spec=replace(spec, precision="fp32")))
+    table = Study(profile="paper", results_dir=tmp_path).table("spectrum/table3")
+    assert table.provenance == f"Ours: paper profile, {xlmr}, 1 seed."
 
 
 def test_parameter_counts_by_hand():

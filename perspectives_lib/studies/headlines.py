@@ -1,50 +1,58 @@
 """The README's five lines of findings, and its figure. `make aggregates` writes them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable
 from pathlib import Path
 
 import pandas as pd
 
 from perspectives_lib.studies.study import Study
+from perspectives_lib.studies.table import Table, seed_count
 
 FINDINGS = re.compile(r"(?<=<!-- findings -->\n).*(?=<!-- end of findings -->)", re.DOTALL)
 
 
-def _basis(cells: pd.DataFrame) -> str:
-    runs = cells[["profile", "n"]].drop_duplicates().to_numpy()
-    return "; ".join(f"`{profile}` profile, {n} seeds" for profile, n in runs)
+def _per_basis(table: Table, write: Callable[[pd.DataFrame], str]) -> str:
+    """One phrase for each profile and seed count that a table has, labelled with both."""
+    parts = table.frame.dropna(subset="ours").groupby(["profile", "n"], sort=False)
+    return "; ".join(
+        f"{write(cells)} (`{profile}`, {seed_count(cells)})" for (profile, _), cells in parts
+    )
 
 
-def _both(scores: Iterable[float]) -> str:
-    return " and ".join(f"{score:.1f}" for score in scores)
+def _scores(cells: pd.DataFrame, side: str = "ours") -> str:
+    return " and ".join(f"{score:.1f}" for score in cells.drop_duplicates("column")[side])
+
+
+def _leads(cells: pd.DataFrame) -> str:
+    return ", ".join(
+        f"{c.ours:+.1f} [{c.low:+.1f}, {c.high:+.1f}] on {c.column}" for c in cells.itertuples()
+    )
 
 
 def findings() -> str:
     """Five lines of Markdown, from the recorded runs and the data."""
     study = Study(profile="all")
-    lead = study.table("spectrum/claims").only(rows="^ShareREC beats Majority$").frame
-    leads = ", ".join(
-        f"{c.ours:+.1f} [{c.low:+.1f}, {c.high:+.1f}] on {c.column} (published {c.paper:+.1f})"
-        for c in lead.itertuples()
+    lead, released = study.table("spectrum/lead"), study.table("spectrum/released")
+    claimed = ", ".join(
+        f"{size:+.1f} on {task}" for task, size in lead.matrix("paper").iloc[0].items()
     )
     paper = study.table("spectrum/table3").only(rows="Majority", columns="Validity|Novelty").frame
-    released = study.table("spectrum/released").frame.query("n >= 3")
-    released = released.drop_duplicates(["row", "column"], keep="last")
     majority, departed = (
-        released[released["row"] == row] for row in ("Majority", "Majority, departures 1 and 2")
+        _per_basis(released.only(rows=rows), _scores) for rows in ("^Majority$", "1 and 2")
     )
-    lost = study.table("spectrum/permuted").only(rows="ShareREC").frame.drop_duplicates("column")
+    permuted = study.table("spectrum/permuted").only(rows="ShareREC")
+    lost = _per_basis(permuted, lambda cells: f"{cells['ours'].max():z.1f}")
     same = study.table("bias/table3").frame.eval("level == paper")
     holm = study.table("bias/clustered").matrix()["by sentence and annotator, Holm"]
     p = study.table("bias/interaction").ours("guideline × group", "p")
     return (
-        f"- ShareREC's lead over Majority in F1 is {leads}; {_basis(lead)}, 95% intervals.\n"
-        f"- On Validity and Novelty our Majority scores {_both(majority['ours'])}. With two "
-        f"departures of the released code from the paper, it scores {_both(departed['ours'])} "
-        f"({_basis(departed)}, batch 8); published are {_both(paper['paper'].unique())}.\n"
-        f"- Permuting the annotators' ids costs ShareREC at most {lost['ours'].max():.1f} points "
-        f"({_basis(lost)}).\n"
+        f"- ShareREC's published lead over Majority in F1 is {claimed}. "
+        f"Ours, with 95% intervals, is {_per_basis(lead, _leads)}.\n"
+        f"- The published Majority scores {_scores(paper, 'paper')} on Validity and Novelty. "
+        f"Ours scores {majority}. With two departures of the released code from the paper, at "
+        f"batch 8, it scores {departed}.\n"
+        f"- The most F1 that ShareREC loses when the annotators' ids are permuted is {lost}.\n"
         f"- In the bias study's Table 3, {same.sum()} of {len(same)} significance levels "
         "follow from the released labels. With errors clustered by sentence and annotator, "
         f"{(holm < 0.05).sum()} of its {len(holm)} tests stays significant by Holm's method.\n"

@@ -43,10 +43,10 @@ class Table:
         wide = frame.pivot(index="row", columns="column", values=field)
         return wide.loc[frame["row"].unique(), frame["column"].unique()].infer_objects()
 
-    def only(self, *, rows: str = "", columns: str = "") -> "Table":
-        """The part whose row and column names match these regular expressions."""
+    def only(self, *, rows: str = "", columns: str = "", profile: str = "") -> "Table":
+        """The part whose row, column and profile names match these regular expressions."""
         keep = self.frame["row"].str.contains(rows) & self.frame["column"].str.contains(columns)
-        return replace(self, frame=self.frame[keep])
+        return replace(self, frame=self.frame[keep & self.frame["profile"].str.contains(profile)])
 
     def by_profile(self) -> list[tuple[str, "Table"]]:
         """Each profile's part."""
@@ -79,6 +79,9 @@ class Table:
             notes.append(f"Ours: {profile} profile, {encoders}, {seeds}.{meaningless}")
         if "low" in self.frame and self.frame["low"].notna().any():
             notes.append("Brackets hold 95% intervals.")
+            bracketed = self.frame[self.frame["low"].notna() & (self.frame["profile"] != "")]
+            if len(bracketed) and (bracketed["n"] == 1).any():
+                notes.append("On one seed, they cover the test items alone.")
         if "sentence" in self.frame:
             quoted = self.frame["sentence"].unique()
             notes.append("From your copy of the corpus: " + " ".join(f"“{s}”" for s in quoted))

@@ -8,7 +8,7 @@ import pandas as pd
 
 from perspectives_lib.models import Architecture
 from perspectives_lib.studies.options import Options
-from perspectives_lib.studies.spectrum.cells import read_cells
+from perspectives_lib.studies.spectrum.cells import gaps, read_cells
 from perspectives_lib.studies.spectrum.grid import PENALTIES, RECOMMENDERS, SPECTRUM, Row, recorded
 
 HOOKS = f"{__package__}.hooks"
@@ -78,24 +78,22 @@ EQUATION_1 = {
 
 def effects(options: Options) -> pd.DataFrame:
     """What each departure does to F1: with it, minus without."""
-    results = []
-    for name, (changed, plain) in ABLATIONS.items():
-        cells = (read_cells({name: row}, options) for row in (changed, plain))
-        results += [
-            {"row": name, "column": a.task} | a.minus(b) for a, b in zip(*cells, strict=True)
-        ]
-    return pd.DataFrame(results)
+    return gaps(ABLATIONS, options)
 
 
 def walk(options: Options) -> pd.DataFrame:
     """From Majority as released to ShareREC: the first F1, then each step's change.
 
-    All steps use the seeds that every step has, so that they add up.
+    All steps use the seeds that every step has, so that they add up. Where the controls have no
+    runs, one step leads from Majority to ShareREC.
     """
     results = []
     found = list(read_cells(WALK, options))
     for task in ("Validity", "Novelty"):
         steps = [cell for cell in found if cell.task == task]
+        *majority, blind, biased, last = steps
+        if last.seeds and not (blind.seeds and biased.seeds):
+            steps = [*majority, replace(last, row="everyone's labels and ids: ShareREC")]
         seeds = [seed for seed in steps[0].seeds if all(seed in cell.seeds for cell in steps)]
         steps = [replace(cell, seeds={seed: cell.seeds[seed] for seed in seeds}) for cell in steps]
         results.append(steps[0].summary(steps[0].f1().mean(axis=1)))

@@ -108,3 +108,14 @@ def read_cells(rows: dict[str, grid.Row], options: Options) -> Iterator[Cell]:
         for task, dataset in TASKS.items():
             if dataset in records:
                 yield Cell(name, task, records[dataset], row.decoder)
+
+
+def gaps(pairs: dict[str, tuple[grid.Row, grid.Row]], options: Options) -> pd.DataFrame:
+    """For each named pair of rows, the first one's F1 minus the second's, with its interval."""
+    results = []
+    for name, pair in pairs.items():
+        cells = (read_cells({name: row}, options) for row in pair)
+        results += [
+            {"row": name, "column": a.task} | a.minus(b) for a, b in zip(*cells, strict=True)
+        ]
+    return pd.DataFrame(results)

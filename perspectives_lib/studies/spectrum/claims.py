@@ -10,12 +10,13 @@ from perspectives_lib.metrics.intervals import seed_bootstrap
 from perspectives_lib.metrics.scores import ratio
 from perspectives_lib.studies.options import Options
 from perspectives_lib.studies.published import published
-from perspectives_lib.studies.spectrum.cells import Cell, read_cells
+from perspectives_lib.studies.spectrum.cells import Cell, gaps, read_cells
 from perspectives_lib.studies.spectrum.datasets import ANNOTATORS, CLUSTERS, TASKS, labels_of
 from perspectives_lib.studies.spectrum.grid import PENALTIES, SPECTRUM
 from perspectives_lib.studies.verdicts import verdict
 
 ROWS = SPECTRUM | {name: PENALTIES[name] for name in ("λ=0.0", "λ=0.0 +shared", "λ=0.1")}
+HEADLINE = {name: SPECTRUM[name] for name in ("ShareREC", "Majority")}
 VALNOV = ("Validity", "Novelty")
 
 
@@ -76,6 +77,13 @@ def _published_gap(claim: Claim, task: str) -> float | None:
     values = published(f"spectrum/{claim.exhibit}").set_index(["row", "column"])["paper"]
     column = f"{task} Min" if claim.exhibit == "table4" else task
     return round(values[claim.higher, column] - values[claim.lower, column], 2)
+
+
+def lead(options: Options) -> pd.DataFrame:
+    """The paper's headline, ShareREC's lead over Majority, on however many seeds there are."""
+    ours = gaps({"ShareREC minus Majority": (SPECTRUM["ShareREC"], SPECTRUM["Majority"])}, options)
+    sizes = [_published_gap(CLAIMS["ShareREC beats Majority"], task) for task in ours["column"]]
+    return ours.assign(paper=sizes, paper_sd=np.nan, printed=[f"{size:.2f}" for size in sizes])
 
 
 def claims(options: Options) -> pd.DataFrame:

@@ -62,6 +62,24 @@ EXHIBITS = {
     "table6": trained("Table 6: F1 for each annotator", grid.SPECTRUM, tables.table6),
     "table7": trained("Table 7: ShareREC's user tower / combiner", grid.RECOMMENDERS),
     "table8": trained("Table 8: between SepREC and ShareREC", grid.PENALTIES),
+    "lead": trained(
+        "ShareREC's lead over Majority in F1", claims.HEADLINE, claims.lead, needs_labels=True
+    ),
+    "concreteness": trained(
+        "ShareREC and Majority on Concreteness", tables.on_concreteness(claims.HEADLINE)
+    ),
+    "table7-gaps": trained(
+        "F1 minus that of Complex/DeepCross",
+        grid.RECOMMENDERS,
+        partial(tables.against, grid.RECOMMENDERS, "Complex/DeepCross"),
+        needs_labels=True,
+    ),
+    "table8-gaps": trained(
+        "F1 minus that of plain SepREC (λ=0.0)",
+        grid.PENALTIES,
+        partial(tables.against, grid.PENALTIES, "λ=0.0"),
+        needs_labels=True,
+    ),
     "kappa": trained("Fleiss' κ of the predictions", grid.SPECTRUM, tables.predicted_kappa),
     "tuning": replace(
         trained("Dev F1 by learning rate, over the three tasks", {}, tables.tuning),

@@ -5,7 +5,7 @@ import pandas as pd
 from perspectives_lib.metrics import f1_interval
 from perspectives_lib.models import Architecture
 from perspectives_lib.studies.options import Options
-from perspectives_lib.studies.spectrum.cells import read_cells
+from perspectives_lib.studies.spectrum.cells import gaps, read_cells
 from perspectives_lib.studies.spectrum.datasets import ANNOTATORS, labels_of
 from perspectives_lib.studies.spectrum.grid import PROFILES, SPECTRUM, Row
 
@@ -37,13 +37,8 @@ NEWCOMER_ROWS = {
 
 def adapter_gaps(options: Options) -> pd.DataFrame:
     """The adapters' F1 minus each other row's, paired."""
-    cells = list(read_cells(ADAPTERS, options))
-    own = {cell.task: cell for cell in cells if cell.row == "SepREC, adapters"}
-    return pd.DataFrame(
-        {"row": f"adapters minus {cell.row}", "column": cell.task} | own[cell.task].minus(cell)
-        for cell in cells
-        if cell is not own[cell.task]
-    )
+    own, others = ADAPTERS["SepREC, adapters"], ("SepREC", "ShareREC")
+    return gaps({f"adapters minus {name}": (own, ADAPTERS[name]) for name in others}, options)
 
 
 def newcomers(options: Options) -> pd.DataFrame:

@@ -142,7 +142,7 @@ def example(table: Table) -> Figure:
 def walk(table: Table) -> Figure:
     """From Majority as released to ShareREC, one panel a task and profile."""
     parts = list(table.frame.groupby(["profile", "column"], sort=False))
-    figure, axes = plots.panels(len(parts) // 2, 2, size=(9, 1.5 * len(parts)), sharey=True)
+    figure, axes = plots.panels(len(parts) // 2, 2, size=(9, 1.5 * len(parts)), sharey="row")
     for ax, ((profile, task), cells) in zip(axes, parts, strict=True):
         steps = cells.set_index("row").reindex(columns=["ours", "low", "high"])
         plots.plot_waterfall(steps.rename(columns={"ours": "estimate"}), ax=ax)

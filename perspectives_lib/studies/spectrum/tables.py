@@ -10,13 +10,19 @@ from perspectives_lib.metrics import fleiss_kappa
 from perspectives_lib.studies.exhibit import cells
 from perspectives_lib.studies.options import Options
 from perspectives_lib.studies.spectrum import datasets, grid
-from perspectives_lib.studies.spectrum.cells import read_cells
+from perspectives_lib.studies.spectrum.cells import gaps, read_cells
 from perspectives_lib.studies.spectrum.datasets import ANNOTATORS, EXAMPLE, TASKS
 
 
 def averages(rows: dict[str, grid.Row], options: Options) -> pd.DataFrame:
     """Annotator-average test F1: Tables 7 and 8, and the trained part of Table 3."""
     return pd.DataFrame(cell.summary(cell.f1().mean(axis=1)) for cell in read_cells(rows, options))
+
+
+def against(rows: dict[str, grid.Row], reference: str, options: Options) -> pd.DataFrame:
+    """Each row's F1 minus that of the `reference` row, paired."""
+    pairs = {name: (row, rows[reference]) for name, row in rows.items() if name != reference}
+    return gaps(pairs, options)
 
 
 def _under_baseline(baseline: pd.DataFrame, trained: pd.DataFrame) -> pd.DataFrame:
@@ -60,7 +66,12 @@ def table5(options: Options) -> pd.DataFrame:
 
 def example_rows() -> dict[str, grid.Row]:
     """The five architectures, on Concreteness alone."""
-    return {name: replace(row, datasets=("concreteness",)) for name, row in grid.SPECTRUM.items()}
+    return on_concreteness(grid.SPECTRUM)
+
+
+def on_concreteness(rows: dict[str, grid.Row]) -> dict[str, grid.Row]:
+    """Some rows, on Concreteness alone."""
+    return {name: replace(row, datasets=("concreteness",)) for name, row in rows.items()}
 
 
 def table6(options: Options) -> pd.DataFrame:
