@@ -94,7 +94,8 @@ figure = figures.comparison(controls)
 # In the `laptop` profile, ShareREC hardly uses the id. It gives all five annotators nearly the same
 # labels, and loses under a point when ids are permuted. SepREC, SepHeads and PerAnnotator do use it.
 # So whatever lead ShareREC has over Majority here comes mostly from how it is trained, and not from
-# modelling anyone's perspective.
+# modelling anyone's perspective. Training all layers does not change this on ValNov: in the `paper`
+# profile, too, ShareREC's five predictions nearly always agree, and permuted ids cost under a point.
 
 # %% tags=["remove-input"]
 reading.gap(controls, "ShareREC", "Annotator-blind")
@@ -107,3 +108,6 @@ if study.is_the_books:
     lost = permuted.matrix()
     assert (kappa.matrix().loc["ShareREC"] > 0.95).all()
     assert lost.loc["ShareREC"].max() < 1 < lost.drop(["ShareREC", "Majority"]).min(axis=None)
+    full = {"profile": "paper", "rows": "ShareREC", "columns": "Validity|Novelty"}
+    assert (kappa.only(**full).matrix() > 0.95).all(axis=None)
+    assert (permuted.only(**full).matrix() < 1).all(axis=None)

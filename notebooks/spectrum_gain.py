@@ -41,6 +41,7 @@ scheduler = None  # a Dask scheduler's address
 # %% tags=["hide-input"]
 from perspectives_lib.studies import Study, reading
 from perspectives_lib.studies.spectrum import figures
+from perspectives_lib.studies.verdicts import LEAST_SEEDS
 
 study = Study(
     profile=profile,
@@ -63,6 +64,18 @@ released
 
 # %% tags=["remove-input"]
 reading.gap(released, "Majority", "Majority, departures 1 and 2")
+
+# %% [markdown]
+# With all layers trained, departure 1 leaves Novelty at the Baseline of
+# [Table 3](spectrum_table3.ipynb). With both departures, Validity varies by many points between
+# seeds, as it does in the paper. How near its mean comes to the published one is partly chance.
+
+# %% tags=["remove-cell"]
+if study.is_the_books:
+    full = released.only(profile="paper")
+    baseline = study.table("spectrum/table3").ours("Baseline", "Novelty")
+    assert abs(full.ours("Majority, departure 1", "Novelty") - baseline) < 0.5
+    assert full.ours("Majority, departures 1 and 2", "Validity", "sd") > 5
 
 # %% [markdown]
 # ## One change at a time
@@ -119,15 +132,25 @@ reading.clear_effects(walk)
 # In the `laptop` profile, departures 1 and 2 bring our Majority to within a few points of the
 # published one. Removing them accounts for nearly the whole way to ShareREC, and the steps that tell
 # the model who is labelling add nothing clear. This suggests that much of the published ValNov gain
-# lies in the baseline. It does not settle it, for two reasons. These runs train one layer, and the
-# paper's train twelve. And they use a batch of 8, our reading of the paper: at 2, the released code's
-# default, departure 1 has no clear effect.
+# lies in the baseline.
+#
+# The `paper` profile, which trains all layers, points the same way on too few seeds for a verdict.
+# There too the departures bring Majority close to the published score, and removing them covers most
+# of the way. On Novelty, ShareREC keeps a lead, of less than half the published size.
+#
+# Both profiles use a batch of 8, our reading of the paper. At 2, the released code's default,
+# departure 1 has no clear effect in the `laptop` profile.
 
 # %% tags=["remove-cell"]
 if study.is_the_books:
     paper = study.table("spectrum/table3").matrix("paper").loc["Majority", ["Validity", "Novelty"]]
-    assert (released.matrix().loc["Majority, departures 1 and 2"] - paper).abs().max() < 5
+    for _, part in released.by_profile():
+        assert (part.matrix().loc["Majority, departures 1 and 2"] - paper).abs().max() < 5
     assert (ablations.matrix("high").loc["Majority, departure 1 at batch 2"] > 0).all()
-    steps = walk.matrix()[1:]
-    assert (steps[:2].sum() > 0.85 * steps.sum()).all()
-    assert (walk.matrix("low")[-2:] < 0).all(axis=None)
+    for name, share in {"laptop": 0.85, "paper": 0.5}.items():
+        steps = walk.only(profile=name).matrix()[1:]
+        assert (steps[:2].sum() > share * steps.sum()).all()
+    assert (walk.only(profile="laptop").matrix("low")[-2:] < 0).all(axis=None)
+    lead = study.table("spectrum/lead").only(profile="paper", columns="Novelty").frame.iloc[0]
+    assert lead["n"] < LEAST_SEEDS
+    assert 0 < lead["ours"] < lead["paper"] / 2

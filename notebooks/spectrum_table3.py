@@ -71,6 +71,9 @@ reading.spread(table)
 # Concreteness, and small on ValNov. On ValNov our ShareREC, which trains one layer, is a few
 # points under the published one. The larger difference is that our Majority and PerAnnotator are
 # more than ten points *above* theirs.
+#
+# With all layers trained, in the `paper` profile, our ShareREC comes within three points of the
+# published one on ValNov, and our Majority stays more than ten points above theirs.
 
 # %%
 study.table("spectrum/lead")
@@ -87,3 +90,7 @@ if study.is_the_books:
     assert lead["Concreteness"] > 2 > lead[valnov].abs().max()
     assert above.loc["ShareREC", valnov].between(-7, -1).all()
     assert (above.loc[["Majority", "PerAnnotator"], valnov] > 10).all(axis=None)
+    full = table.only(profile="paper", columns="Validity|Novelty")
+    above = full.matrix() - full.matrix("paper")
+    assert (above.loc["ShareREC"].abs() < 3).all()
+    assert (above.loc["Majority"] > 10).all()
