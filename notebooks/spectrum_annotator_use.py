@@ -68,11 +68,15 @@ reading.gap(kappa, "ShareREC", "Humans")
 # Knowing the annotator can help only where annotators differ.
 
 # %%
-contested = study.table("spectrum/contested")
+agreement = study.table("spectrum/contested")
+agreement.only(columns="unanimous")
+
+# %%
+contested = agreement.only(columns="contested")
 contested
 
 # %% tags=["remove-input"]
-reading.gap(contested.only(columns="contested"), "ShareREC", "Majority")
+reading.gap(contested, "ShareREC", "Majority")
 
 # %% [markdown]
 # ## Controls
@@ -94,8 +98,10 @@ figure = figures.comparison(controls)
 # In the `laptop` profile, ShareREC hardly uses the id. It gives all five annotators nearly the same
 # labels, and loses under a point when ids are permuted. SepREC, SepHeads and PerAnnotator do use it.
 # So whatever lead ShareREC has over Majority here comes mostly from how it is trained, and not from
-# modelling anyone's perspective. Training all layers does not change this on ValNov: in the `paper`
-# profile, too, ShareREC's five predictions nearly always agree, and permuted ids cost under a point.
+# modelling anyone's perspective.
+#
+# In the `paper` profile on ValNov, too, ShareREC's five predictions nearly always agree, and permuted
+# ids cost under a point. That profile has fewer seeds, and no runs of the controls.
 
 # %% tags=["remove-input"]
 reading.gap(controls, "ShareREC", "Annotator-blind")

@@ -73,7 +73,8 @@ reading.gap(released, "Majority", "Majority, departures 1 and 2")
 # %% tags=["remove-cell"]
 if study.is_the_books:
     full = released.only(profile="paper")
-    baseline = study.table("spectrum/table3").ours("Baseline", "Novelty")
+    table3 = study.table("spectrum/table3")
+    baseline = table3.ours("Baseline", "Novelty")
     assert abs(full.ours("Majority, departure 1", "Novelty") - baseline) < 0.5
     assert full.ours("Majority, departures 1 and 2", "Validity", "sd") > 5
 
@@ -109,7 +110,8 @@ study.table("spectrum/equation1")
 study.table("spectrum/concreteness")
 
 # %%
-study.table("spectrum/lead").only(columns="Concreteness")
+lead = study.table("spectrum/lead")
+lead.only(columns="Concreteness")
 
 # %% [markdown]
 # ## Conclusion: from Majority as released to ShareREC
@@ -143,7 +145,7 @@ reading.clear_effects(walk)
 
 # %% tags=["remove-cell"]
 if study.is_the_books:
-    paper = study.table("spectrum/table3").matrix("paper").loc["Majority", ["Validity", "Novelty"]]
+    paper = table3.matrix("paper").loc["Majority", ["Validity", "Novelty"]]
     for _, part in released.by_profile():
         assert (part.matrix().loc["Majority, departures 1 and 2"] - paper).abs().max() < 5
     assert (ablations.matrix("high").loc["Majority, departure 1 at batch 2"] > 0).all()
@@ -151,6 +153,6 @@ if study.is_the_books:
         steps = walk.only(profile=name).matrix()[1:]
         assert (steps[:2].sum() > share * steps.sum()).all()
     assert (walk.only(profile="laptop").matrix("low")[-2:] < 0).all(axis=None)
-    lead = study.table("spectrum/lead").only(profile="paper", columns="Novelty").frame.iloc[0]
-    assert lead["n"] < LEAST_SEEDS
-    assert 0 < lead["ours"] < lead["paper"] / 2
+    novelty = lead.only(profile="paper", columns="Novelty").frame.iloc[0]
+    assert novelty["n"] < LEAST_SEEDS
+    assert 0 < novelty["ours"] < novelty["paper"] / 2

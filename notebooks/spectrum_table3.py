@@ -73,7 +73,8 @@ reading.spread(table)
 # more than ten points *above* theirs.
 #
 # With all layers trained, in the `paper` profile, our ShareREC comes within three points of the
-# published one on ValNov, and our Majority stays more than ten points above theirs.
+# published one on ValNov, and our Majority stays more than ten points above theirs. These runs have
+# few seeds, which the tables count.
 
 # %%
 study.table("spectrum/lead")

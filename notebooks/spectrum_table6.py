@@ -57,10 +57,10 @@ figure = figures.comparison(table, across=5)
 # All fifteen Baseline cells equal the paper's, so the test labels and the scoring are the same as
 # theirs.
 #
-# In the `laptop` profile, sharing an encoder matters most where labels are few. On Validity,
-# annotator #5 has the fewest training labels. The three architectures with one encoder serve that
-# person more than ten points better than the two with an encoder each. That is one person, with few
-# test labels too.
+# In the `laptop` profile, a shared encoder helps most on Validity for annotator #5, who has the
+# fewest training labels there. The three architectures with one encoder serve that person more than
+# ten points better than the two with an encoder each. This fits the idea that sharing helps where
+# labels are few, but it is one person on one task, with few test labels too.
 
 # %% tags=["remove-input"]
 reading.extremes(table, "A trained model's F1 for one annotator")

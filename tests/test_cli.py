@@ -89,6 +89,16 @@ def test_bad_input_exits_2_with_one_message(arguments, message, run):
     assert message in result.err
 
 
+def test_a_web_page_can_break_a_cell_only_before_its_sd_or_interval():
+    frame = pd.DataFrame(
+        {"row": ["a", "b"], "ours": 1.0, "sd": 0.5, "low": [None, -2.0], "high": [None, 3.0]}
+    )
+    table = Table("x", Exhibit("Title", print), frame.assign(column="c", paper=None, profile=""))
+    assert ">1.00 ±\xa00.50<" in table._repr_html_()
+    assert ">1.00 [-2.00,\xa03.00]<" in table._repr_html_()
+    assert "\xa0" not in table.render()
+
+
 def test_text_stays_text_in_every_format():
     frame = pd.DataFrame({"row": ["<b>#1_λ"], "column": "=A1", "paper": None, "ours": "=1+1 & <i>"})
     table = Table("x", Exhibit("Title", print), frame.assign(profile=""))

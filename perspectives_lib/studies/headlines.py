@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from perspectives_lib.studies.study import Study
-from perspectives_lib.studies.table import Table, seed_count
+from perspectives_lib.studies.table import ONE_SEED, Table, seed_count
 
 FINDINGS = re.compile(r"(?<=<!-- findings -->\n).*(?=<!-- end of findings -->)", re.DOTALL)
 
@@ -20,8 +20,8 @@ def _per_basis(table: Table, write: Callable[[pd.DataFrame], str]) -> str:
     )
 
 
-def _scores(cells: pd.DataFrame, side: str = "ours") -> str:
-    return " and ".join(f"{score:.1f}" for score in cells.drop_duplicates("column")[side])
+def _scores(scores: pd.Series) -> str:
+    return " and ".join(f"{score:.1f}" for score in scores)
 
 
 def _leads(cells: pd.DataFrame) -> str:
@@ -37,9 +37,11 @@ def findings() -> str:
     claimed = ", ".join(
         f"{size:+.1f} on {task}" for task, size in lead.matrix("paper").iloc[0].items()
     )
-    paper = study.table("spectrum/table3").only(rows="Majority", columns="Validity|Novelty").frame
+    caveat = f" {ONE_SEED}" if (lead.frame["n"] == 1).any() else ""
+    paper = study.table("spectrum/table3").matrix("paper").loc["Majority", ["Validity", "Novelty"]]
     majority, departed = (
-        _per_basis(released.only(rows=rows), _scores) for rows in ("^Majority$", "1 and 2")
+        _per_basis(released.only(rows=rows), lambda cells: _scores(cells["ours"]))
+        for rows in ("^Majority$", "1 and 2")
     )
     permuted = study.table("spectrum/permuted").only(rows="ShareREC")
     lost = _per_basis(permuted, lambda cells: f"{cells['ours'].max():z.1f}")
@@ -48,8 +50,8 @@ def findings() -> str:
     p = study.table("bias/interaction").ours("guideline × group", "p")
     return (
         f"- ShareREC's published lead over Majority in F1 is {claimed}. "
-        f"Ours, with 95% intervals, is {_per_basis(lead, _leads)}.\n"
-        f"- The published Majority scores {_scores(paper, 'paper')} on Validity and Novelty. "
+        f"Ours, with 95% intervals, is {_per_basis(lead, _leads)}.{caveat}\n"
+        f"- The published Majority scores {_scores(paper)} on Validity and Novelty. "
         f"Ours scores {majority}. With two departures of the released code from the paper, at "
         f"batch 8, it scores {departed}.\n"
         f"- The most F1 that ShareREC loses when the annotators' ids are permuted is {lost}.\n"

@@ -13,6 +13,7 @@ from perspectives_lib.studies.exhibit import Exhibit
 
 FORMATS = ("table", "csv", "markdown", "latex")
 NOT_RUN = "not run"
+ONE_SEED = "On one seed, intervals cover the test items alone."
 MOST_COLUMNS = 8
 LATEX_SYMBOLS = {
     "λ": r"\lambda", "κ": r"\kappa", "χ": r"\chi", "²": "^2", "±": r"\pm", "≤": r"\le",
@@ -81,7 +82,7 @@ class Table:
             notes.append("Brackets hold 95% intervals.")
             bracketed = self.frame[self.frame["low"].notna() & (self.frame["profile"] != "")]
             if len(bracketed) and (bracketed["n"] == 1).any():
-                notes.append("On one seed, they cover the test items alone.")
+                notes.append(ONE_SEED)
         if "sentence" in self.frame:
             quoted = self.frame["sentence"].unique()
             notes.append("From your copy of the corpus: " + " ".join(f"“{s}”" for s in quoted))
@@ -168,7 +169,9 @@ class Table:
         return self.render()
 
     def _repr_html_(self) -> str:
-        table = _escaped(self.wide(), "html").to_html(table_attributes='class="dataframe"')
+        # In a tight column, a cell may break before its SD or interval, and not inside it.
+        wide = self.wide().replace(r"(±|\[[-.\d]+,) ", "\\1\N{NO-BREAK SPACE}", regex=True)
+        table = _escaped(wide, "html").to_html(table_attributes='class="dataframe"')
         title, note = html.escape(self.exhibit.title), html.escape(self.provenance)
         return f"<p><strong>{title}</strong></p>{table}<p><small>{note}</small></p>"
 
