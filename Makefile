@@ -27,5 +27,5 @@ install: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	test -d .venv || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[book,dask,dev]"
+	$(BIN)/python -m pip install --quiet --no-compile -c constraints.txt -e ".[book,dask,dev]"
 	touch $@
