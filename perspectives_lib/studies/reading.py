@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
+from statistics import fmean
 from typing import Concatenate, ParamSpec
 
 import pandas as pd
@@ -35,13 +36,21 @@ def _per_profile(
     return paragraphs
 
 
+def _on_equal_seeds(cells: pd.DataFrame) -> pd.DataFrame:
+    """Cut trained cells to the first seeds, as many as each has, as paired intervals do."""
+    if "seeds" not in cells or not (cells["n"] > 0).all():
+        return cells
+    n = int(cells["n"].min())
+    return cells.assign(ours=[fmean(seeds[:n]) for seeds in cells["seeds"]], n=n)
+
+
 @_per_profile
 def gap(cells: pd.DataFrame, first: str, second: str) -> list[str]:
     """How far one row lies from another in each column, here and in the paper."""
     sentences = []
     for column, own in cells.groupby("column", sort=False):
         if {first, second} <= set(own["row"]):
-            pair = own.set_index("row").loc[[second, first]]
+            pair = _on_equal_seeds(own.set_index("row").loc[[second, first]])
             ours, paper = (pair[side].astype(float).diff().iloc[1] for side in ("ours", "paper"))
             theirs = "" if pd.isna(paper) else f"; published {paper:+.2f}"
             basis = seed_count(pair) + theirs

@@ -1,0 +1,37 @@
+"""The sentences that pages compute from their tables, on synthetic cells worked by hand."""
+
+import numpy as np
+import pandas as pd
+
+from perspectives_lib.studies import reading
+from perspectives_lib.studies.table import Table
+
+
+def table(*cells):
+    frame = pd.DataFrame(cells).assign(column="Validity", profile="laptop")
+    return Table("synthetic", None, frame)
+
+
+def trained(row, paper, *seeds):
+    return {"row": row, "paper": paper, "ours": np.mean(seeds), "n": len(seeds), "seeds": seeds}
+
+
+def test_a_gap_compares_the_same_number_of_seeds():
+    rows = table(trained("A", 70, 61, 65), trained("B", 66, 60, 62, 10))
+    assert reading.gap(rows, "A", "B").endswith("A minus B is +2.00 (2 seeds; published +4.00).")
+
+
+def test_a_gap_to_an_untrained_row_keeps_every_seed():
+    rows = table(trained("A", np.nan, 61, 65, 69), {"row": "Baseline", "ours": 40, "seeds": ()})
+    assert reading.gap(rows, "A", "Baseline").endswith("A minus Baseline is +25.00 (3 seeds).")
+
+
+def test_an_effect_is_clear_only_if_its_interval_excludes_zero():
+    effects = {"up": (1, 3), "down": (-3, -1), "unsure": (-1, 5), "touching": (0, 2)}
+    cells = [
+        {"row": row, "ours": (low + high) / 2, "low": low, "high": high, "n": 3}
+        for row, (low, high) in effects.items()
+    ]
+    assert reading.clear_effects(table(*cells)).endswith(
+        "2 of 4 intervals exclude zero (3 seeds): up on Validity (+2.0); down on Validity (-2.0)."
+    )
