@@ -47,6 +47,7 @@ study = Study(
 # | batch size | 2 for SepREC; the other figure is missing from our copy of the text | 8, our reading of that gap; in `laptop` also for SepREC |
 # | learning rate | 1e-5 | the same in `paper`; chosen on dev in `laptop` |
 # | seeds | ten | the same ten, in their order; each table says how many are run |
+# | arithmetic | not stated | fp32, but bf16 autocast, for speed, in the `paper` runs on Concreteness and in two of the three seeds of `paper` Majority on ValNov |
 # | padding | to 512 tokens | none, which leaves the mathematics unchanged |
 # | MT-DNN | Microsoft's toolkit | BERT with one head a topic, in our loop and with AdamW |
 # | annotator ids of the bias study | known to the authors | a stand-in built from demographic answers |

@@ -41,7 +41,6 @@ scheduler = None  # a Dask scheduler's address
 # %% tags=["hide-input"]
 from perspectives_lib.studies import Study, reading
 from perspectives_lib.studies.spectrum import figures
-from perspectives_lib.studies.verdicts import LEAST_SEEDS
 
 study = Study(
     profile=profile,
@@ -136,9 +135,11 @@ reading.clear_effects(walk)
 # the model who is labelling add nothing clear. This suggests that much of the published ValNov gain
 # lies in the baseline.
 #
-# The `paper` profile, which trains all layers, points the same way on too few seeds for a verdict.
-# There too the departures bring Majority close to the published score, and removing them covers most
-# of the way. On Novelty, ShareREC keeps a lead, of less than half the published size.
+# The `paper` profile, which trains all layers, agrees. There too the departures bring Majority close
+# to the published score, and removing them covers over four fifths of the way. ShareREC stays a few
+# points ahead, and the intervals on that lead hold zero and end below half the published size. A
+# small lead may well be real: three seeds cannot tell. Two of Majority's three
+# [ran in bf16](differences.ipynb); the fp32 seed alone also rules out the published size.
 #
 # Both profiles use a batch of 8, our reading of the paper. At 2, the released code's default,
 # departure 1 has no clear effect in the `laptop` profile.
@@ -149,10 +150,11 @@ if study.is_the_books:
     for _, part in released.by_profile():
         assert (part.matrix().loc["Majority, departures 1 and 2"] - paper).abs().max() < 5
     assert (ablations.matrix("high").loc["Majority, departure 1 at batch 2"] > 0).all()
-    for name, share in {"laptop": 0.85, "paper": 0.5}.items():
+    for name, share in {"laptop": 0.85, "paper": 0.8}.items():
         steps = walk.only(profile=name).matrix()[1:]
         assert (steps[:2].sum() > share * steps.sum()).all()
     assert (walk.only(profile="laptop").matrix("low")[-2:] < 0).all(axis=None)
-    novelty = lead.only(profile="paper", columns="Novelty").frame.iloc[0]
-    assert novelty["n"] < LEAST_SEEDS
-    assert 0 < novelty["ours"] < novelty["paper"] / 2
+    valnov = {"profile": "paper", "columns": "Validity|Novelty"}
+    assert lead.only(**valnov).frame.eval("n == 3 and low < 0 < ours < high < paper / 2").all()
+    fp32 = Study(profile="paper", precision="fp32").table("spectrum/lead")
+    assert fp32.only(**valnov).frame.eval("n == 1 and high < paper").all()

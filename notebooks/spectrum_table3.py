@@ -74,7 +74,7 @@ reading.spread(table)
 #
 # With all layers trained, in the `paper` profile, our ShareREC comes within three points of the
 # published one on ValNov, and our Majority stays more than ten points above theirs. These runs have
-# few seeds, which the tables count.
+# three seeds.
 
 # %%
 study.table("spectrum/lead")

@@ -113,11 +113,12 @@ def tuning(options: Options, rows: dict[str, grid.Row] | None = None) -> pd.Data
 
 
 def compute_used(options: Options) -> pd.DataFrame:
-    """Runs and hours in the store, by encoder, layers trained and hardware."""
+    """Runs and hours in the store, by encoder, layers trained, hardware and use of bf16."""
     runs = [
         {
             "row": f"{record.spec.encoder}, {record.spec.trainable_layers or 'all'} trained, "
-            + "{name}, {threads} thread(s)".format(**record.hardware),
+            + "{name}, {threads} thread(s)".format(**record.hardware)
+            + ", bf16" * (record.spec.precision == "bf16"),
             "hours": record.seconds / 3600,
         }
         for record in options.store
