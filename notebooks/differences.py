@@ -43,7 +43,7 @@ study = Study(
 # | | the paper | here |
 # |---|---|---|
 # | layers trained | all twelve | all in the `paper` profile; the top one in `laptop`, above layers that run without dropout |
-# | German encoder | roberta-base-wechsel-german | the same in `paper`, which we could not download and so have not run; XLM-R in `laptop` |
+# | German encoder | roberta-base-wechsel-german | XLM-R in every recorded run. The `paper` profile trains the paper's by default, but we could not download it |
 # | batch size | 2 for SepREC; the other figure is missing from our copy of the text | 8, our reading of that gap; in `laptop` also for SepREC |
 # | learning rate | 1e-5 | the same in `paper`; chosen on dev in `laptop` |
 # | seeds | ten | the same ten, in their order; each table says how many are run |

@@ -100,7 +100,7 @@ figure = figures.comparison(controls)
 # So whatever lead ShareREC has over Majority here comes mostly from how it is trained, and not from
 # modelling anyone's perspective.
 #
-# In the `paper` profile on ValNov, too, ShareREC's five predictions nearly always agree, and permuted
+# In the `paper` profile, too, ShareREC's five predictions nearly always agree, and permuted
 # ids cost under a point. That profile has fewer seeds, and no runs of the controls.
 
 # %% tags=["remove-input"]
@@ -114,6 +114,6 @@ if study.is_the_books:
     lost = permuted.matrix()
     assert (kappa.matrix().loc["ShareREC"] > 0.95).all()
     assert lost.loc["ShareREC"].max() < 1 < lost.drop(["ShareREC", "Majority"]).min(axis=None)
-    full = {"profile": "paper", "rows": "ShareREC", "columns": "Validity|Novelty"}
+    full = {"profile": "paper", "rows": "ShareREC"}
     assert (kappa.only(**full).matrix() > 0.95).all(axis=None)
     assert (permuted.only(**full).matrix() < 1).all(axis=None)

@@ -110,7 +110,21 @@ study.table("spectrum/concreteness")
 
 # %%
 lead = study.table("spectrum/lead")
-lead.only(columns="Concreteness")
+concrete = lead.only(columns="Concreteness")
+concrete
+
+# %% [markdown]
+# Here the paper's lead appears in both profiles. With all layers trained it is at least the published
+# size, though on one seed, which is too few for a verdict. It does not come from knowing the
+# annotator: ShareREC keeps it [when their ids are permuted](spectrum_annotator_use.ipynb). That leaves
+# its individual labels, its head and its longer training, which these two rows do not separate.
+
+# %% tags=["remove-cell"]
+if study.is_the_books:
+    assert concrete.frame.eval("low > 0").tolist() == [True, True]
+    assert concrete.only(profile="paper").frame.eval("n == 1 and ours >= paper").all()
+    lost = study.table("spectrum/permuted").only(rows="ShareREC", columns="Concreteness")
+    assert (lost.frame["ours"] < 1).all()
 
 # %% [markdown]
 # ## Conclusion: from Majority as released to ShareREC

@@ -74,7 +74,7 @@ reading.spread(table)
 #
 # With all layers trained, in the `paper` profile, our ShareREC comes within three points of the
 # published one on ValNov, and our Majority stays more than ten points above theirs. These runs have
-# three seeds.
+# three seeds. On Concreteness, with one seed and XLM-R, both come within three points of the paper's.
 
 # %%
 study.table("spectrum/lead")
@@ -91,7 +91,8 @@ if study.is_the_books:
     assert lead["Concreteness"] > 2 > lead[valnov].abs().max()
     assert above.loc["ShareREC", valnov].between(-7, -1).all()
     assert (above.loc[["Majority", "PerAnnotator"], valnov] > 10).all(axis=None)
-    full = table.only(profile="paper", columns="Validity|Novelty")
+    full = table.only(profile="paper")
     above = full.matrix() - full.matrix("paper")
     assert (above.loc["ShareREC"].abs() < 3).all()
-    assert (above.loc["Majority"] > 10).all()
+    assert (above.loc["Majority", valnov] > 10).all()
+    assert abs(above.at["Majority", "Concreteness"]) < 3
