@@ -9,6 +9,7 @@ from perspectives_lib.studies.table import Table
 
 def table(*cells):
     frame = pd.DataFrame(cells).assign(column="Validity", profile="laptop")
+    frame = frame.astype({"n": "Int64"})  # As `Study` gives it: untrained rows hold NA.
     return Table("synthetic", None, frame)
 
 

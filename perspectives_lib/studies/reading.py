@@ -38,7 +38,7 @@ def _per_profile(
 
 def _on_equal_seeds(cells: pd.DataFrame) -> pd.DataFrame:
     """Cut trained cells to the first seeds, as many as each has, as paired intervals do."""
-    if "seeds" not in cells or not (cells["n"] > 0).all():
+    if "seeds" not in cells or not (cells["n"].fillna(0) > 0).all():
         return cells
     n = int(cells["n"].min())
     return cells.assign(ours=[fmean(seeds[:n]) for seeds in cells["seeds"]], n=n)
