@@ -114,15 +114,17 @@ concrete = lead.only(columns="Concreteness")
 concrete
 
 # %% [markdown]
-# Here the paper's lead appears in both profiles. With all layers trained it is at least the published
-# size, though on one seed, which is too few for a verdict. It does not come from knowing the
-# annotator: ShareREC keeps it [when their ids are permuted](spectrum_annotator_use.ipynb). That leaves
-# its individual labels, its head and its longer training, which these two rows do not separate.
+# Here the paper may well be right. ShareREC is ahead in both profiles, and both intervals hold the
+# published size. The `laptop` interval also holds zero. The `paper` one does not, but rests on one
+# seed, which is too few for a verdict. The lead does not come from knowing the annotator: ShareREC
+# keeps it [when their ids are permuted](spectrum_annotator_use.ipynb). That leaves its individual
+# labels, its head and its longer training, which these two rows do not separate.
 
 # %% tags=["remove-cell"]
 if study.is_the_books:
-    assert concrete.frame.eval("low > 0").tolist() == [True, True]
-    assert concrete.only(profile="paper").frame.eval("n == 1 and ours >= paper").all()
+    assert concrete.frame.eval("ours > 0 and low < paper < high").all()
+    assert concrete.only(profile="laptop").frame.eval("low < 0").all()
+    assert concrete.only(profile="paper").frame.eval("n == 1 and low > 0").all()
     lost = study.table("spectrum/permuted").only(rows="ShareREC", columns="Concreteness")
     assert (lost.frame["ours"] < 1).all()
 

@@ -67,17 +67,19 @@ reading.spread(table)
 # %% [markdown]
 # ## Conclusion
 #
-# The paper's headline is ShareREC's lead over Majority. In the `laptop` profile that lead is there on
-# Concreteness, and small on ValNov. On ValNov our ShareREC, which trains one layer, is a few
-# points under the published one. The larger difference is that our Majority and PerAnnotator are
-# more than ten points *above* theirs.
+# The paper's headline is ShareREC's lead over Majority. In the `laptop` profile that lead is under
+# three points in every task, and none of its intervals excludes zero. On ValNov our ShareREC, which
+# trains one layer, is a few points under the published one. The larger difference is that our
+# Majority and PerAnnotator are more than ten points *above* theirs. The peak does lie between the
+# poles in every task, but twice it is at SepHeads, and on Novelty Majority is all but level with it.
 #
 # With all layers trained, in the `paper` profile, our ShareREC comes within three points of the
 # published one on ValNov, and our Majority stays more than ten points above theirs. These runs have
 # three seeds. On Concreteness, with one seed and XLM-R, both come within three points of the paper's.
 
 # %%
-study.table("spectrum/lead")
+lead = study.table("spectrum/lead")
+lead
 
 # %% [markdown]
 # The opening page gives these differences their verdicts, and
@@ -87,8 +89,10 @@ study.table("spectrum/lead")
 assert table.only(rows="Baseline").differences().empty
 if study.is_the_books:
     ours, valnov = table.matrix(), ["Validity", "Novelty"]
-    lead, above = ours.loc["ShareREC"] - ours.loc["Majority"], ours - table.matrix("paper")
-    assert lead["Concreteness"] > 2 > lead[valnov].abs().max()
+    above = ours - table.matrix("paper")
+    assert lead.only(profile="laptop").frame.eval("low < 0 < ours < 3").all()
+    assert sorted(ours.idxmax()) == ["SepHeads", "SepHeads", "ShareREC"]
+    assert ours["Novelty"].max() - ours.at["Majority", "Novelty"] < 0.5
     assert above.loc["ShareREC", valnov].between(-7, -1).all()
     assert (above.loc[["Majority", "PerAnnotator"], valnov] > 10).all(axis=None)
     full = table.only(profile="paper")

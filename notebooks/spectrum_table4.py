@@ -56,8 +56,9 @@ reading.spread(table.only(columns="Min"))
 # ## Conclusion
 #
 # In the `laptop` profile, ShareREC does not serve that annotator best in every task, and nowhere has
-# it half of its published lead over Majority. These cells rest on one person's test labels, so their
-# intervals, on the opening page, are wide.
+# it half of its published lead over Majority. With all layers trained, on three seeds of ValNov, it
+# has under a quarter of that lead. These cells rest on one person's test labels, so their intervals,
+# on the opening page, are wide.
 
 # %% tags=["remove-input"]
 worst = table.only(columns="Min")
@@ -70,3 +71,5 @@ if study.is_the_books:
     assert (paper.idxmax() == "ShareREC").all()
     assert (ours.idxmax() != "ShareREC").any()
     assert (lead < claimed / 2).all()
+    full = worst.only(profile="paper", columns="Validity|Novelty").matrix()
+    assert (full.loc["ShareREC"] - full.loc["Majority"] < claimed[full.columns] / 4).all()
