@@ -97,7 +97,29 @@ reading.clear_effects(ablations)
 # square over pairs). A penalty that works must change it.
 
 # %%
-study.table("spectrum/equation1")
+equation1 = study.table("spectrum/equation1")
+equation1
+
+# %%
+tied = study.table("spectrum/equation1-gaps")
+tied
+
+# %% [markdown]
+# These are `laptop` runs, on three seeds. As a mean, the released code's reading, no λ moves the
+# distance by even one per cent, or has a clear effect on F1. As a sum, the penalty works. A negative λ
+# drives the encoders apart and ruins both tasks. Every positive λ all but merges them. λ = 0.1 then
+# gains over five points on Validity, much as a shared encoder does, and nothing on Novelty.
+
+# %% tags=["remove-cell"]
+if study.is_the_books:
+    distance = equation1.matrix()["Distance"] / equation1.ours("λ=0.0", "Distance")
+    assert distance.filter(like="mean").between(0.99, 1.01).all()
+    assert tied.only(profile="laptop", rows="mean").frame.eval("n == 3 and low < 0 < high").all()
+    assert distance["λ=-0.5 (sum)"] > 10
+    assert (tied.matrix("high").loc["λ=-0.5 (sum)"] < -10).all()
+    assert (distance.filter(regex=r"=\d.*sum") < 0.05).all()
+    assert tied.ours("λ=0.1 (sum)", "Validity") > 5
+    assert tied.ours("λ=0.1 (sum)", "Validity", "low") > 0 > tied.ours("λ=0.1 (sum)", "Novelty")
 
 # %% [markdown]
 # ## Concreteness

@@ -67,13 +67,24 @@ gaps
 reading.spread(table.only(rows=r"\d$"))
 
 # %% [markdown]
-# Averaging makes the penalty's gradient on a weight matrix about $10^8$ times smaller than a sum
-# would. These rows may therefore be little more than repeats of SepREC;
-# [the ablations](spectrum_gain.ipynb) set both readings side by side.
-#
 # ## Conclusion
 #
-# On ValNov, the paper's larger effect is that of the shared encoder.
+# In the `laptop` profile, on three seeds, no λ has a clear effect. Averaging makes the penalty's
+# gradient on a weight matrix about $10^8$ times smaller than a sum would, and it
+# [leaves the encoders as far apart as before](spectrum_gain.ipynb). Our λ rows are thus little more
+# than repeats of SepREC. The published ones, too, lie within two points of each other in every task.
+#
+# The shared encoder does help on ValNov, as in the paper, though the interval excludes zero on
+# Validity only. On Concreteness it makes no clear difference.
 
 # %% tags=["remove-input"]
 reading.gap(table, "λ=0.0 +shared", "λ=0.0")
+
+# %% tags=["remove-cell"]
+if study.is_the_books:
+    assert gaps.only(profile="laptop", rows=r"\d$").frame.eval("n == 3 and low < 0 < high").all()
+    published = table.only(rows=r"\d$").matrix("paper")
+    assert (published.max() - published.min() < 2).all()
+    ours, low = (gaps.matrix(field).loc["λ=0.0 +shared"] for field in ("ours", "low"))
+    assert (ours > 0).all()
+    assert low.index[low > 0].tolist() == ["Validity"]

@@ -113,12 +113,13 @@ def test_the_walk_ends_at_sharerec_with_or_without_the_controls(rows, steps, tmp
         ("lead", "table3", "Majority"),
         ("table7-gaps", "table7", "Complex/DeepCross"),
         ("table8-gaps", "table8", "λ=0.0"),
+        ("equation1-gaps", "equation1", "λ=0.0"),
     ],
 )
 def test_a_paired_gap_is_the_difference_of_two_rows(name, table, reference, real_data):
     gaps, scores = (Study(seeds=1).table(f"spectrum/{one}") for one in (name, table))
     ours, f1 = gaps.matrix().rename({"ShareREC minus Majority": "ShareREC"}), scores.matrix()
-    np.testing.assert_allclose(ours, f1.loc[ours.index] - f1.loc[reference])
+    np.testing.assert_allclose(ours, (f1.loc[ours.index] - f1.loc[reference])[ours.columns])
     assert "On one seed, intervals cover the test items alone." in gaps.provenance
 
 

@@ -102,6 +102,12 @@ EXHIBITS = {
     "equation1": trained(
         "Equation 1 as a mean and as a sum", ablations.EQUATION_1, ablations.equation_1
     ),
+    "equation1-gaps": trained(
+        "F1 under each reading of Equation 1, minus that at λ=0.0",
+        ablations.EQUATION_1,
+        partial(tables.against, ablations.EQUATION_1, "λ=0.0"),
+        needs_labels=True,
+    ),
     "permuted": trained(
         "F1 lost when annotator ids are permuted",
         grid.SPECTRUM,
