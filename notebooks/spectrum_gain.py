@@ -87,8 +87,20 @@ if study.is_the_books:
 ablations = study.table("spectrum/ablations")
 ablations
 
-# %% tags=["remove-input"]
-reading.clear_effects(ablations)
+# %% [markdown]
+# In the `laptop` profile, departures 1 to 4 each clearly lower both tasks at a batch of 8, and departure
+# 7 has no clear effect. Departure 4 also makes [the Medium combiner](spectrum_table7.ipynb) unstable.
+# Departure 3 costs the most on Validity: it takes our SepHeads from well above the published score to
+# well below it. That size need not carry over to training all layers.
+
+# %% tags=["remove-cell"]
+if study.is_the_books:
+    laptop = ablations.only(profile="laptop")
+    assert laptop.only(rows="departure [1-4]$").frame.eval("high < 0").all()
+    assert laptop.only(rows="departure 7").frame.eval("low < 0 < high").all()
+    assert laptop.matrix()["Validity"].idxmin() == "SepHeads, departure 3"
+    above = table3.ours("SepHeads", "Validity") - table3.ours("SepHeads", "Validity", "paper")
+    assert above + laptop.ours("SepHeads, departure 3", "Validity") < -5 < 5 < above
 
 # %% [markdown]
 # ## Equation 1 as a sum
@@ -179,15 +191,18 @@ reading.clear_effects(walk)
 # small lead may well be real: three seeds cannot tell. Two of Majority's three
 # [ran in bf16](differences.ipynb); the fp32 seed alone also rules out the published size.
 #
-# Both profiles use a batch of 8, our reading of the paper. At 2, the released code's default,
-# departure 1 has no clear effect in the `laptop` profile.
+# Both profiles use a batch of 8, our reading of the paper, and the reading matters. At 2, the released
+# code's default, departure 1 has no clear effect on Validity in the `laptop` profile, and under a third
+# of its effect on Novelty.
 
 # %% tags=["remove-cell"]
 if study.is_the_books:
     paper = table3.matrix("paper").loc["Majority", ["Validity", "Novelty"]]
     for _, part in released.by_profile():
         assert (part.matrix().loc["Majority, departures 1 and 2"] - paper).abs().max() < 5
-    assert (ablations.matrix("high").loc["Majority, departure 1 at batch 2"] > 0).all()
+    at_2, at_8 = "Majority, departure 1 at batch 2", "Majority, departure 1"
+    assert ablations.ours(at_2, "Validity", "low") < 0 < ablations.ours(at_2, "Validity", "high")
+    assert 0 < ablations.ours(at_2, "Novelty") / ablations.ours(at_8, "Novelty") < 1 / 3
     for name, share in {"laptop": 0.85, "paper": 0.8}.items():
         steps = walk.only(profile=name).matrix()[1:]
         assert (steps[:2].sum() > share * steps.sum()).all()

@@ -68,19 +68,39 @@ reading.spread(table)
 gaps = study.table("spectrum/table7-gaps")
 gaps
 
-# %% tags=["remove-input"]
-reading.clear_effects(gaps)
+# %% [markdown]
+# ## The Medium combiner
+#
+# The published Medium rows are low and unstable on ValNov. In the released code, that combiner's
+# dropout and ReLU also act on the logits ([departure 4](spectrum_gain.ipynb)); ours leaves them alone.
+# Here is Complex/Medium both ways:
+
+# %%
+medium = study.table("spectrum/medium")
+medium
 
 # %% [markdown]
 # ## Conclusion
 #
+# The paper finds that most configurations perform alike, and the `laptop` profile agrees: on ten
+# seeds, no row differs clearly from Complex/DeepCross. Our Medium rows are no exception. With
+# departure 4, though, Complex/Medium loses over five points, and varies between seeds much as in the
+# paper. So the published outliers may come from the code and not from the architecture.
+#
 # The Simple combiner only adds an annotator term to a text term, so it cannot learn that one person
-# reads a text differently from another. If relating perspectives to texts matters, DeepCross should
-# beat it.
+# reads a text differently from another. If relating perspectives to texts mattered here, DeepCross
+# should beat it. It does not in our runs, and in the paper it leads by under a point.
 
 # %% tags=["remove-input"]
 reading.gap(table, "Complex/DeepCross", "Complex/Simple")
 
-# %% [markdown]
-# The published Medium rows are low and unstable. In the released code, that combiner's ReLU also acts
-# on the logits; ours leaves them alone. See [departure 4](spectrum_gain.ipynb).
+# %% tags=["remove-cell"]
+if study.is_the_books:
+    assert gaps.only(profile="laptop").frame.eval("n == 10 and low < 0 < high").all()
+    assert (table.only(rows="Medium").matrix("sd") < 3).all(axis=None)
+    assert (medium.matrix().diff().iloc[1] < -5).all()
+    published = table.only(rows="Complex/Medium", columns="Validity|Novelty").matrix("paper_sd")
+    assert (medium.matrix("sd").iloc[1] / published.iloc[0]).between(2 / 3, 3 / 2).all()
+    for field, most in {"ours": 0, "paper": 1}.items():
+        f1 = table.matrix(field)
+        assert (f1.loc["Complex/DeepCross"] - f1.loc["Complex/Simple"] < most).all()

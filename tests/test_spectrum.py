@@ -107,6 +107,12 @@ def test_the_walk_ends_at_sharerec_with_or_without_the_controls(rows, steps, tmp
     np.testing.assert_allclose(walk.sum(), ends.loc["ShareREC"])
 
 
+def test_departure_4_is_the_gap_between_the_two_medium_combiners(real_data):
+    effects, medium = (Study(seeds=1).table(f"spectrum/{n}") for n in ("ablations", "medium"))
+    gap = medium.matrix().diff().iloc[1]
+    np.testing.assert_allclose(effects.matrix().loc["Complex/Medium, departure 4"], gap)
+
+
 @pytest.mark.parametrize(
     ("name", "table", "reference"),
     [

@@ -36,7 +36,9 @@ RELEASED = {
     "Majority": _MAJORITY,
     "ShareREC": on_valnov(SPECTRUM["ShareREC"]),
 }
-_MEDIUM = RECOMMENDERS["Complex/Medium"]
+_MEDIUM = on_valnov(RECOMMENDERS["Complex/Medium"])
+_ACTIVATED = on_valnov(_MEDIUM, head_init=f"{HOOKS}:activated_logits")
+MEDIUM = {"Complex/Medium": _MEDIUM, "Complex/Medium, departure 4": _ACTIVATED}
 # Each ablation, and the row that it changes in one way.
 ABLATIONS = {
     "Majority, departure 1": (_FIRST_ONLY, _MAJORITY),
@@ -46,10 +48,7 @@ ABLATIONS = {
         on_valnov(SPECTRUM["SepHeads"], head_init=f"{HOOKS}:wide_heads"),
         on_valnov(SPECTRUM["SepHeads"]),
     ),
-    "Complex/Medium, departure 4": (
-        on_valnov(_MEDIUM, head_init=f"{HOOKS}:activated_logits"),
-        on_valnov(_MEDIUM),
-    ),
+    "Complex/Medium, departure 4": (_ACTIVATED, _MEDIUM),
     "ShareREC, departure 7": (
         on_valnov(SPECTRUM["ShareREC"], loss=f"{HOOKS}:divided_by_weights"),
         on_valnov(SPECTRUM["ShareREC"]),

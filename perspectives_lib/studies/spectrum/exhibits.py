@@ -90,6 +90,7 @@ EXHIBITS = {
         ),
     ),
     "released": trained("Majority as released, on ValNov", ablations.RELEASED, needs_labels=True),
+    "medium": trained("The Medium combiner as released, on ValNov", ablations.MEDIUM),
     "ablations": trained(
         "What each departure does to F1",
         ablations.ABLATION_ROWS,
