@@ -63,6 +63,17 @@ kappa
 reading.gap(kappa, "ShareREC", "Humans")
 
 # %% [markdown]
+# The paper itself notes that ShareREC's predictions hardly diverge. Our `laptop` SepREC agrees with
+# itself far less than the published one does, and on ValNov less than the people do. A low κ can
+# come from noise as well as from perspectives, so it is no merit by itself.
+
+# %% tags=["remove-cell"]
+if study.is_the_books:
+    separate = kappa.matrix().loc["SepREC"]
+    assert ((kappa.matrix("paper").loc["SepREC"] - separate).dropna() > 0.3).all()
+    assert (separate < kappa.matrix().loc["Humans"])[["Validity", "Novelty"]].all()
+
+# %% [markdown]
 # ## Unanimous and contested items
 #
 # Knowing the annotator can help only where annotators differ.
