@@ -48,7 +48,8 @@ def execute(name, folder, **parameters):
 def test_papermill_trains_into_the_store_it_is_given(tmp_path, real_data):
     options = {"profile": "smoke", "seeds": 1, "jobs": 1, "results_dir": str(tmp_path / "store")}
     execute("spectrum_table7", tmp_path, train=True, **options)
-    assert len(list(Store(tmp_path / "store"))) == 12
+    # Six rows on two data sets, and the Medium combiner with departure 4.
+    assert len(list(Store(tmp_path / "store"))) == 6 * 2 + 1
     assert "smoke profile, random:tiny, 1 seed" in (tmp_path / "out.ipynb").read_text()
 
 
