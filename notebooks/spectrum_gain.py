@@ -209,5 +209,6 @@ if study.is_the_books:
     assert (walk.only(profile="laptop").matrix("low")[-2:] < 0).all(axis=None)
     valnov = {"profile": "paper", "columns": "Validity|Novelty"}
     assert lead.only(**valnov).frame.eval("n == 3 and low < 0 < ours < high < paper / 2").all()
-    fp32 = Study(profile="paper", precision="fp32").table("spectrum/lead")
-    assert fp32.only(**valnov).frame.eval("n == 1 and high < paper").all()
+    if not lead.recorded:  # An aggregate cannot be split by precision.
+        fp32 = Study(profile="paper", precision="fp32").table("spectrum/lead")
+        assert fp32.only(**valnov).frame.eval("n == 1 and high < paper").all()

@@ -67,6 +67,12 @@ def test_every_figure_of_a_page_is_shown(tmp_path, monkeypatch):
     assert [["image/png" in output.data for output in own] for own in figures] == [[True], [True]]
 
 
+def test_the_conclusions_on_the_gain_hold_without_the_data(tmp_path, monkeypatch):
+    monkeypatch.setenv("PERSPECTIVES_DATA", str(tmp_path))
+    execute("spectrum_gain", tmp_path)
+    assert "The data are not at hand" in (tmp_path / "out.ipynb").read_text("utf-8")
+
+
 def test_a_wrong_value_stops_with_the_allowed_ones(tmp_path):
     with pytest.raises(papermill.PapermillExecutionError, match="one of True, False; got 'false'"):
         execute("spectrum_table3", tmp_path, train="false")
