@@ -42,6 +42,14 @@ def demo():
     return load_demo(items=80, annotators=4, noise=0)
 
 
+@pytest.fixture(scope="session")
+def opposed():
+    """Synthetic annotators in two groups that disagree on every item."""
+    data = load_demo(items=200, annotators=4, noise=0)
+    disputed = data.labels.groupby("item")["label"].transform("nunique") > 1
+    return data.with_labels(data.labels[disputed])
+
+
 @pytest.fixture
 def run(capsys, monkeypatch):
     """Run the command line in this process, for its exit status, stdout and stderr."""

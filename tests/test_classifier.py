@@ -25,7 +25,8 @@ A, B = "synthetic-A1", "synthetic-B1"
 
 @pytest.fixture(scope="module")
 def model():
-    return PerspectiveClassifier(profile="smoke").fit(load_demo(annotators=4))
+    """Trained on noiseless labels until it is sure, so that no test rests on a near tie."""
+    return PerspectiveClassifier(profile="smoke", epochs=30).fit(load_demo(annotators=4, noise=0))
 
 
 def asking(*pairs):
@@ -100,27 +101,31 @@ def test_a_newcomer_is_learnt_from_a_few_labels_and_nobody_else_moves(
     group, wanted, model, tmp_path
 ):
     new = f"synthetic-{group}3"
-    deepcopy(model).adapt(load_demo(items=25, seed=1).where(annotator=new)).save(tmp_path)
+    deepcopy(model).adapt(load_demo(items=25, noise=0, seed=1).where(annotator=new)).save(tmp_path)
     adapted, others = PerspectiveClassifier.load(tmp_path), asking((FIGURES, A), (STORY, "nobody"))
     assert adapted.predict(asking((FIGURES, new), (STORY, new))).tolist() == wanted
     np.testing.assert_array_equal(adapted.predict_proba(others), model.predict_proba(others))
 
 
-def test_a_held_out_annotators_labels_reach_only_the_adaptation():
-    data = load_demo(annotators=5)
-    swapped = data.labels["label"].map({"yes": "no", "no": "yes"})
-    flipped = data.labels.assign(
-        label=swapped.where(data.labels["annotator"] == A, data.labels["label"])
-    )
+def test_a_held_out_annotators_labels_reach_only_the_adaptation(opposed):
+    """The newcomer sides with group A in one run, and with group B in the other."""
+    labels = opposed.labels
+    swapped = labels["label"].map({"yes": "no", "no": "yes"})
+    flipped = labels.assign(label=swapped.where(labels["annotator"] == A, labels["label"]))
     hook = "perspectives_lib.studies.spectrum.hooks:adapt_to_held_out"
     first, second = (
-        train(spec_for(one, held_out=A, finish=hook, epochs=12), one)
-        for one in (data, data.with_labels(flipped))
+        train(spec_for(one, held_out=A, finish=hook, epochs=25), one)
+        for one in (opposed, opposed.with_labels(flipped))
     )
+
+    def accuracy(record, k):
+        counts = np.array(record.confusion[k]["convincing"][A])
+        return np.trace(counts) / counts.sum()
+
+    # Before adapting, both runs predict alike, so each label is right in exactly one of them.
     assert first.logits["k=0"] == second.logits["k=0"]
-    assert first.logits["k=5"] != second.logits["k=5"]
-    right = {k: np.trace(first.confusion[k]["convincing"][A]) for k in ("k=0", "k=50")}
-    assert right["k=0"] < 42 <= right["k=50"]
+    assert accuracy(first, "k=0") + accuracy(second, "k=0") == pytest.approx(1)
+    assert min(accuracy(first, "k=50"), accuracy(second, "k=50")) > 0.8
 
 
 def test_a_damaged_or_newer_model_is_named(model, tmp_path):

@@ -23,7 +23,7 @@ def test_lewidi_measures_by_hand():
 
 
 def test_it_recommends_a_model_of_planted_perspectives_and_reports_that_models_score():
-    data = load_demo(annotators=4)
+    data = load_demo(annotators=4, noise=0)
     result = compare(data, models=["Majority", "sepheads"], epochs=14, **QUICK)
     assert (result.recommended, result.beats_majority) == ("SepHeads", True)
     test = data.where(split="test")
@@ -34,11 +34,12 @@ def test_it_recommends_a_model_of_planted_perspectives_and_reports_that_models_s
 
 
 def test_it_says_when_nothing_beats_majority_and_never_looks_at_test():
+    """Everyone labels alike, so both models learn the rule and are perfect on dev."""
     alike = load_demo(noise=0).where(group="A")
     noise = np.random.default_rng(0).choice(["yes", "no"], len(alike.labels))
     labels = alike.labels["label"].mask(alike.column("split") == "test", noise)
     first, second = (
-        compare(data, models=["SepHeads", "Majority"], **QUICK)
+        compare(data, models=["SepHeads", "Majority"], epochs=25, **QUICK)
         for data in (alike, alike.with_labels(alike.labels.assign(label=labels)))
     )
     assert (first.recommended, first.beats_majority) == ("Majority", False)

@@ -8,6 +8,7 @@ import pytest
 import torch
 from helpers import spec_for, two_tasks
 
+from perspectives_lib import Annotations
 from perspectives_lib.metrics import score
 from perspectives_lib.models import ARCHITECTURES
 from perspectives_lib.studies import Study
@@ -163,26 +164,34 @@ def test_departure_2_spoils_perfect_logits(real_data):
     assert f1.tolist() == pytest.approx([76.33, 57.43], abs=0.005)
 
 
-@pytest.mark.parametrize("name", [*ablations.ABLATIONS, *ablations.CONTROLS])
+@pytest.mark.parametrize("name", [n for n, (row, _) in ablations.ABLATIONS.items() if row.changes])
 def test_each_switch_reaches_the_loop(name, demo):
-    data = two_tasks(demo)
-    row = ablations.CONTROLS.get(name) or ablations.ABLATIONS[name][0]
-    changes = row.changes or {"decoder": f"{ablations.__name__}:across_tasks"}
-    if row.decoder:  # It swaps the axes of tasks and classes, so they must be as long.
-        data = data.with_labels(data.labels[data.labels["label"] != "m"])
-        data = type(data)(data.labels, data.items.reset_index())
+    data, (row, _) = two_tasks(demo), ablations.ABLATIONS[name]
     plain = spec_for(data, row.architecture)
-    changed, plain = train(replace(plain, **changes), data), train(plain, data)
-    assert changed.confusion != plain.confusion or changed.logits != plain.logits
-    by_annotator = (
-        np.reshape(changed.logits["test"]["values"], (16, -1, 5))
-        if name in ablations.CONTROLS
-        else None
-    )
-    if by_annotator is not None:
-        gaps = by_annotator - by_annotator[:, :1]
-        assert np.ptp(gaps, axis=0).max() < 0.003
-        assert (np.abs(gaps).max() > 0.01) == (name == "Annotator bias only")
+    assert train(replace(plain, **row.changes), data).logits != train(plain, data).logits
+
+
+def test_a_decoder_reaches_the_loop(demo, monkeypatch):
+    """Class 0 leads in both tasks, but the second task holds both of the larger logits."""
+    labels = pd.concat([demo.labels, demo.labels.assign(task="second")])
+    data = Annotations(labels, demo.items.reset_index())
+    planted, real = torch.tensor([20.0, 0.0, 40.0, 20.0]), Learner._logits
+    monkeypatch.setattr(Learner, "_logits", lambda *given: 0 * real(*given) + planted)
+    plain = spec_for(data, "Majority", epochs=1)
+    changed = replace(plain, decoder=f"{ablations.__name__}:across_tasks")
+    for spec, never in ((plain, 1), (changed, 0)):
+        counts = np.array(list(train(spec, data).confusion["test"]["convincing"].values()))
+        assert not counts[..., never].any()
+
+
+@pytest.mark.parametrize("name", ablations.CONTROLS)
+def test_a_control_tells_annotators_apart_by_a_constant_at_most(name, demo):
+    data, row = two_tasks(demo), ablations.CONTROLS[name]
+    record = train(spec_for(data, row.architecture, **row.changes), data)
+    by_annotator = np.reshape(record.logits["test"]["values"], (16, -1, 5))
+    gaps = by_annotator - by_annotator[:, :1]
+    assert np.ptp(gaps, axis=0).max() < 0.003  # Logits are stored to three decimals.
+    assert (np.abs(gaps).max() > 0.01) == (name == "Annotator bias only")
 
 
 def test_departure_7_is_torchs_weighted_mean(demo):

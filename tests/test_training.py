@@ -23,15 +23,6 @@ def cache(tmp_path, monkeypatch):
     return tmp_path
 
 
-@pytest.fixture(scope="module")
-def opposed():
-    """Synthetic annotators in two groups that disagree on every item."""
-    data = load_demo(items=200, annotators=4, noise=0)
-    return data.with_labels(
-        data.labels[data.labels.groupby("item")["label"].transform("nunique") > 1]
-    )
-
-
 @pytest.mark.parametrize("name", ARCHITECTURES)
 def test_aware_models_recover_opposed_annotators_where_majority_cannot(name, opposed):
     record = train(spec_for(opposed, name, epochs=25), opposed)
