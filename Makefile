@@ -3,7 +3,7 @@ BIN := $(CURDIR)/.venv/bin
 # The notebooks' kernel must be the environment's Python.
 export PATH := $(BIN):$(PATH)
 
-.PHONY: book test notebooks aggregates install
+.PHONY: book test notebooks aggregates tutorial install
 
 book: install
 	$(BIN)/jupyter-book build --warningiserror --keep-going book/
@@ -22,6 +22,10 @@ notebooks: install
 # Run it after adding runs.
 aggregates: install
 	$(BIN)/python -m perspectives_lib.studies.record_aggregates
+
+# Record the comparison that the tutorial shows. Run it after changing `compare`.
+tutorial: install
+	$(BIN)/python -m perspectives_lib.book.tutorial
 
 install: .venv/installed
 

@@ -15,6 +15,7 @@ sphinx:
   recursive_update: true
   local_extensions:
     fresh_notebooks: book/_ext
+    readable_pages: book/_ext
   config:
     bibtex_reference_style: author_year
     nb_execution_raise_on_error: true

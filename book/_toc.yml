@@ -1,6 +1,11 @@
 format: jb-book
 root: index
 parts:
+  - caption: The study
+    chapters:
+      - file: coverage
+      - file: method
+      - file: discussion
   - caption: Architectures (Heinisch et al. 2023)
     chapters:
       - file: notebooks/spectrum_architectures

@@ -17,7 +17,8 @@
 # $$W_a = W + \tfrac{16}{r} B_a A_a, \qquad r = 4.$$
 #
 # The user tower and combiner are SepREC's, and the projection of the text vector is shared. In
-# `compare` this model is called SepLoRA.
+# `compare` this model is called SepLoRA. The adapters sit in the top layer in every profile, so under
+# "all layers" only the other two models train all layers.
 
 # %% tags=["parameters", "hide-input"]
 profile = "all"  # paper, laptop, smoke, or all: each of the first two that has runs
@@ -31,6 +32,7 @@ jobs = None  # worker processes
 scheduler = None  # a Dask scheduler's address
 
 # %% tags=["hide-input"]
+from perspectives_lib.book import keys
 from perspectives_lib.studies import Study, reading
 from perspectives_lib.studies.spectrum import figures
 
@@ -45,6 +47,9 @@ study = Study(
     jobs=jobs,
     scheduler=scheduler,
 )
+
+# %% tags=["remove-input"]
+keys.SPECTRUM
 
 # %% [markdown]
 # ## Memory
@@ -68,7 +73,7 @@ study.table("spectrum/adapter-tuning")
 table = study.table("spectrum/adapters")
 table
 
-# %% mystnb={"figure": {"caption": "SepREC with adapters, beside SepREC and ShareREC. Each tick is one seed.", "name": "fig-adapters"}, "image": {"alt": "SepREC with adapters, beside SepREC and ShareREC"}}
+# %% mystnb={"figure": {"caption": "SepREC with adapters, beside SepREC and ShareREC. Each tick is one seed, and a missing marker is a cell that was not run.", "name": "fig-adapters"}, "image": {"alt": "SepREC with adapters, beside SepREC and ShareREC"}}
 figure = figures.comparison(table)
 
 # %%
@@ -86,18 +91,8 @@ reading.Prose(
 )
 
 # %% [markdown]
-# In the `laptop` profile they score below SepREC on every task, though no such difference is clear.
-# On ValNov's sparse labels they are clearly behind ShareREC, which learns one encoder from everyone's
-# labels and is smaller still with many annotators. Adapters make SepREC fit; they do not make it the better choice.
+# ShareREC is smaller still with many annotators. So adapters make SepREC fit, and are the better choice
+# only where they also score higher:
 
 # %% tags=["remove-input"]
 reading.clear_effects(gaps)
-
-# %% tags=["remove-cell"]
-assert gb["SepREC, adapters"] < gb["SepREC"] / 50
-if study.is_the_books:
-    gap, high = gaps.matrix(), gaps.matrix("high")
-    assert (gap.loc["adapters minus SepREC"] < 0).all()
-    assert (high.loc["adapters minus SepREC"] > 0).all()
-    assert (high.loc["adapters minus ShareREC", ["Validity", "Novelty"]] < 0).all()
-    assert memory.ours("ShareREC", "500") < gb["SepREC, adapters"]

@@ -32,6 +32,7 @@ jobs = None  # worker processes
 scheduler = None  # a Dask scheduler's address
 
 # %% tags=["hide-input"]
+from perspectives_lib.book import keys
 from perspectives_lib.studies import Study, reading
 from perspectives_lib.studies.spectrum import figures
 
@@ -47,6 +48,9 @@ study = Study(
     scheduler=scheduler,
 )
 
+# %% tags=["remove-input"]
+keys.SPECTRUM
+
 # %%
 table = study.table("spectrum/newcomers")
 table
@@ -57,17 +61,12 @@ figure = figures.newcomers(table)
 # %% [markdown]
 # ## Conclusion
 #
-# In the `laptop` profile, adapting does not help: no $k$ beats $k = 0$. There is little to gain here.
-# Even ShareREC trained with all of that annotator's labels is not clearly ahead, and
-# [it hardly uses who is labelling](spectrum_annotator_use.ipynb). The $k$ items are also ones that
-# the model was trained on, with other people's labels. On synthetic annotators with opposed views, the
-# same procedure does find the newcomer's side (`tests/test_classifier.py`).
+# Does any $k$ beat $k = 0$? The last row of the table shows how much there is to gain.
 
 # %% tags=["remove-input"]
 reading.clear_effects(table.only(columns="gain"))
 
-# %% tags=["remove-cell"]
-if study.is_the_books:
-    gains = table.only(columns="gain")
-    assert (gains.only(rows="k=").matrix() <= 0).all(axis=None)
-    assert (gains.matrix("low") < 0).all(axis=None)
+# %% [markdown]
+# Adapting can help only as far as ShareREC [uses who is labelling](spectrum_annotator_use.ipynb). The
+# $k$ items are also ones that the model was trained on, with other people's labels. On synthetic
+# annotators with opposed views, the procedure finds the newcomer's side (`tests/test_classifier.py`).

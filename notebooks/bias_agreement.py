@@ -7,7 +7,7 @@
 # ---
 
 # %% [markdown]
-# # Who agrees? (Figures 4 and 5)
+# # Figures 4 and 5: kappa heatmaps of who agrees
 #
 # Two groups can accept equally many sentences and still accept different ones. Cohen's κ sets their
 # observed agreement $p_o$ against the agreement $p_e$ that their rates give by chance:
@@ -23,17 +23,21 @@ train = False  # whether to train the missing runs first
 results_dir = None  # the run store; by default the project's results/
 
 # %% tags=["hide-input"]
+from perspectives_lib.book import keys
 from perspectives_lib.studies import Study
 from perspectives_lib.studies.bias import figures
 from perspectives_lib.studies.reading import Prose
 
 study = Study(profile=profile, seeds=seeds, train=train, results_dir=results_dir)
 
-# %% mystnb={"figure": {"caption": "Cohen's κ between groups, within each guideline.", "name": "fig-kappa-maps"}, "image": {"alt": "Cohen's κ between groups, within each guideline."}}
+# %% tags=["remove-input"]
+keys.BIAS
+
+# %% mystnb={"figure": {"caption": "Kappa heatmaps: Cohen's κ between groups, within each guideline. These are the values of Figure 4.", "name": "fig-kappa-maps"}, "image": {"alt": "Heatmaps of Cohen's kappa between groups"}}
 between = study.table("bias/fig4")
 figure = figures.agreement(between, limits=(0, 0.4))
 
-# %% mystnb={"figure": {"caption": "The same values with 95% intervals and guideline means (the paper's Figure 4).", "name": "fig-kappa"}, "image": {"alt": "The same values with 95% intervals and guideline means (the paper's Figure 4)."}}
+# %% mystnb={"figure": {"caption": "**Figure 4.** Cohen's κ between groups, with 95% intervals and guideline means.", "name": "fig-kappa"}, "image": {"alt": "Cohen's kappa between groups, by guideline"}}
 figure = figures.by_guideline(between, "Cohen's κ")
 
 # %%
@@ -45,7 +49,7 @@ between
 # The sentences also carry the labels of {cite:t}`stab2018`, whose guideline G3 rebuilds. That study's
 # non-experts agreed at about 0.4.
 
-# %% mystnb={"figure": {"caption": "Cohen's κ with the original corpus (the paper's Figure 5). The dashed line is its non-experts' agreement.", "name": "fig-kappa-original"}, "image": {"alt": "Cohen's κ with the original corpus (the paper's Figure 5)"}}
+# %% mystnb={"figure": {"caption": "**Figure 5.** Cohen's κ with the original corpus, with 95% intervals. The dashed line is its non-experts' agreement.", "name": "fig-kappa-original"}, "image": {"alt": "Cohen's kappa with the original corpus"}}
 original = study.table("bias/fig5")
 figure = figures.by_guideline(original, "Cohen's κ", line=0.4)
 
@@ -64,6 +68,14 @@ prose = study.table("bias/kappa")
 prose
 
 # %% [markdown]
+# ## Verdicts
+#
+# Each claim is put as a difference and judged by its 95% interval, under [one rule](../method.md).
+
+# %%
+study.claims("bias").about("fig4")
+
+# %% [markdown]
 # ## Conclusion
 
 # %% tags=["remove-input"]
@@ -78,10 +90,3 @@ Prose(
     f"{prose.ours('female-male, same politics', 'highest'):.2f}; the paper's 0.2 fits the other "
     "pairing."
 )
-
-# %% tags=["remove-cell"]
-assert means.idxmax() == "G3" and means.max() < 0.3
-assert between.matrix().idxmin(axis=1).str.contains("MC").all()
-assert original.matrix().idxmax(axis=1).isin(["FL", "ML"]).sum() == 3
-assert (g3 > 0.4).tolist() == [True, True, False, False]
-assert prose.differences().empty

@@ -7,13 +7,13 @@
 # ---
 
 # %% [markdown]
-# # Models across topics (Figure 6, Tables 4, 13 and 15)
+# # Figure 6, Tables 4, 13 and 15: models across topics
 #
 # The paper trains BERT on one topic with one set of labels, and tests it on the other topic against
 # each other set. A model's prediction is the majority vote of its seeds.
 #
-# This needs the sentences of the UKP corpus, which only its owners hand out. We do not have them, so
-# our cells say "not run" until you [train them on your own copy](../guide/ukp.md).
+# This needs the sentences of the UKP corpus, which only its owners hand out. A cell says "not run"
+# unless it has been [trained on a copy](../guide/ukp.md).
 
 # %% tags=["parameters", "hide-input"]
 profile = "all"  # paper, laptop, smoke, or all: each of the first two that has runs
@@ -28,6 +28,7 @@ scheduler = None  # a Dask scheduler's address
 ukp = None  # a folder with your copy of the UKP corpus
 
 # %% tags=["hide-input"]
+from perspectives_lib.book import keys
 from perspectives_lib.studies import Study
 from perspectives_lib.studies.bias import figures
 from perspectives_lib.studies.reading import Prose
@@ -44,6 +45,9 @@ study = Study(
     scheduler=scheduler,
     ukp=ukp,
 )
+
+# %% tags=["remove-input"]
+keys.BIAS
 
 # %% [markdown]
 # ## Figure 6 and Table 4
@@ -91,6 +95,14 @@ study.table("bias/table13")
 study.table("bias/table15")
 
 # %% [markdown]
+# ## Verdicts
+#
+# Each claim is put as a difference and judged by its 95% interval, under [one rule](../method.md).
+
+# %%
+study.claims("bias").about("table4")
+
+# %% [markdown]
 # ## Conclusion
 
 # %% tags=["remove-input"]
@@ -101,10 +113,4 @@ Prose(
     f"{lead.max():.2f}. It too is highest for MC among the groups, and lowest for G4 among the "
     "guidelines. So those differences in Figure 6 may reflect the positive rates of the labels as "
     "much as anything that the models learnt."
-)
-
-# %% tags=["remove-cell"]
-assert (lead > 0).all()
-assert (
-    always[["FL", "ML", "FC", "MC"]].idxmax() == "MC" and always.filter(like="G").idxmin() == "G4"
 )

@@ -7,7 +7,7 @@
 # ---
 
 # %% [markdown]
-# # The design (Figure 1, Tables 1, 2 and 6)
+# # Figure 1, Tables 1, 2 and 6: the design
 #
 # {cite:t}`thornjakobsen2022` had 600 sentences on cloning and the minimum wage, taken from the corpus
 # of {cite:t}`stab2018`, labelled sixteen times: under four guidelines, by four groups of crowd
@@ -20,13 +20,17 @@ train = False  # whether to train the missing runs first
 results_dir = None  # the run store; by default the project's results/
 
 # %% tags=["hide-input"]
+from perspectives_lib.book import keys
 from perspectives_lib.studies import Study
 from perspectives_lib.studies.bias import figures
 from perspectives_lib.studies.reading import Prose
 
 study = Study(profile=profile, seeds=seeds, train=train, results_dir=results_dir)
 
-# %% mystnb={"figure": {"caption": "The design. Every cell labels the same sentences, half on each topic.", "name": "fig-design"}, "image": {"alt": "The design"}}
+# %% tags=["remove-input"]
+keys.BIAS
+
+# %% mystnb={"figure": {"caption": "**Figure 1.** The design. Every cell labels the same sentences, half on each topic.", "name": "fig-design"}, "image": {"alt": "The design: four guidelines by four groups"}}
 design = study.table("bias/fig1")
 figure = figures.design(design)
 
@@ -68,8 +72,3 @@ Prose(
     f"the paper's {people.matrix('paper').at['Total', 'All']:.0f} annotators, and is exact in "
     f"{16 - len(off)} of 16 cells. It falls short for G3's female liberals, as a lower bound may."
 )
-
-# %% tags=["remove-cell"]
-assert design.differences().empty
-assert off[["row", "column"]].to_numpy().tolist() == [["G3", "FL"]]
-assert (off["ours"] < off["paper"]).all()

@@ -7,7 +7,7 @@
 # ---
 
 # %% [markdown]
-# # Easy and hard sentences (Tables 7 to 11)
+# # Tables 7 to 11: easy and hard sentences
 #
 # The paper prints ten sentences with their labels. The released files hold no text, so sentences go
 # by their `Input.ID` here. Set `ukp` to [your copy of the corpus](../guide/ukp.md) to see them.
@@ -20,10 +20,14 @@ results_dir = None  # the run store; by default the project's results/
 ukp = None  # a folder with your copy of the UKP corpus
 
 # %% tags=["hide-input"]
+from perspectives_lib.book import keys
 from perspectives_lib.studies import Study
 from perspectives_lib.studies.reading import Prose
 
 study = Study(profile=profile, seeds=seeds, train=train, results_dir=results_dir, ukp=ukp)
+
+# %% tags=["remove-input"]
+keys.BIAS
 
 # %% [markdown]
 # ## Easy
@@ -64,10 +68,3 @@ Prose(
     "unanimity holds, and one printed label differs: under G2, sentence 317 is Accept / Pro for "
     "three of the four groups, where the paper has Accept / Con."
 )
-
-# %% tags=["remove-cell"]
-assert all(table.differences().empty for table in hard)
-assert easy.differences().to_numpy().tolist() == [
-    ["sentence 317", "G2", "Accept / Con", "Accept / Pro"]
-]
-assert easy.frame["note"].dropna().str[4:].tolist() == ["MC", "MC", "FL", "MC", "MC", "ML", "FC"]

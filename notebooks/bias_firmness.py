@@ -30,32 +30,41 @@ train = False  # whether to train the missing runs first
 results_dir = None  # the run store; by default the project's results/
 
 # %% tags=["hide-input"]
+from perspectives_lib.book import keys
 from perspectives_lib.studies import Study
 from perspectives_lib.studies.bias import figures
 from perspectives_lib.studies.reading import Prose
 
 study = Study(profile=profile, seeds=seeds, train=train, results_dir=results_dir)
 
+# %% tags=["remove-input"]
+keys.BIAS
+
 # %%
-clustered = study.table("bias/clustered")
-clustered
+ladder = study.table("bias/ladder")
+ladder
+
+# %% [markdown]
+# Holm's method guards against a single false finding among the twelve, and BH only limits their share.
+# The first column uses the labels as the guidelines name them, as the paper's tests do:
+
+# %%
+study.table("bias/clustered")
 
 # %% [markdown]
 # The paper's argument is about positive rates, so here is the same on binary labels.
 
 # %%
-binary = study.table("bias/clustered-binary")
-binary
+study.table("bias/clustered-binary")
 
 # %% tags=["remove-input"]
-passed, passed_binary = ((table.matrix() < 0.05).sum() for table in (clustered, binary))
-both = "by sentence and annotator"
+counts = ladder.matrix()
+(published, _), _, (clustered, _), (bh, bh_binary), (holm, _) = counts.to_numpy()
 Prose(
-    f"The paper has eight significant cells. Clustered by sentence, {passed['by sentence, Holm']} "
-    f"survive even Holm's correction. With annotators clustered too, {passed[both]} stay below 0.05 "
-    f"uncorrected, and {passed[both + ', Holm']} survives Holm: politics under G3. BH keeps "
-    f"{passed[both + ', BH']} on the original labels, and {passed_binary[both + ', BH']} on binary "
-    "ones, most of them narrowly."
+    f"The paper has {published} significant cells, and {clustered} remain with errors clustered both "
+    f"ways. BH then keeps {bh_binary} on yes/no labels, most of them narrowly, and {bh} on the "
+    f"original ones. Holm's method keeps {holm}: politics under G3. So the pattern is firmer than "
+    "any single cell."
 )
 
 # %% [markdown]
@@ -73,6 +82,21 @@ mc = study.table("bias/mc")
 figure = figures.by_guideline(mc, "difference in positive rate", line=0)
 
 # %% [markdown]
+# ## Is it task complexity?
+#
+# The paper's abstract says that task complexity does not explain the differences. If it did, the
+# groups would lie further apart under G3 and G4 than under G1 and G2, which is the paper's own split.
+# We test that on positive rates, where the paper grants that it may hold, and on agreement. With one
+# guideline at each level of complexity, such a test is coarse.
+#
+# ## Verdicts
+#
+# Each claim is put as a difference and judged by its 95% interval, under [one rule](../method.md).
+
+# %%
+study.claims("bias").about("firmness")
+
+# %% [markdown]
 # ## Conclusion
 
 # %% tags=["remove-input"]
@@ -86,12 +110,3 @@ Prose(
     f"one by age once the group is known (p = {p['age, given group']:.2f}). Table 3's single cells "
     "are less certain than their p-values suggest."
 )
-
-# %% tags=["remove-cell"]
-assert clustered.matrix().query(f"`{both}, Holm` < 0.05").index.tolist() == [
-    "Political spectrum, G3"
-]
-assert p["guideline × group"] < 0.05 and p["guideline × MC"] < 0.05
-assert p[["group, without MC", "age, given group", "guideline × group, without MC"]].min() > 0.05
-assert (mc.matrix("low").iloc[:, 0] > 0).tolist() == [False, True, True, True]
-assert binary.matrix()[f"{both}, BH"].between(0.04, 0.05).sum() > passed_binary[f"{both}, BH"] / 2

@@ -7,7 +7,7 @@
 # ---
 
 # %% [markdown]
-# # The pilot (Figure 10, Tables 12 and 14)
+# # Figure 10, Tables 12 and 14: the pilot
 #
 # Before the main study, the authors ran the same design on Mechanical Turk. They could not balance
 # the recruits there, and caution against reading much into it. Without annotator ids, we can only
@@ -20,13 +20,17 @@ train = False  # whether to train the missing runs first
 results_dir = None  # the run store; by default the project's results/
 
 # %% tags=["hide-input"]
+from perspectives_lib.book import keys
 from perspectives_lib.studies import Study
 from perspectives_lib.studies.bias import figures
 from perspectives_lib.studies.reading import Prose
 
 study = Study(profile=profile, seeds=seeds, train=train, results_dir=results_dir)
 
-# %% mystnb={"figure": {"caption": "A lower bound on the pilot's annotators (the paper's Figure 10). The paper's text gives one value, a single FL annotator under G4.", "name": "fig-pilot-people"}, "image": {"alt": "A lower bound on the pilot's annotators (the paper's Figure 10)"}}
+# %% tags=["remove-input"]
+keys.BIAS
+
+# %% mystnb={"figure": {"caption": "**Figure 10.** A lower bound on the pilot's annotators. The paper's text gives one value, a single FL annotator under G4.", "name": "fig-pilot-people"}, "image": {"alt": "The pilot's annotators by guideline and group"}}
 people = study.table("bias/fig10")
 figure = figures.counts(people)
 
@@ -45,7 +49,7 @@ rates
 agreement = study.table("bias/table14")
 agreement
 
-# %% mystnb={"figure": {"caption": "F1 between the pilot's groups, from the released labels.", "name": "fig-pilot-f1"}, "image": {"alt": "F1 between the pilot's groups, from the released labels."}}
+# %% mystnb={"figure": {"caption": "Table 14 as heatmaps: F1 between the pilot's groups, from the released labels.", "name": "fig-pilot-f1"}, "image": {"alt": "Heatmaps of F1 between the pilot's groups"}}
 figure = figures.agreement(agreement, limits=(0.5, 0.9))
 
 # %% [markdown]
@@ -59,15 +63,3 @@ Prose(
     "places. In the pilot the female liberals accept the most on average, and not the male "
     "conservatives: with a handful of people a cell, personal habits can outweigh any group's."
 )
-
-# %% tags=["remove-cell"]
-assert people.differences().empty
-assert rates.differences()[["row", "column"]].to_numpy().tolist() == [
-    ["G4", "mean"],
-    ["mean", "FC"],
-]
-pairs = agreement.only(columns="-")
-swapped = pairs.matrix("paper").rename(columns={"ML-MC": "FC-MC", "FC-MC": "ML-MC"})
-assert (pairs.matrix() - swapped).abs().max(axis=None) < 0.00051
-assert agreement.only(columns="mean").differences().empty
-assert rates.matrix().loc["mean"].idxmax() == "FL"

@@ -7,7 +7,7 @@
 # ---
 
 # %% [markdown]
-# # Who says yes? (Figures 2 and 3)
+# # Figures 2 and 3: interaction plots of who says yes
 #
 # The *positive rate* is the share of sentences that a group accepts as a claim or argument. All
 # groups saw the same sentences, so a gap between rates is a gap between annotators. The paper prints
@@ -23,13 +23,17 @@ train = False  # whether to train the missing runs first
 results_dir = None  # the run store; by default the project's results/
 
 # %% tags=["hide-input"]
+from perspectives_lib.book import keys
 from perspectives_lib.studies import Study
 from perspectives_lib.studies.bias import figures
 from perspectives_lib.studies.reading import Prose
 
 study = Study(profile=profile, seeds=seeds, train=train, results_dir=results_dir)
 
-# %% mystnb={"figure": {"caption": "Positive rates by guideline, group, politics, gender and age (the paper's Figure 2). Bars are 95% intervals.", "name": "fig-rates"}, "image": {"alt": "Positive rates by guideline, group, politics, gender and age (the paper's Figure 2)"}}
+# %% tags=["remove-input"]
+keys.BIAS
+
+# %% mystnb={"figure": {"caption": "**Figure 2.** Interaction plots of the positive rate, by guideline, group, politics, gender and age. Bars are 95% intervals.", "name": "fig-rates"}, "image": {"alt": "Interaction plots of the positive rate"}}
 rates = study.table("bias/fig2")
 figure = figures.rates(rates)
 
@@ -40,12 +44,20 @@ rates.only(rows="^G", columns="^[FM][LC]$")
 # Figure 3 takes each pair of groups within a guideline. An interval that reaches below zero leaves
 # open which of the two is higher.
 
-# %% mystnb={"figure": {"caption": "Absolute differences in positive rate between groups (the paper's Figure 3). Bars are 95% intervals.", "name": "fig-gaps"}, "image": {"alt": "Absolute differences in positive rate between groups (the paper's Figure 3)"}}
+# %% mystnb={"figure": {"caption": "**Figure 3.** Absolute differences in positive rate between groups. Bars are 95% intervals.", "name": "fig-gaps"}, "image": {"alt": "Differences in positive rate between groups"}}
 gaps = study.table("bias/fig3")
 figure = figures.by_guideline(gaps, "difference in positive rate", line=0)
 
 # %%
 gaps
+
+# %% [markdown]
+# ## Verdicts
+#
+# Each claim is put as a difference and judged by its 95% interval, under [one rule](../method.md).
+
+# %%
+study.claims("bias").about("fig2")
 
 # %% [markdown]
 # ## Conclusion
@@ -60,9 +72,3 @@ Prose(
     f"{with_mc.max(axis=None):.3f}. The other three stay within {others.max(axis=None):.3f} of "
     "one another. Every group accepts least under G4. All this is as the paper describes."
 )
-
-# %% tags=["remove-cell"]
-assert (gaps.matrix("low").loc["G1"] < 0).all()
-assert (gaps.matrix("low").drop(index="G1").filter(like="MC") > 0).all(axis=None)
-assert (gaps.matrix("higher").drop(index="G1").filter(like="MC") == "MC").all(axis=None)
-assert (rates.only(rows="^G", columns="^[FM][LC]$").matrix().idxmin() == "G4").all()

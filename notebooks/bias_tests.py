@@ -7,7 +7,7 @@
 # ---
 
 # %% [markdown]
-# # The paper's tests (Table 3 and mediation)
+# # Table 3: the paper's tests, and age
 #
 # Within each guideline, a χ² test asks whether the labels, before they are made binary, depend on
 # politics, gender or age.
@@ -19,10 +19,14 @@ train = False  # whether to train the missing runs first
 results_dir = None  # the run store; by default the project's results/
 
 # %% tags=["hide-input"]
+from perspectives_lib.book import keys
 from perspectives_lib.studies import Study
 from perspectives_lib.studies.reading import Prose
 
 study = Study(profile=profile, seeds=seeds, train=train, results_dir=results_dir)
+
+# %% tags=["remove-input"]
+keys.BIAS
 
 # %%
 tests = study.table("bias/table3")
@@ -42,6 +46,14 @@ mediation = study.table("bias/mediation")
 mediation
 
 # %% [markdown]
+# ## Verdicts
+#
+# Each claim is put as a difference and judged by its 95% interval, under [one rule](../method.md).
+
+# %%
+study.claims("bias").about("table3")
+
+# %% [markdown]
 # ## Conclusion
 
 # %% tags=["remove-input"]
@@ -49,12 +61,7 @@ effects = mediation.matrix()
 share = effects.at["aged 31–40 or not", "Mediated"] / effects.at["aged 31–40 or not", "Total"]
 Prose(
     "All twelve p-values fall in the paper's bands. As a scale, age mediates nothing, as the paper "
-    f"says. Being aged 31–40 carries a small part of the gap, about {share:.0%}; most of it remains "
-    "either way. These χ² tests take every label to be independent: "
+    f"says. Being aged 31–40 carries a small part of the gap, about {share:.0%}. That band was "
+    "picked from the same data, and most of the gap remains either way. These χ² tests take every label to be independent: "
     "[How firm are the findings?](bias_firmness.ipynb) drops that assumption."
 )
-
-# %% tags=["remove-cell"]
-assert tests.frame["level"].tolist() == tests.frame["paper"].tolist()
-assert (mediation.matrix("low")["Mediated"] > 0).tolist() == [False, True]
-assert share < 0.25

@@ -26,6 +26,7 @@ jobs = None  # worker processes
 scheduler = None  # a Dask scheduler's address
 
 # %% tags=["hide-input"]
+from perspectives_lib.book import keys
 from perspectives_lib.studies import Study, reading
 from perspectives_lib.studies.bias import figures
 
@@ -40,6 +41,9 @@ study = Study(
     jobs=jobs,
     scheduler=scheduler,
 )
+
+# %% tags=["remove-input"]
+keys.SPECTRUM
 
 # %% mystnb={"figure": {"caption": "Test macro F1 on Concreteness, for a model trained on one annotator and tested on another.", "name": "fig-transfer"}, "image": {"alt": "Test macro F1 on Concreteness, for a model trained on one annotator and tested on another."}}
 transfer = study.table("bias/transfer")

@@ -7,14 +7,14 @@
 # ---
 
 # %% [markdown]
-# # Models of the whole corpus (Figure 7, Table 5)
+# # Figure 7 and Table 5: models of the whole corpus
 #
 # If a corpus's annotators resemble some groups more than others, a model trained on it should serve
 # those groups better. The paper trains BERT, and MT-DNN with one head a topic, on all eight topics of
 # the original corpus, and tests them against the sixteen new sets of labels.
 #
-# This needs the sentences of the UKP corpus, which only its owners hand out. We do not have them, so
-# our cells say "not run" until you [train them on your own copy](../guide/ukp.md).
+# This needs the sentences of the UKP corpus, which only its owners hand out. A cell says "not run"
+# unless it has been [trained on a copy](../guide/ukp.md).
 
 # %% tags=["parameters", "hide-input"]
 profile = "all"  # paper, laptop, smoke, or all: each of the first two that has runs
@@ -29,6 +29,7 @@ scheduler = None  # a Dask scheduler's address
 ukp = None  # a folder with your copy of the UKP corpus
 
 # %% tags=["hide-input"]
+from perspectives_lib.book import keys
 from perspectives_lib.studies import Study
 from perspectives_lib.studies.bias import figures
 from perspectives_lib.studies.reading import Prose
@@ -46,11 +47,14 @@ study = Study(
     ukp=ukp,
 )
 
+# %% tags=["remove-input"]
+keys.BIAS
+
 # %% [markdown]
 # Models train on the corpus's `train` set without the re-annotated sentences, and are tested on those
 # sentences. Each prediction is the majority vote of the seeds, and F1 is that of the positive class.
 
-# %% mystnb={"figure": {"caption": "BERT's F1 on each set of labels, and the spread between groups (the paper's Figure 7). Published values are those of its Table 5.", "name": "fig-whole-corpus"}, "image": {"alt": "BERT's F1 on each set of labels, and the spread between groups (the paper's Figure 7)"}}
+# %% mystnb={"figure": {"caption": "**Figure 7.** BERT's F1 on each set of labels, and the spread between groups. Published values are those of Table 5.", "name": "fig-whole-corpus"}, "image": {"alt": "BERT's F1 on each set of labels, and the spread between groups"}}
 bert = study.table("bias/fig7")
 figure = figures.whole_corpus(bert)
 
@@ -70,6 +74,14 @@ both
 study.table("bias/errors")
 
 # %% [markdown]
+# ## Verdicts
+#
+# Each claim is put as a difference and judged by its 95% interval, under [one rule](../method.md).
+
+# %%
+study.claims("bias").about("fig7")
+
+# %% [markdown]
 # ## Conclusion
 
 # %% tags=["remove-input"]
@@ -77,9 +89,5 @@ printed = both.matrix("paper")
 spread = printed.max(axis=1) - printed.min(axis=1)
 Prose(
     "In the published Table 5, male conservatives have the lowest F1, alone or tied, in all "
-    f"{len(printed)} rows. The groups lie {spread.min():.2f} to {spread.max():.2f} apart. "
-    "The opening page's verdict on this rests on runs with the corpus, where there are any."
+    f"{len(printed)} rows. The groups lie {spread.min():.2f} to {spread.max():.2f} apart."
 )
-
-# %% tags=["remove-cell"]
-assert (printed["MC"] == printed.min(axis=1)).all()

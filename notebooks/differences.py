@@ -23,6 +23,7 @@ jobs = None  # worker processes
 scheduler = None  # a Dask scheduler's address
 
 # %% tags=["hide-input"]
+from perspectives_lib.book import conclusions
 from perspectives_lib.studies import Study
 
 study = Study(
@@ -43,11 +44,11 @@ study = Study(
 # | | the paper | here |
 # |---|---|---|
 # | layers trained | all twelve | all in the `paper` profile; the top one in `laptop`, above layers that run without dropout |
-# | German encoder | roberta-base-wechsel-german | XLM-R in every recorded run. The `paper` profile trains the paper's by default, but we could not download it |
-# | batch size | 2 for SepREC; the other figure is missing from our copy of the text | 8, our reading of that gap; in `laptop` also for SepREC |
+# | German encoder | roberta-base-wechsel-german | the same by default in `paper`, and XLM-R where that has no runs; XLM-R in `laptop`. Each table names its encoders |
+# | batch size | 2 for SepREC; the other figure is missing from our copy of the text | 8, [which we infer](spectrum_gain.ipynb); in `laptop` also for SepREC |
 # | learning rate | 1e-5 | the same in `paper`; chosen on dev in `laptop` |
 # | seeds | ten | the same ten, in their order; each table says how many are run |
-# | arithmetic | not stated | fp32, but bf16 autocast, for speed, in the `paper` runs on Concreteness and in two of the three seeds of `paper` Majority on ValNov |
+# | arithmetic | not stated | fp32, or bf16 autocast for speed: see [Compute](#compute) |
 # | padding | to 512 tokens | none, which leaves the mathematics unchanged |
 # | MT-DNN | Microsoft's toolkit | BERT with one head a topic, in our loop and with AdamW |
 # | annotator ids of the bias study | known to the authors | a stand-in built from demographic answers |
@@ -89,3 +90,6 @@ study.table("spectrum/tuning")
 
 # %%
 study.table("spectrum/compute")
+
+# %% tags=["remove-input"]
+conclusions.precisions(study)

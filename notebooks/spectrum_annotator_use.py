@@ -24,6 +24,7 @@ jobs = None  # worker processes
 scheduler = None  # a Dask scheduler's address
 
 # %% tags=["hide-input"]
+from perspectives_lib.book import keys
 from perspectives_lib.studies import Study, reading
 from perspectives_lib.studies.spectrum import figures
 
@@ -39,6 +40,9 @@ study = Study(
     scheduler=scheduler,
 )
 
+# %% tags=["remove-input"]
+keys.SPECTRUM
+
 # %% [markdown]
 # ## Permuted ids
 #
@@ -48,6 +52,9 @@ study = Study(
 # %%
 permuted = study.table("spectrum/permuted")
 permuted
+
+# %% tags=["remove-input"]
+reading.extremes(permuted.only(rows="Per|Sep"), "For PerAnnotator, SepREC and SepHeads, the loss")
 
 # %% [markdown]
 # ## Predicted agreement
@@ -63,15 +70,12 @@ kappa
 reading.gap(kappa, "ShareREC", "Humans")
 
 # %% [markdown]
-# The paper itself notes that ShareREC's predictions hardly diverge. Our `laptop` SepREC agrees with
-# itself far less than the published one does, and on ValNov less than the people do. A low κ can
-# come from noise as well as from perspectives, so it is no merit by itself.
+# The paper itself notes that ShareREC's predictions hardly diverge, and that SepREC's diverge more. A
+# low κ can come from noise as well as from perspectives, so it is no merit by itself. The verdict
+# follows [one rule](../method.md).
 
-# %% tags=["remove-cell"]
-if study.is_the_books:
-    separate = kappa.matrix().loc["SepREC"]
-    assert ((kappa.matrix("paper").loc["SepREC"] - separate).dropna() > 0.3).all()
-    assert (separate < kappa.matrix().loc["Humans"])[["Validity", "Novelty"]].all()
+# %%
+study.claims("spectrum").about("kappa")
 
 # %% [markdown]
 # ## Unanimous and contested items
@@ -100,31 +104,17 @@ reading.gap(contested, "ShareREC", "Majority")
 controls = study.table("spectrum/controls")
 controls
 
-# %% mystnb={"figure": {"caption": "ShareREC beside its controls. Each tick is one seed.", "name": "fig-controls"}, "image": {"alt": "ShareREC beside its controls"}}
+# %% mystnb={"figure": {"caption": "ShareREC beside its controls. Each tick is one seed, and a missing marker is a cell that was not run.", "name": "fig-controls"}, "image": {"alt": "ShareREC beside its controls"}}
 figure = figures.comparison(controls)
 
 # %% [markdown]
 # ## Conclusion
 #
-# In the `laptop` profile, ShareREC hardly uses the id. It gives all five annotators nearly the same
-# labels, and loses under a point when ids are permuted. SepREC, SepHeads and PerAnnotator do use it.
-# So whatever lead ShareREC has over Majority here comes mostly from how it is trained, and not from
-# modelling anyone's perspective.
-#
-# In the `paper` profile, too, ShareREC's five predictions nearly always agree, and permuted
-# ids cost under a point. That profile has fewer seeds, and no runs of the controls.
+# If ShareREC modelled anyone's perspective, it would beat the blind control, and lose F1 when the ids
+# are permuted. A lead over Majority that survives both comes from how it is trained.
 
 # %% tags=["remove-input"]
 reading.gap(controls, "ShareREC", "Annotator-blind")
 
 # %% tags=["remove-input"]
 reading.extremes(permuted.only(rows="ShareREC"), "Its loss from permuted ids")
-
-# %% tags=["remove-cell"]
-if study.is_the_books:
-    lost = permuted.matrix()
-    assert (kappa.matrix().loc["ShareREC"] > 0.95).all()
-    assert lost.loc["ShareREC"].max() < 1 < lost.drop(["ShareREC", "Majority"]).min(axis=None)
-    full = {"profile": "paper", "rows": "ShareREC"}
-    assert (kappa.only(**full).matrix() > 0.95).all(axis=None)
-    assert (permuted.only(**full).matrix() < 1).all(axis=None)

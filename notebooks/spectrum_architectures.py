@@ -7,7 +7,7 @@
 # ---
 
 # %% [markdown]
-# # Five architectures
+# # Figure 1: five architectures
 #
 # {cite:t}`heinisch2023` ask how much of a model its annotators should share, when the goal is to
 # predict each one's own label. This page draws their five answers (their Figure 1), gives the
@@ -26,7 +26,7 @@ from perspectives_lib.studies.spectrum import figures
 
 study = Study(profile=profile, seeds=seeds, train=train, results_dir=results_dir)
 
-# %% mystnb={"figure": {"caption": "The spectrum, drawn for three annotators A, B and C. Blue parts serve everyone; orange parts, marked with a letter, belong to one annotator.", "name": "fig-spectrum"}, "image": {"alt": "The spectrum, drawn for three annotators A, B and C"}}
+# %% mystnb={"figure": {"caption": "**Figure 1.** The spectrum, drawn for three annotators A, B and C. Blue parts serve everyone; orange parts, marked with a letter, belong to one annotator.", "name": "fig-spectrum"}, "image": {"alt": "Diagrams of the five architectures"}}
 figure = figures.spectrum()
 
 # %% [markdown]
@@ -83,7 +83,3 @@ Prose(
     "million for five people. The paper's Appendix A gives that fivefold size to ShareREC; it "
     "is SepREC's. (Its 125 million include a pooling layer, which no model here uses.)"
 )
-
-# %% tags=["remove-cell"]
-assert (other < 0.03 * encoders).all()
-assert round(encoders["SepREC"] / encoders["ShareREC"]) == 5

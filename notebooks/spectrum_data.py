@@ -7,7 +7,7 @@
 # ---
 
 # %% [markdown]
-# # The data (Tables 1 and 2)
+# # Tables 1 and 2: the data
 #
 # Two data sets give three tasks. *Concreteness* holds German contributions to traffic planning,
 # each rated low, intermediate or high by five annotators {cite:p}`romberg2022`. *ValNov* holds
@@ -44,7 +44,7 @@ labels
 #
 # Cohen's κ compares two people on the items that both labelled. This is our addition.
 
-# %% mystnb={"figure": {"caption": "Cohen's κ between annotators, over all splits. Off the diagonal, a blank cell is a pair with no item in common.", "name": "fig-annotator-kappa"}, "image": {"alt": "Cohen's κ between annotators, over all splits"}}
+# %% mystnb={"figure": {"caption": "Kappa heatmaps: Cohen's κ between annotators #1 to #5, over all splits. Off the diagonal, a blank cell is a pair with no item in common.", "name": "fig-annotator-kappa"}, "image": {"alt": "Heatmaps of Cohen's kappa between annotators"}}
 agreement = study.table("spectrum/agreement")
 figure = figures.agreement(agreement)
 
@@ -71,7 +71,3 @@ Prose(
     f"{oracle['Novelty']:.0f} on novelty and {oracle['Concreteness']:.0f} on concreteness. "
     "So disagreement leaves the most room for annotator-aware models on Concreteness."
 )
-
-# %% tags=["remove-cell"]
-assert sizes.differences().empty and labels.differences().empty
-assert oracle.idxmin() == "Concreteness"

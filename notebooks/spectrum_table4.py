@@ -7,7 +7,7 @@
 # ---
 
 # %% [markdown]
-# # The worst- and best-served annotator (Table 4)
+# # Table 4: the worst- and best-served annotator
 #
 # A good mean can hide a person whom the model fails. Table 4 takes each annotator's F1, averages it
 # over seeds, and reports the lowest and the highest.
@@ -24,6 +24,7 @@ jobs = None  # worker processes
 scheduler = None  # a Dask scheduler's address
 
 # %% tags=["hide-input"]
+from perspectives_lib.book import keys
 from perspectives_lib.studies import Study, reading
 from perspectives_lib.studies.spectrum import figures
 
@@ -39,11 +40,14 @@ study = Study(
     scheduler=scheduler,
 )
 
+# %% tags=["remove-input"]
+keys.SPECTRUM
+
 # %%
 table = study.table("spectrum/table4")
 table
 
-# %% mystnb={"figure": {"caption": "Table 4, published against ours. Each tick is one seed of the annotator in question.", "name": "fig-table4"}, "image": {"alt": "Table 4, published against ours"}}
+# %% mystnb={"figure": {"caption": "Table 4 as a chart, published against ours. Each tick is one seed of the annotator in question, and a missing marker is a cell that was not run.", "name": "fig-table4"}, "image": {"alt": "Table 4, published against ours"}}
 figure = figures.comparison(table, across=2)
 
 # %% [markdown]
@@ -53,23 +57,17 @@ figure = figures.comparison(table, across=2)
 reading.spread(table.only(columns="Min"))
 
 # %% [markdown]
+# ## Verdicts
+#
+# Each claim is put as a difference and judged by its 95% interval, under [one rule](../method.md).
+
+# %%
+study.claims("spectrum").about("table4")
+
+# %% [markdown]
 # ## Conclusion
 #
-# In the `laptop` profile, ShareREC does not serve that annotator best in every task, and nowhere has
-# it half of its published lead over Majority. With all layers trained, on three seeds of ValNov, it
-# has under a quarter of that lead. These cells rest on one person's test labels, so their intervals,
-# on the opening page, are wide.
+# These cells rest on one person's test labels, so they are less certain than those of Table 3.
 
 # %% tags=["remove-input"]
-worst = table.only(columns="Min")
-reading.gap(worst, "ShareREC", "Majority")
-
-# %% tags=["remove-cell"]
-if study.is_the_books:
-    ours, paper = worst.matrix(), worst.matrix("paper")
-    lead, claimed = (side.loc["ShareREC"] - side.loc["Majority"] for side in (ours, paper))
-    assert (paper.idxmax() == "ShareREC").all()
-    assert (ours.idxmax() != "ShareREC").any()
-    assert (lead < claimed / 2).all()
-    full = worst.only(profile="paper", columns="Validity|Novelty").matrix()
-    assert (full.loc["ShareREC"] - full.loc["Majority"] < claimed[full.columns] / 4).all()
+reading.gap(table.only(columns="Min"), "ShareREC", "Majority")

@@ -7,7 +7,7 @@
 # ---
 
 # %% [markdown]
-# # One contested item (Table 5)
+# # Table 5: one contested item
 #
 # The paper's case study is a two-word Concreteness item, "Zugeparkter Radweg" (a cycle path blocked
 # by parked cars). Its five annotators used all three labels: 0 is low, 1 intermediate and 2 high.
@@ -25,6 +25,7 @@ jobs = None  # worker processes
 scheduler = None  # a Dask scheduler's address
 
 # %% tags=["hide-input"]
+from perspectives_lib.book import keys
 from perspectives_lib.studies import Study, reading
 from perspectives_lib.studies.spectrum import figures
 
@@ -40,11 +41,14 @@ study = Study(
     scheduler=scheduler,
 )
 
+# %% tags=["remove-input"]
+keys.SPECTRUM
+
 # %%
 table = study.table("spectrum/table5")
 table
 
-# %% mystnb={"figure": {"caption": "Table 5. The top row holds the human labels, and the others each model's predictions.", "name": "fig-table5"}, "image": {"alt": "Table 5"}}
+# %% mystnb={"figure": {"caption": "Table 5 as a chart. The top row holds the human labels, and the others each model's predictions in its first seed.", "name": "fig-table5"}, "image": {"alt": "Table 5 as heatmaps, published and ours"}}
 figure = figures.example(table)
 
 # %% [markdown]
@@ -56,6 +60,3 @@ reading.matches(table, "Human Annotations")
 # %% [markdown]
 # One item and one seed illustrate a behaviour; they do not measure it.
 # [Do the models use the annotator?](spectrum_annotator_use.ipynb) scores all contested items.
-
-# %% tags=["remove-cell"]
-assert table.only(rows="Human").differences().empty

@@ -7,9 +7,10 @@
 # ---
 
 # %% [markdown]
-# # Every annotator's score (Table 6)
+# # Table 6: every annotator's score
 #
-# Table 6 holds the scores that Table 3 averages and Table 4 takes the extremes of.
+# Table 6 holds the scores that Table 3 averages and Table 4 takes the extremes of. The five
+# annotators are #1 to #5.
 
 # %% tags=["parameters", "hide-input"]
 profile = "all"  # paper, laptop, smoke, or all: each of the first two that has runs
@@ -23,6 +24,7 @@ jobs = None  # worker processes
 scheduler = None  # a Dask scheduler's address
 
 # %% tags=["hide-input"]
+from perspectives_lib.book import conclusions, keys
 from perspectives_lib.studies import Study, reading
 from perspectives_lib.studies.spectrum import figures
 
@@ -38,6 +40,9 @@ study = Study(
     scheduler=scheduler,
 )
 
+# %% tags=["remove-input"]
+keys.SPECTRUM
+
 # %%
 table = study.table("spectrum/table6")
 table.only(columns="Concreteness")
@@ -48,8 +53,8 @@ table.only(columns="Validity")
 # %%
 table.only(columns="Novelty")
 
-# %% mystnb={"figure": {"caption": "Table 6, published against ours. Each tick is one seed.", "name": "fig-table6"}, "image": {"alt": "Table 6, published against ours"}}
-figure = figures.comparison(table, across=5)
+# %% mystnb={"figure": {"caption": "Table 6 as a chart, published against ours. Each tick is one seed, and a missing marker is a cell that was not run.", "name": "fig-table6"}, "image": {"alt": "Table 6, published against ours"}}
+figure = figures.each_annotator(table)
 
 # %% [markdown]
 # ## Conclusion
@@ -57,20 +62,14 @@ figure = figures.comparison(table, across=5)
 # All fifteen Baseline cells equal the paper's, so the test labels and the scoring are the same as
 # theirs.
 #
-# In the `laptop` profile, a shared encoder helps most on Validity for annotator #5, who has the
-# fewest training labels there. The three architectures with one encoder serve that person more than
-# ten points better than the two with an encoder each. This fits the idea that sharing helps where
-# labels are few, but it is one person on one task, with few test labels too.
+# Sharing an encoder should help most where labels are few. In ValNov, #5 has the fewest for training,
+# and few test labels too, so one such cell is weak evidence.
+
+# %% tags=["remove-input"]
+conclusions.sharing(table)
 
 # %% tags=["remove-input"]
 reading.extremes(table, "A trained model's F1 for one annotator")
 
-# %% tags=["remove-cell"]
-assert table.only(rows="Baseline").differences().empty
-if study.is_the_books:
-    assert study.table("spectrum/table2").matrix().loc["Validity Train"].idxmin() == "#5"
-    ours = table.matrix()
-    shared, private = ["ShareREC", "SepHeads", "Majority"], ["PerAnnotator", "SepREC"]
-    gain = ours.loc[shared].min() - ours.loc[private].max()
-    assert gain.idxmax() == "Validity #5"
-    assert gain.max() > 10
+# %% [markdown]
+# The published Table 6 is also [a fingerprint](spectrum_gain.ipynb) of how its models were trained.

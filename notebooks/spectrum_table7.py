@@ -7,7 +7,7 @@
 # ---
 
 # %% [markdown]
-# # The recommender's parts (Table 7)
+# # Table 7: the recommender's parts
 #
 # Does ShareREC depend on its user tower and combiner? Rows are named *user tower / combiner*.
 #
@@ -36,6 +36,7 @@ jobs = None  # worker processes
 scheduler = None  # a Dask scheduler's address
 
 # %% tags=["hide-input"]
+from perspectives_lib.book import keys
 from perspectives_lib.studies import Study, reading
 from perspectives_lib.studies.spectrum import figures
 
@@ -51,11 +52,14 @@ study = Study(
     scheduler=scheduler,
 )
 
+# %% tags=["remove-input"]
+keys.SPECTRUM
+
 # %%
 table = study.table("spectrum/table7")
 table
 
-# %% mystnb={"figure": {"caption": "Table 7, published against ours. Each tick is one seed.", "name": "fig-table7"}, "image": {"alt": "Table 7, published against ours"}}
+# %% mystnb={"figure": {"caption": "Table 7 as a chart, published against ours. Each tick is one seed, and a missing marker is a cell that was not run.", "name": "fig-table7"}, "image": {"alt": "Table 7, published against ours"}}
 figure = figures.comparison(table)
 
 # %% tags=["remove-input"]
@@ -71,36 +75,30 @@ gaps
 # %% [markdown]
 # ## The Medium combiner
 #
-# The published Medium rows are low and unstable on ValNov. In the released code, that combiner's
-# dropout and ReLU also act on the logits ([departure 4](spectrum_gain.ipynb)); ours leaves them alone.
+# The published Medium rows are low and unstable on ValNov. In the released code, a feed-forward
+# combiner's dropout and activation also act on the logits ([departure 4](spectrum_gain.ipynb)); ours
+# leaves them alone. That touches five of the six rows, but only Medium's ReLU can silence an output.
 # Here is Complex/Medium both ways:
 
 # %%
 medium = study.table("spectrum/medium")
 medium
 
+# %% tags=["remove-input"]
+reading.gap(medium, "Complex/Medium, departure 4", "Complex/Medium")
+
 # %% [markdown]
 # ## Conclusion
 #
-# The paper finds that most configurations perform alike, and the `laptop` profile agrees: on ten
-# seeds, no row differs clearly from Complex/DeepCross. Our Medium rows are no exception. With
-# departure 4, though, Complex/Medium loses over five points, and varies between seeds much as in the
-# paper. So the published outliers may come from the code and not from the architecture.
-#
+# The paper finds that most configurations perform alike. Here are ours against Complex/DeepCross:
+
+# %% tags=["remove-input"]
+reading.clear_effects(gaps)
+
+# %% [markdown]
 # The Simple combiner only adds an annotator term to a text term, so it cannot learn that one person
 # reads a text differently from another. If relating perspectives to texts mattered here, DeepCross
-# should beat it. It does not in our runs, and in the paper it leads by under a point.
+# should beat it. In the paper it leads by under a point.
 
 # %% tags=["remove-input"]
 reading.gap(table, "Complex/DeepCross", "Complex/Simple")
-
-# %% tags=["remove-cell"]
-if study.is_the_books:
-    assert gaps.only(profile="laptop").frame.eval("n == 10 and low < 0 < high").all()
-    assert (table.only(rows="Medium").matrix("sd") < 3).all(axis=None)
-    assert (medium.matrix().diff().iloc[1] < -5).all()
-    published = table.only(rows="Complex/Medium", columns="Validity|Novelty").matrix("paper_sd")
-    assert (medium.matrix("sd").iloc[1] / published.iloc[0]).between(2 / 3, 3 / 2).all()
-    for field, most in {"ours": 0, "paper": 1}.items():
-        f1 = table.matrix(field)
-        assert (f1.loc["Complex/DeepCross"] - f1.loc["Complex/Simple"] < most).all()

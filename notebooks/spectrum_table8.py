@@ -7,7 +7,7 @@
 # ---
 
 # %% [markdown]
-# # Between SepREC and ShareREC (Table 8)
+# # Table 8: between SepREC and ShareREC
 #
 # Two changes move SepREC toward sharing. `+shared` adds a sixth encoder that everyone uses. The
 # paper's Equation 1 ties the $n$ private encoders' weights $W_i$ together, or with $\lambda < 0$
@@ -31,6 +31,7 @@ jobs = None  # worker processes
 scheduler = None  # a Dask scheduler's address
 
 # %% tags=["hide-input"]
+from perspectives_lib.book import keys
 from perspectives_lib.studies import Study, reading
 from perspectives_lib.studies.spectrum import figures
 
@@ -46,11 +47,14 @@ study = Study(
     scheduler=scheduler,
 )
 
+# %% tags=["remove-input"]
+keys.SPECTRUM
+
 # %%
 table = study.table("spectrum/table8")
 table
 
-# %% mystnb={"figure": {"caption": "Table 8, published against ours. Each tick is one seed.", "name": "fig-table8"}, "image": {"alt": "Table 8, published against ours"}}
+# %% mystnb={"figure": {"caption": "Table 8 as a chart, published against ours. Each tick is one seed, and a missing marker is a cell that was not run.", "name": "fig-table8"}, "image": {"alt": "Table 8, published against ours"}}
 figure = figures.comparison(table)
 
 # %% [markdown]
@@ -67,24 +71,23 @@ gaps
 reading.spread(table.only(rows=r"\d$"))
 
 # %% [markdown]
+# ## Verdicts
+#
+# Each claim is put as a difference and judged by its 95% interval, under [one rule](../method.md).
+
+# %%
+study.claims("spectrum").about("table8")
+
+# %% [markdown]
 # ## Conclusion
 #
-# In the `laptop` profile, on three seeds, no λ has a clear effect. Averaging makes the penalty's
-# gradient on a weight matrix about $10^8$ times smaller than a sum would, and it
-# [leaves the encoders as far apart as before](spectrum_gain.ipynb). Our λ rows are thus little more
-# than repeats of SepREC. The published ones, too, lie within two points of each other in every task.
-#
-# The shared encoder does help on ValNov, as in the paper, though the interval excludes zero on
-# Validity only. On Concreteness it makes no clear difference.
+# Averaging makes the penalty's gradient on a weight matrix about $10^8$ times smaller than a sum would,
+# so the λ rows may be little more than repeats of SepREC. The published ones lie within two points of
+# each other in every task. [A later chapter](spectrum_gain.ipynb) measures what the penalty does to the
+# encoders. Against plain SepREC:
+
+# %% tags=["remove-input"]
+reading.clear_effects(gaps)
 
 # %% tags=["remove-input"]
 reading.gap(table, "λ=0.0 +shared", "λ=0.0")
-
-# %% tags=["remove-cell"]
-if study.is_the_books:
-    assert gaps.only(profile="laptop", rows=r"\d$").frame.eval("n == 3 and low < 0 < high").all()
-    published = table.only(rows=r"\d$").matrix("paper")
-    assert (published.max() - published.min() < 2).all()
-    ours, low = (gaps.matrix(field).loc["λ=0.0 +shared"] for field in ("ours", "low"))
-    assert (ours > 0).all()
-    assert low.index[low > 0].tolist() == ["Validity"]

@@ -11,8 +11,8 @@
 #
 # Are my annotator groups biased, and which architecture suits my data? This notebook answers both.
 # Without a `file`, it uses a **synthetic** corpus in which group A is convinced by figures, and group
-# B by stories. The book trains nothing, so set `train = True` to run the second half. It takes under
-# a minute on that corpus.
+# B by stories. The book trains nothing, so its comparison is a recorded run on that corpus. Set
+# `train = True` to run it anew, which takes under a minute, or to run it on your own file.
 
 # %% tags=["parameters"]
 file = None  # your annotations
@@ -32,6 +32,7 @@ seeds = 1
 results_dir = None  # a folder for the reports and the model
 
 # %%
+from perspectives_lib.book.tutorial import ANNOTATORS, recorded_comparison
 from perspectives_lib.data import load_demo, read_annotations
 from perspectives_lib.errors import check_choice
 from perspectives_lib.methods import audit, compare, predict
@@ -45,7 +46,7 @@ check_choice("profile", profile, (None, "laptop", "paper", "smoke"))
 # [Many shapes of file](../guide/files.md) become one long table, with a row for each label.
 
 # %%
-data = load_demo(annotators=20)
+data = load_demo(annotators=ANNOTATORS)
 if file:
     data = read_annotations(
         file,
@@ -63,16 +64,16 @@ data.labels.head(3)
 # %% [markdown]
 # ## Audit
 #
-# An α far below 1 can mean noise, or it can mean perspectives.
+# `perspectives audit` prints this. An α far below 1 can mean noise, or it can mean perspectives.
 
-# %%
+# %% tags=["scroll-output"]
 report = audit(data, group=group, condition=condition)
-print(*report.summary, *report.notes, sep="\n")
+print(report)
 
 # %% [markdown]
 # A heatmap tells the two apart. Noise lowers every κ, while perspectives make blocks.
 
-# %% mystnb={"figure": {"caption": "Agreement between annotators. In the book these are the synthetic ones.", "name": "fig-tutorial"}, "image": {"alt": "Agreement between annotators"}}
+# %% mystnb={"figure": {"caption": "A kappa heatmap of agreement between annotators. In the book these are the synthetic ones.", "name": "fig-tutorial"}, "image": {"alt": "Heatmap of agreement between annotators"}}
 heatmaps = list(report.figures("pairs"))
 
 # %% [markdown]
@@ -85,9 +86,11 @@ report.tables["contested"].head(3)
 # ## Compare
 #
 # If the disagreement follows the annotator, a model that knows who is labelling should beat one that
-# learns the majority label. `compare` trains both kinds, and chooses on dev.
+# learns the majority label. `compare` trains both kinds, and chooses on dev. On the synthetic corpus it
+# uses the `smoke` profile: a tiny random encoder, which can learn this corpus and nothing real.
 
 # %%
+comparison = None
 if train:
     comparison = compare(
         data,
@@ -96,7 +99,9 @@ if train:
         profile=profile or ("laptop" if file else "smoke"),
         encoder=encoder,
     )
-    print(comparison)
+elif not file:
+    comparison = recorded_comparison()
+print(comparison or "Set train = True to compare models on your file.")
 
 # %% [markdown]
 # ## Predict
@@ -105,9 +110,12 @@ if train:
 # contested a text is. Here the jury is the first and the last annotator.
 
 # %%
-if train:
+predicted = None
+if comparison:
     jury = [data.annotators[0], data.annotators[-1]]
-    print(predict(comparison.model, data.items.head(2).reset_index(), jury).round(2).to_string())
+    texts = data.items.head(2).reset_index()
+    predicted = predict(comparison.model, texts, jury).round(2)
+predicted
 
 # %% [markdown]
 # ## Conclusion
@@ -117,5 +125,5 @@ if train:
 # %%
 if results_dir:
     report.write(results_dir)
-    if train:
+    if comparison:
         comparison.write(results_dir)

@@ -48,11 +48,13 @@ def show(
 ) -> None:
     """Print an exhibit, with the published values beside ours. Without NAME, list them.
 
-    The default profile is laptop. Verdicts weigh the runs of all profiles.
+    Without --profile it shows the runs of all layers and of the top layer. CSV then keeps to one
+    line a cell: the top layer's, or for verdicts the stronger evidence.
     """
     check_choice("--format", form, FORMATS)
+    top_layer_only = profile is None and form == "csv" and not str(name).endswith("claims")
     study = Study(
-        profile=profile or ("all" if str(name).endswith("claims") else "laptop"),
+        profile=profile or ("laptop" if top_layer_only else "all"),
         seeds=seeds,
         results_dir=results,
         encoder=encoder,
@@ -63,6 +65,9 @@ def show(
         print(tabulate([(key, e.title) for key, e in all_exhibits().items()], tablefmt="plain"))
         return
     tables = [study.table(key) for key in find_exhibits(name)]
+    if top_layer_only and any(table.exhibit.runs for table in tables):
+        note = "These are the top-layer runs. Pass --profile all to add any runs of all layers."
+        print(note, file=sys.stderr)
     if form == "csv" and len(tables) > 1:
         print(to_csv(pd.concat(table.frame.assign(exhibit=table.name) for table in tables)))
     else:

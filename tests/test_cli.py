@@ -34,6 +34,19 @@ def test_csv_is_long_and_carries_the_papers_names(run):
     )
 
 
+def test_show_does_not_hide_the_runs_of_all_layers(run):
+    lines = run("show", "spectrum/table3").out.splitlines()
+    assert any(line.startswith("ShareREC, ours, all layers") for line in lines)
+    assert "--profile all" in run("show", "spectrum/table3", "--format", "csv").err
+
+
+def test_five_seeds_or_fewer_are_each_printed():
+    frame = pd.DataFrame({"row": ["few", "many"], "seeds": [(1.0, 3.0), (2.0,) * 6], "n": [2, 6]})
+    frame = frame.assign(column="c", paper=None, ours=2.0, profile="paper", encoder="synthetic")
+    wide = Table("x", Exhibit("Title", print), frame).wide()
+    assert wide["c"].tolist() == ["2.00 (seeds: 1.00, 3.00)", "2.00 (n=6)"]
+
+
 def test_every_exhibit_shows_without_the_data(tmp_path):
     environment = os.environ | {"PERSPECTIVES_DATA": str(tmp_path)}
     shown = "".join(

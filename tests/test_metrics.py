@@ -153,5 +153,4 @@ def test_paired_intervals_cover_seeds_and_items():
     assert over_items["estimate"] == pytest.approx(metrics.score(data, noisy[0]).overall.item())
     assert over_items["low"] < over_items["estimate"] < over_items["high"]
     over_seeds = metrics.f1_interval(data, [data.labels, noisy[0]])
-    assert over_seeds["high"] == pytest.approx(100, abs=1)
-    assert over_seeds["low"] < over_items["high"]
+    assert (over_seeds["low"], over_seeds["high"]) == (0, 100)  # Two seeds this far apart.

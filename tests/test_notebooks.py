@@ -67,7 +67,7 @@ def test_every_figure_of_a_page_is_shown(tmp_path, monkeypatch):
     assert [["image/png" in output.data for output in own] for own in figures] == [[True], [True]]
 
 
-def test_the_conclusions_on_the_gain_hold_without_the_data(tmp_path, monkeypatch):
+def test_the_page_on_the_gain_runs_without_the_data(tmp_path, monkeypatch):
     monkeypatch.setenv("PERSPECTIVES_DATA", str(tmp_path))
     execute("spectrum_gain", tmp_path)
     assert "The data are not at hand" in (tmp_path / "out.ipynb").read_text("utf-8")
@@ -78,17 +78,39 @@ def test_a_wrong_value_stops_with_the_allowed_ones(tmp_path):
         execute("spectrum_table3", tmp_path, train="false")
 
 
-def test_a_failing_cell_fails_the_build(tmp_path):
+def build_one_page(tmp_path, cell):
     shutil.copytree(ROOT / "book/_ext", tmp_path / "book/_ext")
     shutil.copy(ROOT / "_config.yml", tmp_path)
     shutil.copy(ROOT / "book/references.bib", tmp_path / "book")
     (tmp_path / "book/_toc.yml").write_text("format: jb-book\nroot: notebooks/page\n")
     (tmp_path / "notebooks").mkdir()
-    page = jupytext.reads("# %% [markdown]\n# # Page\n\n# %%\n1 / 0\n", "py:percent")
+    page = jupytext.reads(f"# %% [markdown]\n# # Page\n\n{cell}\n", "py:percent")
     page.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
     jupytext.write(page, tmp_path / "notebooks/page.ipynb")
-    built = subprocess.run(
+    return subprocess.run(
         ["jupyter-book", "build", "book/"], cwd=tmp_path, capture_output=True, text=True
     )
+
+
+def test_a_failing_cell_fails_the_build(tmp_path):
+    built = build_one_page(tmp_path, "# %%\n1 / 0")
     assert built.returncode != 0
     assert "ZeroDivisionError" in built.stdout + built.stderr
+
+
+def test_a_built_figure_has_one_number_and_opens_and_no_script_is_repeated(tmp_path, monkeypatch):
+    monkeypatch.delenv("MPLBACKEND")
+    cell = '# %% mystnb={"figure": {"caption": "Figure 4.", "name": "kappa"}}\n'
+    build_one_page(tmp_path, cell + "import matplotlib.pyplot as plt\nlines = plt.plot([1])")
+    page = (tmp_path / "_build/html/notebooks/page.html").read_text("utf-8")
+    assert "Figure 4." in page
+    assert "Fig. 1" not in page
+    assert 'image-reference" href="../_images/' in page
+    assert page.count("const THEBE_JS_URL") == 1
+
+
+def test_the_tutorial_shows_all_three_commands_without_training(tmp_path):
+    execute("tutorial", tmp_path)
+    page = (tmp_path / "out.ipynb").read_text("utf-8")
+    for shown in ("Krippendorff", "Recommended: ", "share(yes)"):
+        assert shown in page

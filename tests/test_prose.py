@@ -27,6 +27,15 @@ def test_a_gap_to_an_untrained_row_keeps_every_seed():
     assert reading.gap(rows, "A", "Baseline").endswith("A minus Baseline is +25.00 (3 seeds).")
 
 
+def test_a_score_is_close_to_the_published_one_within_three_points():
+    rows = table(trained("A", 60, 62, 63), trained("B", 60, 50, 52), trained("C", 60, 70))
+    assert reading.against_published(rows).splitlines()[1:] == [
+        "- A, against the paper: within 3 points on Validity (2 seeds).",
+        "- B, against the paper: 9.0 points below on Validity (2 seeds).",
+        "- C, against the paper: 10.0 points above on Validity (1 seed).",
+    ]
+
+
 def test_an_effect_is_clear_only_if_its_interval_excludes_zero():
     effects = {"up": (1, 3), "down": (-3, -1), "unsure": (-1, 5), "touching": (0, 2)}
     cells = [

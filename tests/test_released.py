@@ -1,18 +1,22 @@
 """What a release offered and stored still works.
 
 The files in `released/` were written by commit bc3806f, from the synthetic demo labels and a random
-encoder. Add to them for a new format version, and never write them again.
+encoder; the aggregate is commit 2371b1f's. Add to them for a new format version, and never
+write them again.
 """
 
 import inspect
+import io
 import json
+import os
+import shutil
 from importlib import import_module
 
 import numpy as np
 import pandas as pd
 import papermill
 import typer
-from helpers import ROOT
+from helpers import ROOT, command
 
 from perspectives_lib import cli
 from perspectives_lib.methods import PerspectiveClassifier, predict
@@ -47,8 +51,8 @@ def interface():
             found[path] = arguments(thing)
             members = vars(thing) if inspect.isclass(thing) else ()
             found |= {f"{path}.{m}": arguments(getattr(thing, m)) for m in members if m[0] != "_"}
-    for name, command in typer.main.get_command(cli.app).commands.items():
-        found[f"perspectives {name}"] = [flag for one in command.params for flag in one.opts]
+    for name, sub in typer.main.get_command(cli.app).commands.items():
+        found[f"perspectives {name}"] = [flag for one in sub.params for flag in one.opts]
     for path in sorted((ROOT / "notebooks").glob("*.ipynb")):
         found[path.name] = list(papermill.inspect_notebook(path))
     return found
@@ -74,3 +78,15 @@ def test_a_released_record_is_found_under_its_key_and_its_seed_gives_it_again(de
     assert store.get(record.spec) == record
     again = train(record.spec, demo, device="cpu").logits["test"]["values"]
     np.testing.assert_allclose(again, record.logits["test"]["values"], atol=0.01)
+
+
+def test_released_aggregates_open_without_the_data(tmp_path):
+    shutil.copytree(RELEASED / "aggregates", tmp_path / "aggregates")
+    (tmp_path / "runs").symlink_to(ROOT / "results/runs")
+    options = ["--results", tmp_path, "--format", "csv"]
+    offline = os.environ | {"PERSPECTIVES_DATA": str(tmp_path)}
+    shown = command("show", "spectrum/claims", *options, env=offline).stdout
+    stored = json.loads((tmp_path / "aggregates/spectrum/claims-laptop.json").read_text("utf-8"))
+    stored = pd.DataFrame(stored["rows"], columns=stored["columns"])
+    shown = pd.read_csv(io.StringIO(shown))
+    pd.testing.assert_frame_equal(shown[stored.columns], stored, check_dtype=False)

@@ -13,8 +13,8 @@ from perspectives_lib.metrics import score
 from perspectives_lib.models import ARCHITECTURES
 from perspectives_lib.studies import Study
 from perspectives_lib.studies.options import Options
-from perspectives_lib.studies.spectrum import ablations, datasets, grid, hooks
-from perspectives_lib.studies.verdicts import strongest, verdict
+from perspectives_lib.studies.spectrum import ablations, datasets, grid, hooks, rescoring
+from perspectives_lib.studies.spectrum.cells import read_cells
 from perspectives_lib.training import Store, train
 from perspectives_lib.training.examples import shuffled
 from perspectives_lib.training.learner import Learner
@@ -140,7 +140,7 @@ def test_concreteness_alone_trains_with_another_encoder_and_is_found_without_it(
         record = Options().store.get(laptop)
         Store(tmp_path).put(replace(record, spec=replace(spec, precision="fp32")))
     table = Study(profile="paper", results_dir=tmp_path).table("spectrum/table3")
-    assert table.provenance == f"Ours: paper profile, {xlmr}, 1 seed."
+    assert table.provenance.startswith(f"All layers: paper profile, {xlmr}, 1 seed.")
 
 
 def test_parameter_counts_by_hand():
@@ -202,22 +202,14 @@ def test_departure_7_is_torchs_weighted_mean(demo):
     torch.testing.assert_close(hooks.divided_by_weights([logits], batch), expected)
 
 
-@pytest.mark.parametrize(
-    ("low", "high", "n", "profile", "expected"),
-    [
-        (1, 12, 3, "paper", "reproduced"),
-        (1, 5, 3, "paper", "partly"),
-        (-1, 12, 3, "paper", "partly"),
-        (-1, 5, 3, "paper", "not reproduced"),
-        (-1, 5, 10, "laptop", "not tested"),
-        (1, 12, 2, "paper", "not tested"),
-    ],
-)
-def test_the_verdict_rule_on_a_published_gain_of_ten(low, high, n, profile, expected):
-    assert verdict({"low": low, "high": high, "n": n}, 10, profile) == expected
+def test_departure_6_by_hand():
+    """At batch 2, four items by two annotators are listed as aabbaabb, and read as aaaabbbb."""
+    assert rescoring.credited_to(4, 2, batch=2).tolist() == [[0, 0], [0, 0], [1, 1], [1, 1]]
+    assert (rescoring.credited_to(21, 5, batch=8) == np.arange(5)).all()
 
 
-def test_full_fine_tuning_decides_once_it_has_three_seeds():
-    rows = [("a", "laptop", 10), ("b", "laptop", 10), ("a", "paper", 2), ("b", "paper", 3)]
-    evidence = pd.DataFrame(rows, columns=["row", "profile", "n"]).assign(column="F1")
-    assert strongest(evidence)["profile"].tolist() == ["laptop", "paper"]
+@pytest.mark.parametrize("name", ARCHITECTURES)
+def test_a_cells_predictions_give_its_recorded_scores(name, real_data):
+    rows = {name: ablations.on_valnov(grid.SPECTRUM[name])}
+    for cell in read_cells(rows, Options(seeds=1)):
+        pd.testing.assert_frame_equal(rescoring.rescored(cell, 8), cell.f1())

@@ -56,7 +56,7 @@ class Comparison(Report):
         "f1": (
             "Test F1",
             "Macro F1 against each annotator's own labels: their average, the worst-served and the "
-            "best-served. The 95% intervals resample seeds and test items. Baseline gives each "
+            "best-served. The 95% intervals cover seeds and test items. Baseline gives each "
             "annotator their most frequent label.",
         ),
         "lewidi": (

@@ -1,5 +1,6 @@
 """Cluster-bootstrap intervals for statistics that are functions of sums."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -79,20 +80,38 @@ def seed_bootstrap(
     resamples: int = RESAMPLES,
     seed: int = 0,
 ) -> dict[str, float]:
-    """As `bootstrap`, for one dense or sparse array a seed. Seeds and clusters are resampled.
+    """As `bootstrap`, for one dense or sparse array a seed. It covers seeds and clusters.
 
-    `statistic` takes `(..., seeds, sums)`. To pair two models, put their sums side by side. The
-    percentile interval is centred on the estimate, because resampling biases macro F1 where an
-    annotator has few labels. With few seeds it is too narrow, and with one it covers rows alone.
+    `statistic` takes `(..., seeds, sums)`. To pair two models, put their sums side by side.
+
+    Each side of the interval joins two margins as the root of their summed squares. One is the
+    percentile bootstrap's over clusters, measured from its median because resampling biases macro
+    F1 where an annotator has few labels. The other is Student's over seeds: resampling a few seeds
+    would make the interval too narrow. With one seed the interval covers the clusters alone.
     """
     (codes,), rng = crossed_codes([cluster]), np.random.default_rng(seed)
-    size, seeds, draws = codes.max() + 1, len(values), []
+    size, draws = codes.max() + 1, []
     for count in np.diff(np.r_[0:resamples:AT_ONCE, resamples]):
         weights = rng.multinomial(size, np.full(size, 1 / size), count)[:, codes].astype(float)
-        totals = np.stack([weights @ rows for rows in values], axis=1)
-        draws.append(
-            statistic(np.take_along_axis(totals, rng.integers(seeds, size=(count, seeds, 1)), 1))
-        )
-    estimate = float(statistic(np.stack([rows.sum(0) for rows in values])))
-    low, middle, high = np.nanquantile(np.concatenate(draws), [0.025, 0.5, 0.975]).tolist()
-    return {"estimate": estimate, "low": estimate + low - middle, "high": estimate + high - middle}
+        draws.append(statistic(np.stack([weights @ rows for rows in values], axis=1)))
+    low, middle, high = np.nanquantile(np.concatenate(draws), [0.025, 0.5, 0.975])
+
+    totals = np.stack([rows.sum(0) for rows in values])
+    estimate, over_seeds = float(statistic(totals)), _seed_margin(totals, statistic)
+    return {
+        "estimate": estimate,
+        "low": estimate - math.hypot(middle - low, over_seeds),
+        "high": estimate + math.hypot(high - middle, over_seeds),
+    }
+
+
+def _seed_margin(totals: np.ndarray, statistic: Statistic) -> float:
+    """Student's t times the jackknife's standard error, which for a mean is s / √n."""
+    from scipy.special import stdtrit
+
+    seeds = len(totals)
+    if seeds == 1:
+        return 0.0
+    left_out = statistic(np.stack([np.delete(totals, one, axis=0) for one in range(seeds)]))
+    error = math.sqrt((seeds - 1) * left_out.var())
+    return float(stdtrit(seeds - 1, 0.975)) * error

@@ -30,18 +30,34 @@ def f1_interval(
         over: The annotators' mean ("overall"), or the "worst" or "best" of them.
         cluster: The column whose values are resampled with all their items.
     """
+    models = [predictions, minus] if minus else [predictions]
+    coded = [[predicted_codes(annotations, table) for table in tables] for tables in models]
+    return coded_f1_interval(annotations, coded, over=over, cluster=cluster)
+
+
+def coded_f1_interval(
+    annotations: Annotations,
+    models: Sequence[Sequence[np.ndarray]],
+    *,
+    over: str = "overall",
+    cluster: str = "item",
+    relative: bool = False,
+) -> dict[str, float]:
+    """As `f1_interval`, from the class positions that one model or two predict in each seed.
+
+    `relative` gives the first model's lead in per cent of the second one's F1.
+    """
     from scipy.sparse import csr_array
 
     check_choice("over", over, OVER_ANNOTATORS)
     unit, names = pd.factorize(select(annotations, cluster)[cluster])
     codes, size = annotations.codes(), len(classes(annotations))
-    models = [predictions, minus] if minus else [predictions]
     shape = (len(models), len(annotations.annotators), size, size)
     counts = []
-    for tables in zip(*models, strict=True):
+    for seed in zip(*models, strict=True):
         cells = [
             np.ravel_multi_index((model, codes["annotator"], codes["label"], predicted), shape)
-            for model, predicted in enumerate(predicted_codes(annotations, t) for t in tables)
+            for model, predicted in enumerate(seed)
         ]
         places = np.tile(unit, len(models)), np.concatenate(cells)
         counts.append(csr_array((np.ones(len(places[0])), places), (len(names), np.prod(shape))))
@@ -49,7 +65,10 @@ def f1_interval(
     def statistic(sums: np.ndarray) -> np.ndarray:
         by_annotator = 100 * macro_f1(sums.reshape(*sums.shape[:-1], *shape)).mean(-3)
         scores = OVER_ANNOTATORS[over](by_annotator, axis=-1)
-        return scores[..., 0] - scores[..., 1:].sum(-1)
+        lead = scores[..., 0] - scores[..., 1:].sum(-1)
+        return 100 * lead / scores[..., 1] if relative else lead
 
     interval = seed_bootstrap(counts, statistic, names)
-    return interval if minus else {key: min(max(x, 0.0), 100.0) for key, x in interval.items()}
+    if len(models) == 1:
+        return {key: min(max(score, 0.0), 100.0) for key, score in interval.items()}
+    return interval

@@ -9,9 +9,12 @@ from perspectives_lib.plots.style import looks, own_axes, styled
 
 @styled
 def plot_comparison(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """One line a `row`: `paper` ± `paper_sd`, and for each `profile`, `ours` and its `seeds`."""
+    """One line a `row`: `paper` ± `paper_sd`, and for each `profile`, `ours` and its `seeds`.
+
+    A categorical `row` or `profile` keeps its place and colour, whichever values the table has.
+    """
     ax = own_axes(ax)
-    rows = pd.Index(table["row"].unique())
+    rows, profiles = _levels(table["row"]), _levels(table["profile"])
     published = table.dropna(subset="paper").drop_duplicates("row")
     if len(published):
         ax.errorbar(
@@ -25,20 +28,21 @@ def plot_comparison(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
             linewidth=1,
             label="published (± SD)",
         )
-    profiles = table.dropna(subset="ours").groupby("profile", sort=False)
-    for level, ((profile, own), (colour, marker)) in enumerate(
-        zip(profiles, looks(), strict=False)
-    ):
+    for level, (profile, (colour, marker)) in enumerate(zip(profiles, looks(), strict=False)):
+        own = table[(table["profile"] == profile) & table["ours"].notna()]
+        if own.empty:
+            continue
         y = rows.get_indexer(own["row"]) + 0.05 + 0.22 * level
-        ax.plot(
-            own["ours"], y, marker, color=colour, markersize=5, label=f"ours, {profile} profile"
-        )
+        ax.plot(own["ours"], y, marker, color=colour, markersize=5, label=f"ours, {profile}")
         for seeds, height in zip(own["seeds"], y, strict=True):
-            heights = np.full(len(seeds), height)
-            ax.plot(
-                seeds, heights, "|", color=colour, markersize=9, label=f"single seeds, {profile}"
-            )
+            ax.plot(seeds, np.full(len(seeds), height), "|", color=colour, markersize=8, alpha=0.7)
     ax.set_yticks(range(len(rows)), rows)
     ax.set_ylim(len(rows) - 0.5, -0.6)
     ax.grid(axis="x")
     return ax
+
+
+def _levels(column: pd.Series) -> pd.Index:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return column.cat.categories
+    return pd.Index(column.unique())

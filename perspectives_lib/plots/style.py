@@ -13,6 +13,8 @@ from matplotlib.figure import Figure
 # Okabe and Ito's palette, which colour-blind readers can tell apart. Markers differ too.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 MARKERS = ("o", "s", "^", "v", "P", "X", "*", "h")
+# In inches. A page shows a figure no wider than its text, and a phone is narrow.
+WIDTH = 6.4
 STYLE: Any = {
     "figure.facecolor": "white",
     "figure.dpi": 140,
@@ -72,6 +74,7 @@ def shared_legend(figure: Figure, place: str = "lower") -> None:
         if legend := ax.get_legend():
             legend.remove()
     if entries:
-        columns = min(len(entries), max(100 // (max(map(len, entries)) + 6), 1))
+        characters = int(13 * figure.get_figwidth())
+        columns = min(len(entries), max(characters // (max(map(len, entries)) + 6), 1))
         where: Any = f"outside {place} center"
         figure.legend(entries.values(), entries, loc=where, ncols=columns)

@@ -67,3 +67,8 @@ def write_aggregate(name: str, table: pd.DataFrame, root: Path = RESULTS) -> Non
     head = f'"format": {FORMAT}, "columns": {json.dumps(list(table.columns))}'
     with atomic(_path(name, root)) as file:
         file.write_text(f'{{{head}, "rows": [\n{lines}\n]}}\n', encoding="utf-8")
+
+
+def remove_aggregate(name: str, root: Path = RESULTS) -> None:
+    """Delete a recorded table, if there is one."""
+    _path(name, root).unlink(missing_ok=True)

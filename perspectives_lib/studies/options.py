@@ -9,6 +9,8 @@ from perspectives_lib.training.spec import PRECISIONS
 
 PROFILES = ("paper", "laptop", "smoke")
 BOOK_PROFILES = ("laptop", "paper")
+# What prose calls them, the stronger evidence first. "Paper" would read as "published".
+PROFILE_NAMES = {"paper": "all layers", "laptop": "top layer", "smoke": "smoke profile"}
 # Appendix A of Heinisch et al. 2023. Thorn Jakobsen et al. 2022 do not list theirs.
 SEEDS = (
     2923262358, 1842330218, 827634346, 171049425, 991167630,

@@ -3,15 +3,21 @@
 import logging
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 import pandas as pd
 
 from perspectives_lib.data import Annotations
 from perspectives_lib.data.ukp import REQUEST_URL
 from perspectives_lib.errors import DataUnavailableError, InputError, check_choice, check_count
-from perspectives_lib.studies.aggregates import READ_FROM_DISK, read_aggregate, write_aggregate
-from perspectives_lib.studies.claims_table import ClaimsTable
-from perspectives_lib.studies.exhibit import Exhibit, all_exhibits, find_exhibits
+from perspectives_lib.studies.aggregates import (
+    READ_FROM_DISK,
+    read_aggregate,
+    remove_aggregate,
+    write_aggregate,
+)
+from perspectives_lib.studies.claims_table import ClaimsTable, is_indicative
+from perspectives_lib.studies.exhibit import STUDIES, Exhibit, all_exhibits, find_exhibits
 from perspectives_lib.studies.options import BOOK_PROFILES, SEEDS, Options
 from perspectives_lib.studies.published import beside_published
 from perspectives_lib.studies.table import Table
@@ -64,26 +70,40 @@ class Study:
 
     @property
     def is_the_books(self) -> bool:
-        """Whether these are the runs that the book's prose describes."""
+        """Whether these are the runs that the book is built from."""
         return self.options == Options(profile="all")
+
+    def by_profile(self) -> list[Options]:
+        """The options of each profile that is read."""
+        names = BOOK_PROFILES if self.options.profile == "all" else (self.options.profile,)
+        return [replace(self.options, profile=name) for name in names]
 
     def table(self, name: str) -> Table:
         """An exhibit, with the published values beside ours."""
         check_choice("The exhibit", name, all_exhibits())
-        exhibit = all_exhibits()[name]
         if self.train and (failed := self.reproduce(name).failed):
             raise RuntimeError("Runs failed:" + "".join(f"\n{s}: {e}" for s, e in failed.items()))
+        return self._read(name)
+
+    def claims(self, study: str) -> ClaimsTable:
+        """The verdicts on "spectrum" or "bias", from the runs at hand. This never trains."""
+        check_choice("The study", study, STUDIES)
+        return cast(ClaimsTable, self._read(f"{study}/claims"))
+
+    def _read(self, name: str) -> Table:
+        exhibit, profiles = all_exhibits()[name], [options.profile for options in self.by_profile()]
         READ_FROM_DISK.clear()
         if exhibit.runs is None:
-            parts = [beside_published(name, exhibit.compute(self.options))]
-        else:
-            profiles = BOOK_PROFILES if self.options.profile == "all" else (self.options.profile,)
-            parts = [beside_published(name, self._from_runs(name, one), one) for one in profiles]
-            parts = [part for part in parts if part["n"].any()] or parts[:1]
-        frame = pd.concat(parts, ignore_index=True)
+            frame = beside_published(name, exhibit.compute(self.options))
+            return Table(name, exhibit, frame, bool(READ_FROM_DISK))
+        parts = {one: beside_published(name, self._from_runs(name, one), one) for one in profiles}
+        shown = [one for one in profiles if parts[one]["n"].any()] or profiles[:1]
+        frame = pd.concat([parts[one] for one in shown], ignore_index=True)
         if "verdict" in frame:
-            return ClaimsTable(name, exhibit, strongest(frame), bool(READ_FROM_DISK))
-        return Table(name, exhibit, frame, bool(READ_FROM_DISK))
+            frame = strongest(frame).assign(indicative=is_indicative)
+            return ClaimsTable(name, exhibit, frame, bool(READ_FROM_DISK))
+        unrun = tuple(one for one in profiles if one not in shown)
+        return Table(name, exhibit, frame, bool(READ_FROM_DISK), unrun)
 
     def _from_runs(self, name: str, profile: str) -> pd.DataFrame:
         try:
@@ -138,7 +158,12 @@ class Study:
 
 
 def record_exhibit(name: str, options: Options) -> None:
-    """Keep an exhibit that `needs_labels` in the store, over all the seeds that it has."""
+    """Keep an exhibit that `needs_labels` in the store, over all the seeds that it has.
+
+    Without runs it is removed, so that a build without the data shows no run that is gone.
+    """
     table = all_exhibits()[name].compute(replace(options, seeds=len(SEEDS)))
     if "n" in table and table["n"].any():
         write_aggregate(f"{name}-{options.profile}", table, options.store.root)
+    else:
+        remove_aggregate(f"{name}-{options.profile}", options.store.root)

@@ -1,6 +1,6 @@
 """An exhibit's numbers beside the published ones, and their printed forms."""
 
-import html
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,12 +9,15 @@ import pandas as pd
 
 from perspectives_lib.errors import check_choice
 from perspectives_lib.files import as_spreadsheet_text
+from perspectives_lib.studies import web
 from perspectives_lib.studies.exhibit import Exhibit
+from perspectives_lib.studies.options import BOOK_PROFILES, PROFILE_NAMES
 
 FORMATS = ("table", "csv", "markdown", "latex")
 NOT_RUN = "not run"
 ONE_SEED = "On one seed, intervals cover the test items alone."
 MOST_COLUMNS = 8
+MOST_SEEDS_PRINTED = 5
 LATEX_SYMBOLS = {
     "λ": r"\lambda", "κ": r"\kappa", "χ": r"\chi", "²": "^2", "±": r"\pm", "≤": r"\le",
     "≥": r"\ge", "→": r"\to", "×": r"\times", "−": "-",
@@ -23,12 +26,16 @@ LATEX_SYMBOLS = {
 
 @dataclass(frozen=True)
 class Table:
-    """`frame` is long: `row`, `column`, `paper` and `ours`, and `sd` and `n` where seeds vary."""
+    """`frame` is long: `row`, `column`, `paper` and `ours`, and `sd` and `n` where seeds vary.
+
+    `unrun` names the profiles that were asked for, and are left out because they have no runs.
+    """
 
     name: str
     exhibit: Exhibit
     frame: pd.DataFrame
     recorded: bool = False
+    unrun: tuple[str, ...] = ()
 
     def ours(self, row: str, column: str, field: str = "ours") -> Any:
         """One cell of ours, in the first profile shown. `field` picks, say, its `low` end."""
@@ -47,12 +54,13 @@ class Table:
     def only(self, *, rows: str = "", columns: str = "", profile: str = "") -> "Table":
         """The part whose row, column and profile names match these regular expressions."""
         keep = self.frame["row"].str.contains(rows) & self.frame["column"].str.contains(columns)
-        return replace(self, frame=self.frame[keep & self.frame["profile"].str.contains(profile)])
+        keep &= self.frame["profile"].str.contains(profile)
+        return replace(self, frame=self.frame[keep], unrun=() if profile else self.unrun)
 
     def by_profile(self) -> list[tuple[str, "Table"]]:
         """Each profile's part."""
         parts = self.frame.groupby("profile", sort=False)
-        return [(profile, replace(self, frame=own)) for profile, own in parts]
+        return [(profile, replace(self, frame=own, unrun=())) for profile, own in parts]
 
     def differences(self) -> pd.DataFrame:
         """The cells where ours is not the paper's, to the digits that the paper prints."""
@@ -69,19 +77,18 @@ class Table:
     def provenance(self) -> str:
         """Where our numbers come from: profile, encoder and seeds, or the data."""
         notes = []
-        for profile, own in self.frame[self.frame["profile"] != ""].groupby("profile", sort=False):
-            trained = own[own["n"].fillna(0) > 0]
-            if trained.empty:
-                notes.append(f"The {profile} profile has no runs here.")
-                continue
-            seeds = seed_count(trained)
-            encoders = " and ".join(trained["encoder"].unique())
+        trained = self.frame[self.frame["n"].fillna(0) > 0] if "n" in self.frame else self.frame[:0]
+        for profile, own in in_order(trained):
+            who = PROFILE_NAMES[profile].capitalize() if profile in BOOK_PROFILES else "Ours"
+            encoders = " and ".join(own["encoder"].unique())
             meaningless = " Its numbers mean nothing." if profile == "smoke" else ""
-            notes.append(f"Ours: {profile} profile, {encoders}, {seeds}.{meaningless}")
-        if "low" in self.frame and self.frame["low"].notna().any():
+            notes.append(f"{who}: {profile} profile, {encoders}, {seed_count(own)}.{meaningless}")
+        intervals = self.frame.get("low", pd.Series(index=self.frame.index)).notna()
+        if self.frame.reindex(columns=["sd", "paper_sd"])[~intervals].notna().any(axis=None):
+            notes.append("± is one standard deviation over seeds.")
+        if intervals.any():
             notes.append("Brackets hold 95% intervals.")
-            bracketed = self.frame[self.frame["low"].notna() & (self.frame["profile"] != "")]
-            if len(bracketed) and (bracketed["n"] == 1).any():
+            if len(trained) and (trained.loc[intervals[trained.index], "n"] == 1).any():
                 notes.append(ONE_SEED)
         if "sentence" in self.frame:
             quoted = self.frame["sentence"].unique()
@@ -111,6 +118,7 @@ class Table:
         return cell["printed"] + spread
 
     def _our_text(self, cell: pd.Series, uneven: bool) -> str:
+        """Our value on the first line, and on a second what else a reader must know of it."""
         if pd.isna(cell["ours"]):
             return NOT_RUN if cell["profile"] else ""
         text = self._format(cell["ours"])
@@ -118,41 +126,76 @@ class Table:
             text += f" [{self._format(cell['low'])}, {self._format(cell['high'])}]"
         elif pd.notna(cell.get("sd")):
             text += f" ± {self._format(cell['sd'])}"
-        if uneven and pd.notna(cell["n"]):
-            text += f" (n={cell['n']})"
-        return text + (f" ({cell['note']})" if isinstance(cell.get("note"), str) else "")
+        remarks = [cell["note"]] if isinstance(cell.get("note"), str) else []
+        seeds = cell.get("seeds")
+        if isinstance(seeds, list | tuple) and 1 < len(seeds) <= MOST_SEEDS_PRINTED:
+            remarks.append("seeds: " + ", ".join(map(self._format, seeds)))
+        elif uneven and pd.notna(cell["n"]):
+            remarks.append(f"n={cell['n']}")
+        return f"{text}\n({'; '.join(remarks)})" if remarks else text
+
+    def _texts(self, source: Callable[[pd.Series], str]) -> pd.Series:
+        """Each cell's text, by row, column and source. `source` names our side of a cell."""
+        texts = {}
+        for _, own in _with_encoders_noted(self.frame).groupby("profile", sort=False):
+            uneven = "n" in own and own.loc[own["n"].fillna(0) > 0, "n"].nunique() > 1
+            for _, cell in own.iterrows():
+                texts[cell["row"], cell["column"], "published"] = self._paper_text(cell)
+                texts[cell["row"], cell["column"], source(cell)] = self._our_text(cell, uneven)
+        return pd.Series({place: text for place, text in texts.items() if text})
+
+    def _laid_out(self, texts: pd.Series, sources: list[str], *, stacked: bool) -> pd.DataFrame:
+        """The sources side by side, or one above the other if that would be wide."""
+        rows, columns = self.frame["row"].unique(), self.frame["column"].unique()
+        texts = texts.reindex(pd.MultiIndex.from_product([rows, columns, sources]))
+        if len(sources) == 1:
+            wide = texts.droplevel(2).unstack().loc[rows, columns]
+        elif stacked or texts.dropna().index.droplevel(0).nunique() > MOST_COLUMNS:
+            wide = texts.unstack(1).loc[pd.MultiIndex.from_product([rows, sources]), columns]
+        else:
+            wide = texts.unstack([1, 2]).loc[rows, pd.MultiIndex.from_product([columns, sources])]
+        return wide.dropna(how="all").dropna(how="all", axis=1).fillna("")
 
     def wide(self) -> pd.DataFrame:
         """Text cells: published and ours side by side, or one above the other if that is wide."""
         if self.frame.empty:
             return pd.DataFrame({"ours": [NOT_RUN]}, [""])
-        texts = {}
-        for profile, own in self.frame.groupby("profile", sort=False):
-            uneven = "n" in own and own.loc[own["n"].fillna(0) > 0, "n"].nunique() > 1
-            for _, cell in own.iterrows():
-                source = f"ours ({profile})" if profile else "ours"
-                texts[cell["row"], cell["column"], "published"] = self._paper_text(cell)
-                texts[cell["row"], cell["column"], source] = self._our_text(cell, uneven)
-        long = pd.Series({place: text for place, text in texts.items() if text})
-        rows, columns = self.frame["row"].unique(), self.frame["column"].unique()
-        sources = sorted(long.index.unique(2), key=lambda source: source != "published")
-        long = long.reindex(pd.MultiIndex.from_product([rows, columns, sources]))
-        if len(sources) == 1:
-            wide = long.droplevel(2).unstack().loc[rows, columns]
-        elif long.dropna().index.droplevel(0).nunique() <= MOST_COLUMNS:
-            wide = long.unstack([1, 2]).loc[rows, pd.MultiIndex.from_product([columns, sources])]
-        else:
-            wide = long.unstack(1).loc[pd.MultiIndex.from_product([rows, sources]), columns]
-        return wide.dropna(how="all").dropna(how="all", axis=1).fillna("")
+        texts = self._texts(lambda cell: f"ours ({cell['profile']})" if cell["profile"] else "ours")
+        sources = sorted(texts.index.unique(2), key=lambda source: source != "published")
+        return _on_one_line(self._laid_out(texts, sources, stacked=False))
+
+    def _for_readers(self) -> pd.DataFrame:
+        """As `wide`, with profiles by their plain names. A paper's table also shows the `unrun`."""
+        if self.frame.empty:
+            return self.wide()
+        frame, trained = self.frame, (self.frame["profile"] != "").any()
+        if trained and frame["paper"].notna().any() and frame["n"].any():
+            wanted = frame.loc[
+                frame["n"].notna(), ["row", "column", "paper", "paper_sd", "printed"]
+            ]
+            absent = [wanted.assign(profile=profile, n=0) for profile in self.unrun]
+            frame = pd.concat([frame, *absent], ignore_index=True)
+        any_run = trained and frame["n"].any()
+
+        def source(cell: pd.Series) -> str:
+            named = any_run and pd.notna(cell["n"])
+            return f"ours, {PROFILE_NAMES[cell['profile']]}" if named else "ours"
+
+        texts = replace(self, frame=frame)._texts(source)
+        order = ["published", "ours", *(f"ours, {name}" for name in PROFILE_NAMES.values())]
+        sources = [name for name in order if name in texts.index.unique(2)]
+        return self._laid_out(texts, sources, stacked=any_run)
 
     def render(self, form: str = "table") -> str:
         """The exhibit as a text table, long CSV, Markdown or LaTeX."""
         check_choice("format", form, FORMATS)
         if form == "csv":
             return to_csv(self.frame)
-        wide = self.wide()
+        wide = _on_one_line(self._for_readers())
         if form == "latex":
-            latex = _escaped(wide, "latex").to_latex(hrules=True, multicol_align="c")
+            styler = wide.style.format(escape="latex").format_index(escape="latex")
+            styler = styler.format_index(escape="latex", axis=1)
+            latex = styler.to_latex(hrules=True, multicol_align="c")
             for symbol, command in LATEX_SYMBOLS.items():
                 latex = latex.replace(symbol, f"${command}$")
             return f"% {self.exhibit.title}. {self.provenance}\n{latex}"
@@ -169,11 +212,29 @@ class Table:
         return self.render()
 
     def _repr_html_(self) -> str:
-        # In a tight column, a cell may break before its SD or interval, and not inside it.
-        wide = self.wide().replace(r"(±|\[[-.\d]+,) ", "\\1\N{NO-BREAK SPACE}", regex=True)
-        table = _escaped(wide, "html").to_html(table_attributes='class="dataframe"')
-        title, note = html.escape(self.exhibit.title), html.escape(self.provenance)
-        return f"<p><strong>{title}</strong></p>{table}<p><small>{note}</small></p>"
+        return self._web_page(self._for_readers())
+
+    def _web_page(self, wide: pd.DataFrame, **marks: Any) -> str:
+        download = (f"{self.name.replace('/', '-')}.csv", self.render("csv"))
+        return web.table(wide, self.exhibit.title, self.provenance, download=download, **marks)
+
+
+def in_order(cells: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
+    """Each profile's cells, all layers first."""
+    parts = [(profile, cells[cells["profile"] == profile]) for profile in PROFILE_NAMES]
+    return [(profile, own) for profile, own in parts if len(own)]
+
+
+def _with_encoders_noted(cells: pd.DataFrame) -> pd.DataFrame:
+    """Where a column's runs differ in their encoder, each cell names its own."""
+    if "encoder" not in cells:
+        return cells
+    mixed = cells.groupby(["profile", "column"])["encoder"].transform("nunique") > 1
+    return cells.assign(note=cells["encoder"].where(mixed, cells.get("note")))
+
+
+def _on_one_line(wide: pd.DataFrame) -> pd.DataFrame:
+    return wide.replace("\n", " ", regex=True)
 
 
 def seed_count(cells: pd.DataFrame) -> str:
@@ -186,8 +247,3 @@ def to_csv(frame: pd.DataFrame) -> str:
     """Long CSV, without the single seeds."""
     frame = as_spreadsheet_text(frame.drop(columns=["seeds", "printed"], errors="ignore"))
     return frame.to_csv(index=False, lineterminator="\n").rstrip("\n")
-
-
-def _escaped(wide: pd.DataFrame, language: str) -> Any:
-    styler = wide.style.format(escape=language)
-    return styler.format_index(escape=language).format_index(escape=language, axis=1)

@@ -1,10 +1,16 @@
-"""The rule that turns evidence into a verdict. Every claim is put as a difference above zero."""
+"""The rule that turns evidence into a verdict. A claim is put as a difference above zero."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
+REPRODUCED = "reproduced"
+SMALLER = "smaller than published"
+INCONCLUSIVE = "inconclusive"
+NOT_REPRODUCED = "not reproduced"
+NOT_TESTED = "not tested"
+VERDICTS = (REPRODUCED, SMALLER, INCONCLUSIVE, NOT_REPRODUCED, NOT_TESTED)
 LEAST_SEEDS = 3
 
 
@@ -12,30 +18,34 @@ def verdict(evidence: Mapping[str, Any], published: float | None, profile: str =
     """Judge a claimed difference by our 95% interval on it, from `low` to `high`.
 
     - reproduced: the interval is above zero, and reaches the published size if there is one.
-    - not reproduced: it is not above zero, and rules out the published size (or any size).
-    - partly: the effect is there but smaller, or the interval cannot tell it from none.
-    - not tested: fewer than three seeds. Also where only `laptop` runs speak against a claim,
-      since the papers' claims are about fine-tuning all layers.
+    - smaller than published: it is above zero, and ends below that size.
+    - inconclusive: it holds both zero and that size (or some effect, where none is published).
+    - not reproduced: it is not above zero, and ends below that size.
+    - not tested: the evidence comes from a `profile`'s runs, and has fewer than three seeds.
     """
     if profile and evidence.get("n", 0) < LEAST_SEEDS:
-        return "not tested"
-    above_zero, reaches = evidence["low"] > 0, evidence["high"] >= (published or 0)
-    if above_zero and reaches:
-        return "reproduced"
-    if above_zero or reaches:
-        return "partly"
-    return "not reproduced" if profile in ("", "paper") else "not tested"
+        return NOT_TESTED
+    reaches = evidence["high"] >= published if published else evidence["high"] > 0
+    if evidence["low"] > 0:
+        return REPRODUCED if reaches else SMALLER
+    return INCONCLUSIVE if reaches else NOT_REPRODUCED
 
 
-def verdict_of_no_effect(evidence: Mapping[str, Any]) -> str:
-    """Judge a claim that there is no difference: it stands if the interval includes zero."""
-    return "reproduced" if evidence["low"] <= 0 <= evidence["high"] else "not reproduced"
+def verdict_of_no_effect(evidence: Mapping[str, Any], whole: float) -> str:
+    """Judge a claim that some cause explains none of a difference of size `whole`.
+
+    A wide interval holds zero too, so ours must also rule out half of the whole.
+    """
+    if evidence["low"] > 0:
+        return NOT_REPRODUCED
+    return REPRODUCED if evidence["high"] < whole / 2 else INCONCLUSIVE
 
 
 def strongest(by_profile: pd.DataFrame) -> pd.DataFrame:
-    """One row a claim: its `paper` profile evidence if that has enough seeds, else the other's."""
-    enough = (by_profile["profile"] == "paper") & (by_profile["n"].fillna(0) >= LEAST_SEEDS)
-    ranked = by_profile.assign(enough=enough).sort_values("enough", ascending=False, kind="stable")
-    best = ranked.drop_duplicates(["row", "column"]).set_index(["row", "column"])
-    order = pd.MultiIndex.from_frame(by_profile[["row", "column"]].drop_duplicates())
-    return best.loc[order].reset_index().drop(columns="enough")
+    """One row a cell: all layers if those runs have enough seeds, and else the most seeds."""
+    place, seeds = ["row", "column"], by_profile["n"].fillna(0)
+    decides = (by_profile["profile"] == "paper") & (seeds >= LEAST_SEEDS)
+    rank = pd.DataFrame({"decides": decides, "seeds": seeds})
+    best_first = rank.sort_values(["decides", "seeds"], ascending=False).index
+    best = by_profile.loc[best_first].drop_duplicates(place)
+    return by_profile[place].drop_duplicates().merge(best, on=place)

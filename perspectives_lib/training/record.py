@@ -47,12 +47,18 @@ class Record:
     def __repr__(self) -> str:
         return f"Record({self.spec})"
 
+    def codes(
+        self, split: str = "test", *, decoder: Decoder | None = None
+    ) -> dict[str, np.ndarray]:
+        """Each task's class position for each row of a split's `logits`."""
+        ends = np.cumsum([len(names) for names in self.classes.values()])
+        by_task = np.split(np.array(self.logits[split]["values"]), ends[:-1], axis=1)
+        decode = decoder or self.spec.hook("decoder", argmax)
+        return dict(zip(self.classes, decode(by_task), strict=True))
+
     def predictions(self, split: str = "test", *, decoder: Decoder | None = None) -> pd.DataFrame:
         """Columns `item`, `annotator`, `task` and `label`, decoded as the spec says by default."""
-        logits = self.logits[split]
-        ends = np.cumsum([len(names) for names in self.classes.values()])
-        decode = decoder or self.spec.hook("decoder", argmax)
-        codes = decode(np.split(np.array(logits["values"]), ends[:-1], axis=1))
+        logits, codes = self.logits[split], list(self.codes(split, decoder=decoder).values())
         items, annotators = np.array(logits["item"]), logits["annotator"]
         if annotators is None:
             annotators = np.tile(self.annotators, len(items))

@@ -1,5 +1,6 @@
 """The main claims of Thorn Jakobsen et al. 2022, each as a difference with its interval."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,10 @@ from perspectives_lib.studies.published import published
 from perspectives_lib.studies.verdicts import verdict, verdict_of_no_effect
 
 Pairs = list[tuple[str, str]]
+# For each claim, measure and page: the effect's interval, and the size of what it might explain.
+NoEffects = dict[tuple[str, str, str], tuple[dict[str, float], float]]
+WITHOUT_MC, WITH_MC = ("FL-ML", "FL-FC", "ML-FC"), ("FL-MC", "ML-MC", "FC-MC")
+SIMPLE, COMPLEX = GUIDELINES[:2], GUIDELINES[2:]
 # The κ of non-experts in Stab et al. 2018, as Table 1 gives it.
 NON_EXPERT_KAPPA = 0.4
 # Each claim about models: the exhibit and cell that test it, and the sign that it claims.
@@ -50,7 +55,42 @@ def _kappa_contrast(plus: Pairs, minus: Pairs, offset: float = 0) -> dict[str, f
     return bootstrap(values, statistic, [truth.index])
 
 
+def _between(pairs: tuple[str, ...], guidelines: tuple[str, ...] = GUIDELINES) -> Pairs:
+    """The label sets of some pairs of groups, such as "FL-MC", under some guidelines."""
+    return [(f"{g}-{pair[:2]}", f"{g}-{pair[3:]}") for g in guidelines for pair in pairs]
+
+
+def _age() -> NoEffects:
+    """The part of MC's gap that age carries, under each coding of age."""
+    effects = significance.mediation().rename(columns={"ours": "estimate"})
+    found = {}
+    for coding, own in effects.set_index("column").groupby("row", sort=False):
+        mediated = own.loc["Mediated", ["estimate", "low", "high"]].to_dict()
+        place = "Age does not mediate MC's rate", str(coding), "table3"
+        found[place] = mediated, own.at["Total", "estimate"]
+    return found
+
+
+def _complexity() -> NoEffects:
+    """Do the groups lie further apart under the two complex guidelines than under the others?
+
+    The split is the paper's (Section 5.3). To be explained is the range over the four guidelines.
+    """
+    rows, claim = labels.load().labels, "Task complexity does not explain the differences"
+    mc, harder = rows["group"] == "MC", rows["guideline"].isin(COMPLEX)
+    in_rate = _rate_contrast([mc & harder, ~mc & ~harder], [~mc & harder, mc & ~harder])
+    pairs = WITHOUT_MC + WITH_MC
+    in_kappa = _kappa_contrast(_between(pairs, SIMPLE), _between(pairs, COMPLEX))
+    gaps = significance.male_conservatives()["ours"]
+    kappas = labels.agreement().query("column == 'mean'")["ours"]
+    return {
+        (claim, "MC's gap, G3–G4 minus G1–G2", "firmness"): (in_rate, np.ptp(gaps)),
+        (claim, "κ, G1–G2 minus G3–G4", "firmness"): (in_kappa, np.ptp(kappas)),
+    }
+
+
 @aggregate("bias/label-claims")
+@cache
 def label_claims() -> pd.DataFrame:
     """The claims that the released labels can test."""
     rows = labels.load().labels
@@ -58,9 +98,6 @@ def label_claims() -> pd.DataFrame:
 
     def gap(side: pd.Series, within: pd.Series = later) -> dict[str, float]:
         return _rate_contrast([side & within], [~side & within])
-
-    def between(*pairs: str) -> Pairs:
-        return [(f"{g}-{pair[:2]}", f"{g}-{pair[3:]}") for g in GUIDELINES for pair in pairs]
 
     def with_corpus(groups: tuple[str, ...], guidelines: tuple[str, ...] = GUIDELINES) -> Pairs:
         return [(f"{g}-{group}", "original") for g in guidelines for group in groups]
@@ -82,7 +119,7 @@ def label_claims() -> pd.DataFrame:
             rows["guideline"] != "G4", everywhere
         ),
         ("Male conservatives agree least with others", "κ, without minus with", "fig4"): (
-            _kappa_contrast(between("FL-ML", "FL-FC", "ML-FC"), between("FL-MC", "ML-MC", "FC-MC"))
+            _kappa_contrast(_between(WITHOUT_MC), _between(WITH_MC))
         ),
         ("Liberals match the original labels best", "κ, minus conservatives'", "fig4"): (
             _kappa_contrast(with_corpus(GROUPS[:2]), with_corpus(GROUPS[2:]))
@@ -95,12 +132,9 @@ def label_claims() -> pd.DataFrame:
         {"row": row, "column": column, "see": see, "verdict": verdict(found, None), **found}
         for (row, column, see), found in evidence.items()
     ]
-    mediated = significance.mediation().iloc[0]
-    results.append(
-        {"row": "Age does not mediate MC's rate", "column": "mediated effect", "see": "table3"}
-        | {"verdict": verdict_of_no_effect(mediated), "estimate": mediated["ours"]}
-        | mediated[["low", "high"]].to_dict()
-    )
+    for (row, column, see), (found, whole) in (_age() | _complexity()).items():
+        judged = verdict_of_no_effect(found, whole)
+        results.append({"row": row, "column": column, "see": see, "verdict": judged, **found})
     return pd.DataFrame(results).rename(columns={"estimate": "ours"})
 
 

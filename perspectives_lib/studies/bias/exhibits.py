@@ -100,6 +100,7 @@ EXHIBITS = {
         significance.clustered_binary,
         4,
     ),
+    "ladder": _on_labels("Significant cells of Table 3, of twelve", significance.ladder, 0),
     "interaction": _on_labels(
         "Does the bias depend on the guideline?", significance.interactions, 4
     ),

@@ -6,8 +6,9 @@ from matplotlib.figure import Figure
 
 from perspectives_lib import plots
 from perspectives_lib.data.annotator_bias import AGES, GROUPS, GUIDELINES
-from perspectives_lib.plots.style import COLOURS, shared_legend, styled
-from perspectives_lib.studies.table import Table
+from perspectives_lib.plots.style import COLOURS, WIDTH, shared_legend, styled
+from perspectives_lib.studies.options import PROFILE_NAMES
+from perspectives_lib.studies.table import NOT_RUN, Table
 
 POLITICS, GENDERS = ("liberal", "conservative"), ("female", "male")
 
@@ -21,7 +22,7 @@ def _points(cells: pd.DataFrame, x: str, ylabel: str, ax: Axes, *, lines: bool =
 @styled
 def design(table: Table) -> Figure:
     """Figure 1: the same sentences, labelled once in each of sixteen cells."""
-    figure, (ax,) = plots.panels(size=(7, 3))
+    figure, (ax,) = plots.panels(size=(WIDTH, 3))
     for (row, column), count in table.matrix().stack().items():
         x, y = GROUPS.index(column), GUIDELINES.index(row)
         ax.bar(x, 0.85, 0.92, y - 0.425, color=COLOURS[x], alpha=0.3)
@@ -38,7 +39,7 @@ def design(table: Table) -> Figure:
 @styled
 def rates(table: Table) -> Figure:
     """Figure 2."""
-    figure, axes = plots.panels(2, 3, size=(9.5, 6), sharey=True)
+    figure, axes = plots.panels(3, 2, size=(WIDTH, 7.5), sharey=True)
     ages, cells = tuple(AGES.values()), table.frame
     for ax, names in zip(axes, (GROUPS, POLITICS, GENDERS, ages), strict=False):
         own = cells[cells["row"].isin(GUIDELINES) & cells["column"].isin(names)]
@@ -54,11 +55,11 @@ def rates(table: Table) -> Figure:
 @styled
 def by_guideline(table: Table, ylabel: str, *, line: float | None = None) -> Figure:
     """Figures 3, 4 and 5: one point a group or pair. A `mean` column is drawn as a rule."""
-    figure, (ax,) = plots.panels(size=(8, 3.6))
+    figure, (ax,) = plots.panels(size=(WIDTH, 3.6))
     is_mean = table.frame["column"] == "mean"
     _points(table.frame[~is_mean], "guideline", ylabel, ax)
     if is_mean.any():
-        means = table.frame.loc[is_mean, "ours"].astype(float).to_numpy()
+        means = table.matrix()["mean"].astype(float)
         at = pd.RangeIndex(len(means))
         ax.hlines(means, at - 0.42, at + 0.42, "black", linewidth=1, label="guideline mean")
     if line is not None:
@@ -70,7 +71,7 @@ def by_guideline(table: Table, ylabel: str, *, line: float | None = None) -> Fig
 @styled
 def agreement(table: Table, limits: tuple[float, float]) -> Figure:
     """Agreement between groups, one heatmap a guideline."""
-    figure, axes = plots.panels(1, 4, size=(9.5, 2.5))
+    figure, axes = plots.panels(2, 2, size=(WIDTH, 4.8))
     cells = table.frame[table.frame["column"] != "mean"]
     for ax, (guideline, own) in zip(axes, cells.groupby("row"), strict=True):
         pairs = own["column"].str.split("-", expand=True).set_axis(["first", "second"], axis=1)
@@ -83,19 +84,20 @@ def agreement(table: Table, limits: tuple[float, float]) -> Figure:
 def heatmap(table: Table, rows: str, columns: str, *, decimals: int = 2) -> Figure:
     """A table's own matrix, for each profile."""
     profiles = table.by_profile()
-    figure, axes = plots.panels(1, len(profiles), size=(4.5 * len(profiles), 3.2))
+    figure, axes = plots.panels(1, len(profiles), size=(WIDTH, 3.2))
     for ax, (profile, own) in zip(axes, profiles, strict=True):
         matrix = own.matrix().rename_axis(index=rows, columns=columns)
-        plots.plot_heatmap(matrix, decimals=decimals, ax=ax).set(
-            title=profile and f"{profile} profile"
-        )
+        if matrix.isna().all(axis=None):
+            ax.text(0.5, 0.5, NOT_RUN, ha="center", transform=ax.transAxes)
+        plots.plot_heatmap(matrix, decimals=decimals, ax=ax)
+        ax.set(title=profile and f"ours, {PROFILE_NAMES[profile]}")
     return figure
 
 
 @styled
 def counts(table: Table) -> Figure:
     """Figure 10."""
-    figure, (ax,) = plots.panels(size=(6, 3))
+    figure, (ax,) = plots.panels(size=(WIDTH, 3))
     bars = table.matrix().plot.bar(ax=ax, color=list(COLOURS), rot=0, width=0.8, edgecolor="white")
     for container, hatch in zip(bars.containers, ("", "//", "..", "xx"), strict=True):
         ax.bar_label(container)
@@ -110,7 +112,7 @@ def counts(table: Table) -> Figure:
 def reference(table: Table) -> Figure:
     """Figure 6's published means, beside what needs no model."""
     cells = table.frame.assign(ours=table.frame["ours"].fillna(table.frame["paper"]))
-    figure, (ax,) = plots.panels(size=(8, 3.4))
+    figure, (ax,) = plots.panels(size=(WIDTH, 3.4))
     _points(
         cells, "group (across guidelines) or guideline (across groups)", "positive-class F1", ax
     )
@@ -125,13 +127,14 @@ def transfer_maps(table: Table) -> None:
         cells = own.frame[own.frame["column"].str.contains("→")]
         if cells.empty:
             continue
-        figure, axes = plots.panels(2, 4, size=(10, 5.2))
+        figure, axes = plots.panels(4, 2, size=(WIDTH, 9))
         for ax, (fixed, scores) in zip(axes, cells.groupby("row", sort=False), strict=True):
-            names = GUIDELINES if fixed in GROUPS else GROUPS
-            matrix = pd.DataFrame(scores["ours"].to_numpy(float).reshape(4, 4), names, names)
+            names = list(GUIDELINES if fixed in GROUPS else GROUPS)
+            pairs = pd.MultiIndex.from_frame(scores["column"].str.split("→", expand=True))
+            matrix = scores["ours"].set_axis(pairs).unstack().loc[names, names]
             matrix = matrix.rename_axis(index="trained on", columns="tested on")
             plots.plot_heatmap(matrix, limits=(0, 1), ax=ax).set(title=fixed)
-        figure.suptitle(f"{profile} profile")
+        figure.suptitle(f"ours, {PROFILE_NAMES[profile]}")
 
 
 @styled
@@ -139,10 +142,13 @@ def whole_corpus(table: Table) -> Figure:
     """Figure 7: F1 on each set of labels, and the spread between groups."""
     own = table.only(rows="^G", columns="^[FM][LC]$")
     sides = {"published": own.matrix("paper")}
-    sides |= {
-        f"ours, {p}": t.matrix() for p, t in own.by_profile() if t.frame["ours"].notna().any()
-    }
-    figure, axes = plots.panels(1, len(sides) + 1, size=(3.3 * len(sides) + 3.3, 2.8))
+    for profile, part in own.by_profile():
+        if part.frame["ours"].notna().any():
+            sides[f"ours, {PROFILE_NAMES[profile]}"] = part.matrix()
+    rows = len(sides) // 2 + 1
+    figure, axes = plots.panels(rows, 2, size=(WIDTH, 2.8 * rows))
+    if len(axes) > len(sides) + 1:
+        axes.pop().remove()
     for ax, (title, matrix) in zip(axes, sides.items(), strict=False):
         matrix = matrix.rename_axis(index="guideline", columns="group")
         plots.plot_heatmap(matrix, limits=(0.5, 0.8), ax=ax).set(title=f"BERT's F1, {title}")

@@ -1,5 +1,7 @@
 """Table 3's tests, and how they stand once labels are not taken to be independent."""
 
+from functools import cache
+
 import pandas as pd
 
 from perspectives_lib import metrics
@@ -24,16 +26,18 @@ def with_mc() -> Annotations:
     return load().with_labels(labels.assign(mc=labels["group"] == "MC"))
 
 
+def _chi_squares(data: Annotations) -> pd.DataFrame:
+    tests = {
+        name: metrics.chi_square(data, column, condition="guideline").set_index("guideline")
+        for name, column in ATTRIBUTES.items()
+    }
+    return cells(pd.DataFrame({name: test["p"] for name, test in tests.items()}).T)
+
+
 @aggregate("bias/table3")
 def chi_squares() -> pd.DataFrame:
     """χ² tests on the labels before they are made binary."""
-    p = {
-        name: metrics.chi_square(answers(), column, condition="guideline").set_index("guideline")[
-            "p"
-        ]
-        for name, column in ATTRIBUTES.items()
-    }
-    table = cells(pd.DataFrame(p).T)
+    table = _chi_squares(answers())
     return table.assign(level=table["ours"].map(level))
 
 
@@ -64,6 +68,24 @@ def clustered_binary() -> pd.DataFrame:
     return _clustered(load())
 
 
+@aggregate("bias/ladder")
+def ladder() -> pd.DataFrame:
+    """How many of Table 3's twelve tests are significant at 5%, as the analysis gets stricter."""
+    rungs = {
+        "χ²": "χ², as in the paper",
+        "by sentence": "Clustered by sentence",
+        "by sentence and annotator": "Clustered by sentence and annotator",
+        "by sentence and annotator, BH": "The same, with Benjamini–Hochberg",
+        "by sentence and annotator, Holm": "The same, with Holm",
+    }
+    counts = {}
+    for coding, data in {"original labels": answers(), "yes/no labels": load()}.items():
+        tests = stack(_chi_squares(data).assign(column="χ²"), _clustered(data))
+        significant = (tests["ours"] < 0.05).groupby(tests["column"]).sum()
+        counts[coding] = significant[list(rungs)].rename(rungs)
+    return cells(pd.DataFrame(counts))
+
+
 @aggregate("bias/interaction")
 def interactions() -> pd.DataFrame:
     """Direct tests on binary labels, clustered by sentence and annotator."""
@@ -92,6 +114,7 @@ def male_conservatives() -> pd.DataFrame:
 
 
 @aggregate("bias/mediation")
+@cache
 def mediation() -> pd.DataFrame:
     """Does age carry the male conservatives' higher rate? Two readings of age."""
     data = load().with_labels(load().labels.assign(middle=load().labels["age"] == "31–40"))

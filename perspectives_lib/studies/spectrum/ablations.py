@@ -8,7 +8,7 @@ import pandas as pd
 
 from perspectives_lib.models import Architecture
 from perspectives_lib.studies.options import Options
-from perspectives_lib.studies.spectrum.cells import gaps, read_cells
+from perspectives_lib.studies.spectrum.cells import gaps, on_shared_seeds, read_cells
 from perspectives_lib.studies.spectrum.grid import PENALTIES, RECOMMENDERS, SPECTRUM, Row, recorded
 
 HOOKS = f"{__package__}.hooks"
@@ -35,6 +35,15 @@ RELEASED = {
     "Majority, departure 1": _FIRST_ONLY,
     "Majority": _MAJORITY,
     "ShareREC": on_valnov(SPECTRUM["ShareREC"]),
+}
+_BOTH = RELEASED["Majority, departures 1 and 2"]
+BATCH_SIZES = {
+    "Majority, batch 8": _BOTH,
+    "Majority, batch 2": on_valnov(_BOTH, batch_size=2),
+}
+PER_ANNOTATOR = {
+    "PerAnnotator, departures 1 and 2": replace(_BOTH, architecture=Architecture("PerAnnotator")),
+    "PerAnnotator": on_valnov(SPECTRUM["PerAnnotator"]),
 }
 _MEDIUM = on_valnov(RECOMMENDERS["Complex/Medium"])
 _ACTIVATED = on_valnov(_MEDIUM, head_init=f"{HOOKS}:activated_logits")
@@ -93,11 +102,10 @@ def walk(options: Options) -> pd.DataFrame:
         *majority, blind, biased, last = steps
         if last.seeds and not (blind.seeds and biased.seeds):
             steps = [*majority, replace(last, row="everyone's labels and ids: ShareREC")]
-        seeds = [seed for seed in steps[0].seeds if all(seed in cell.seeds for cell in steps)]
-        steps = [replace(cell, seeds={seed: cell.seeds[seed] for seed in seeds}) for cell in steps]
+        steps = on_shared_seeds(steps)
         results.append(steps[0].summary(steps[0].f1().mean(axis=1)))
         results += [{"row": b.row, "column": task} | b.minus(a) for a, b in pairwise(steps)]
-    return pd.DataFrame(results).drop(columns="seeds")
+    return pd.DataFrame(results)
 
 
 def equation_1(options: Options) -> pd.DataFrame:

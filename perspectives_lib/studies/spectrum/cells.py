@@ -1,13 +1,13 @@
 """The recorded runs behind one cell of a table."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from perspectives_lib.metrics import f1_interval
+from perspectives_lib.metrics.model_intervals import OVER_ANNOTATORS, coded_f1_interval
 from perspectives_lib.metrics.scores import score, scores_from_counts
 from perspectives_lib.studies.options import Options
 from perspectives_lib.studies.spectrum import grid
@@ -53,33 +53,55 @@ class Cell:
 
     def codes(self, seed: int) -> np.ndarray:
         """One seed's class positions, test items in rows and annotators in columns."""
-        rows, names = self.predictions(seed), self.seeds[seed][0].classes[self.task]
-        items = labels_of(self.task, "test").items.index
-        wide = rows.assign(label=pd.Index(names).get_indexer(rows["label"]))
-        wide = wide.pivot(index="item", columns="annotator", values="label")
-        return wide.loc[items, list(ANNOTATORS)].to_numpy()
+        items, people = labels_of(self.task, "test").items.index, pd.Index(ANNOTATORS)
+        matrix = np.full((len(items), len(people)), -1)
+        for record in self.seeds[seed]:
+            logits, codes = record.logits["test"], record.codes(decoder=self.decoder)[self.task]
+            rows = items.get_indexer(logits["item"])
+            if logits["annotator"]:
+                matrix[rows, people.get_indexer(logits["annotator"])] = codes
+            elif record.spec.annotator:
+                matrix[rows, people.get_loc(record.spec.annotator)] = codes
+            else:
+                matrix[rows] = codes[:, None]
+        return matrix
 
     @property
     def encoder(self) -> str | None:
         """The encoder of the runs, if there are any."""
         return next((records[0].spec.encoder for records in self.seeds.values()), None)
 
-    def minus(self, other: "Cell", over: str = "overall") -> dict[str, Any]:
+    def minus(
+        self, other: "Cell", over: str = "overall", *, relative: bool = False
+    ) -> dict[str, Any]:
         """The paired difference in F1 on the seeds that both have, with its interval.
 
-        ValNov's conclusions share premises, so it is resampled by premise.
+        `relative` gives it in per cent of the other's F1. ValNov's conclusions share premises, so
+        it is resampled by premise.
         """
         seeds = self.seeds_shared_with(other)
         if not seeds:
             return {"n": 0}
-        gap = f1_interval(
-            labels_of(self.task, "test"),
-            [self.predictions(seed) for seed in seeds],
-            minus=[other.predictions(seed) for seed in seeds],
-            over=over,
-            cluster=CLUSTERS[TASKS[self.task]],
-        )
-        return {"ours": gap.pop("estimate"), **gap, "n": len(seeds), "encoder": self.encoder}
+        test = labels_of(self.task, "test")
+        item, annotator = test.codes()[["item", "annotator"]].to_numpy().T
+        models = [[cell.codes(seed)[item, annotator] for seed in seeds] for cell in (self, other)]
+        cluster = CLUSTERS[TASKS[self.task]]
+        gap = coded_f1_interval(test, models, over=over, cluster=cluster, relative=relative)
+
+        first, second = (OVER_ANNOTATORS[over](c.f1().loc[seeds], axis=1) for c in (self, other))
+        by_seed = 100 * (first / second - 1) if relative else first - second
+        return self.difference(gap, by_seed)
+
+    def difference(self, interval: dict[str, float], by_seed: np.ndarray) -> dict[str, Any]:
+        """A table cell's values, from a paired interval and each seed's own difference."""
+        return {
+            "ours": interval["estimate"],
+            "low": interval["low"],
+            "high": interval["high"],
+            "n": len(by_seed),
+            "encoder": self.encoder,
+            "seeds": tuple(by_seed.tolist()),
+        }
 
     def seeds_shared_with(self, other: "Cell") -> list[int]:
         """The seeds that both cells have, with the same encoder."""
@@ -108,6 +130,12 @@ def read_cells(rows: dict[str, grid.Row], options: Options) -> Iterator[Cell]:
         for task, dataset in TASKS.items():
             if dataset in records:
                 yield Cell(name, task, records[dataset], row.decoder)
+
+
+def on_shared_seeds(cells: list[Cell]) -> list[Cell]:
+    """The cells, cut to the seeds that all of them have with one encoder."""
+    seeds = [s for s in cells[0].seeds if all(s in cells[0].seeds_shared_with(c) for c in cells)]
+    return [replace(cell, seeds={seed: cell.seeds[seed] for seed in seeds}) for cell in cells]
 
 
 def gaps(pairs: dict[str, tuple[grid.Row, grid.Row]], options: Options) -> pd.DataFrame:

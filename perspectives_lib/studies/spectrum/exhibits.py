@@ -15,6 +15,7 @@ from perspectives_lib.studies.spectrum import (
     datasets,
     extensions,
     grid,
+    rescoring,
     sizes,
     tables,
 )
@@ -90,6 +91,31 @@ EXHIBITS = {
         ),
     ),
     "released": trained("Majority as released, on ValNov", ablations.RELEASED, needs_labels=True),
+    "batch-size": trained(
+        "Majority with departures 1 and 2, by batch size",
+        ablations.BATCH_SIZES,
+        partial(tables.beside_table3, ablations.BATCH_SIZES),
+        needs_labels=True,
+    ),
+    "per-annotator": trained(
+        "PerAnnotator as released, on ValNov",
+        ablations.PER_ANNOTATOR,
+        partial(tables.beside_table3, ablations.PER_ANNOTATOR),
+        needs_labels=True,
+    ),
+    "departure6": trained(
+        "What scoring at batch 2 does to F1 (departure 6)",
+        rescoring.RECOMMENDERS,
+        rescoring.departure_6,
+        needs_labels=True,
+    ),
+    "fingerprint": trained(
+        "Distance from the published Table 6, in points of F1",
+        rescoring.MAJORITIES | rescoring.RECOMMENDERS,
+        rescoring.fingerprint,
+        decimals=1,
+        needs_labels=True,
+    ),
     "medium": trained("The Medium combiner as released, on ValNov", ablations.MEDIUM),
     "ablations": trained(
         "What each departure does to F1",

@@ -1,11 +1,13 @@
 """Past the paper's limits: adapters for many annotators, and a newcomer from a few labels."""
 
+import numpy as np
 import pandas as pd
 
-from perspectives_lib.metrics import f1_interval
+from perspectives_lib.data import Annotations
+from perspectives_lib.metrics import f1_interval, score
 from perspectives_lib.models import Architecture
 from perspectives_lib.studies.options import Options
-from perspectives_lib.studies.spectrum.cells import gaps, read_cells
+from perspectives_lib.studies.spectrum.cells import gaps, on_shared_seeds, read_cells
 from perspectives_lib.studies.spectrum.datasets import ANNOTATORS, labels_of
 from perspectives_lib.studies.spectrum.grid import PROFILES, SPECTRUM, Row
 
@@ -41,10 +43,14 @@ def adapter_gaps(options: Options) -> pd.DataFrame:
     return gaps({f"adapters minus {name}": (own, ADAPTERS[name]) for name in others}, options)
 
 
+def _f1_by_seed(test: Annotations, predictions: list[pd.DataFrame]) -> np.ndarray:
+    return np.array([score(test, table).overall.item() for table in predictions])
+
+
 def newcomers(options: Options) -> pd.DataFrame:
     """On Concreteness: the mean F1 over the five left-out annotators, and its gain over k = 0."""
-    *held_out, trained = cells = list(read_cells(NEWCOMER_ROWS, options))
-    seeds = [seed for seed in trained.seeds if all(seed in cell.seeds for cell in cells)]
+    *held_out, trained = on_shared_seeds(list(read_cells(NEWCOMER_ROWS, options)))
+    seeds = list(trained.seeds)
     tables = {
         f"k={k}": [
             pd.concat(cell.seeds[seed][0].predictions(f"k={k}") for cell in held_out)
@@ -52,13 +58,15 @@ def newcomers(options: Options) -> pd.DataFrame:
         ]
         for k in KS
     } | {"trained with all their labels": [trained.predictions(seed) for seed in seeds]}
-    results = []
+    results, test = [], labels_of(trained.task, "test")
     for row, predictions in tables.items():
         for column, minus in {"F1": None, "gain over k=0": tables["k=0"]}.items():
             if predictions is minus:
                 continue
             cell = {"row": row, "column": column, "n": len(seeds), "encoder": trained.encoder}
             if seeds:
-                cell |= f1_interval(labels_of(trained.task, "test"), predictions, minus=minus)
+                cell |= f1_interval(test, predictions, minus=minus)
+                by_seed = _f1_by_seed(test, predictions)
+                cell["seeds"] = tuple(by_seed - _f1_by_seed(test, minus) if minus else by_seed)
             results.append(cell)
     return pd.DataFrame(results).rename(columns={"estimate": "ours"})

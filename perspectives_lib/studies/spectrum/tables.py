@@ -9,6 +9,7 @@ from perspectives_lib.data import Annotations
 from perspectives_lib.metrics import fleiss_kappa
 from perspectives_lib.studies.exhibit import cells
 from perspectives_lib.studies.options import Options
+from perspectives_lib.studies.published import published
 from perspectives_lib.studies.spectrum import datasets, grid
 from perspectives_lib.studies.spectrum.cells import gaps, read_cells
 from perspectives_lib.studies.spectrum.datasets import ANNOTATORS, EXAMPLE, TASKS
@@ -17,6 +18,14 @@ from perspectives_lib.studies.spectrum.datasets import ANNOTATORS, EXAMPLE, TASK
 def averages(rows: dict[str, grid.Row], options: Options) -> pd.DataFrame:
     """Annotator-average test F1: Tables 7 and 8, and the trained part of Table 3."""
     return pd.DataFrame(cell.summary(cell.f1().mean(axis=1)) for cell in read_cells(rows, options))
+
+
+def beside_table3(rows: dict[str, grid.Row], options: Options) -> pd.DataFrame:
+    """As `averages`, with the published score of each row's architecture."""
+    ours = averages(rows, options)
+    ours["architecture"] = [rows[name].architecture.name for name in ours["row"]]
+    theirs = published("spectrum/table3").rename(columns={"row": "architecture"})
+    return ours.merge(theirs, on=["architecture", "column"]).drop(columns="architecture")
 
 
 def against(rows: dict[str, grid.Row], reference: str, options: Options) -> pd.DataFrame:

@@ -1,0 +1,33 @@
+"""Which page of the book shows what."""
+
+from perspectives_lib.studies.claims_table import ClaimsTable
+
+# Each notebook, and the exhibits on it that the front page or the coverage table points to.
+_NOTEBOOKS = {
+    "spectrum_architectures": "fig1",
+    "spectrum_data": "table1 table2",
+    **{f"spectrum_table{number}": f"table{number}" for number in range(3, 9)},
+    "spectrum_gain": "released",
+    "spectrum_annotator_use": "kappa",
+    "bias_design": "fig1 table1 table2 guidelines",
+    "bias_rates": "fig2 fig3",
+    "bias_tests": "table3",
+    "bias_agreement": "fig4 fig5",
+    "bias_examples": "table7 table8 table9 table10 table11",
+    "bias_pilot": "fig10 table12 table14",
+    "bias_firmness": "firmness",
+    "bias_cross_topic": "fig6 table4 table13 table15",
+    "bias_whole_corpus": "fig7 table5",
+}
+# From the front page, for a name such as "spectrum/table3".
+ADDRESSES = {
+    f"{notebook.split('_')[0]}/{exhibit}": f"notebooks/{notebook}.html"
+    for notebook, exhibits in _NOTEBOOKS.items()
+    for exhibit in exhibits.split()
+}
+
+
+def evidence_pages(claims: ClaimsTable) -> dict[str, str]:
+    """The page with the evidence, for each exhibit that a study's claims point to."""
+    study = claims.name.partition("/")[0]
+    return {see: ADDRESSES[f"{study}/{see}"] for see in claims.frame["see"]}

@@ -1,0 +1,183 @@
+"""What the recorded runs show, and what the pages say in fixed words about the fixed labels.
+
+The pages compute whatever depends on runs. These tests read a fixed number of seeds, so further
+runs leave them true.
+"""
+
+from functools import cache
+
+import pytest
+
+from perspectives_lib.studies import Study
+
+VALNOV = ["Validity", "Novelty"]
+pytestmark = [pytest.mark.usefixtures("real_data"), pytest.mark.xdist_group("conclusions")]
+
+
+@cache
+def all_layers(name):
+    return Study(profile="paper", seeds=3).table(f"spectrum/{name}").only(columns="Val|Nov")
+
+
+@cache
+def top_layer(name, seeds=10):
+    return Study(seeds=seeds).table(f"spectrum/{name}")
+
+
+@cache
+def bias(name):
+    return Study().table(f"bias/{name}")
+
+
+def above_published(table):
+    return table.matrix() - table.matrix("paper")
+
+
+def test_sharerec_reproduces_and_majority_is_far_stronger_than_published():
+    above = above_published(all_layers("table3"))
+    assert (above.loc["ShareREC"].abs() < 3).all()
+    assert (above.loc["Majority"] > 10).all()
+    assert (above_published(top_layer("table3")).loc["PerAnnotator", VALNOV] > 10).all()
+
+
+def test_the_headline_is_ruled_out_though_sharerec_leads_in_every_seed():
+    claims = all_layers("claims").only(rows="^ShareREC beats Majority(?:$| by)").frame
+    assert claims["verdict"].tolist() == ["not reproduced"] * 3
+    assert claims["paper"].tolist() == [18.32, 18.57, 42.72]
+    assert (claims["seeds"].explode() > 0).all()
+    f1 = all_layers("table3").matrix()["Novelty"]
+    assert claims["ours"].iloc[2] == pytest.approx(100 * (f1["ShareREC"] / f1["Majority"] - 1))
+
+
+def test_the_departures_give_the_published_majority_at_batch_8_only():
+    assert (above_published(all_layers("batch-size")).loc["Majority, batch 8"].abs() < 3).all()
+    above = above_published(top_layer("batch-size"))
+    assert (above.loc["Majority, batch 8"].abs() < 3).all()
+    assert (above.loc["Majority, batch 2"] > 5).all()
+
+
+def test_table_6_points_to_both_departures_and_to_batch_8():
+    distances = all_layers("fingerprint").matrix()
+    assert (distances.filter(like="Majority", axis=0).idxmin() == "Majority, both, batch 8").all()
+    at_8, at_2 = (distances.loc[f"ShareREC, scored at batch {size}"] for size in (8, 2))
+    assert (at_8 < at_2).all()
+
+
+def test_most_of_the_walk_lies_in_the_baseline():
+    for walk in (all_layers("walk"), top_layer("walk")):
+        steps = walk.matrix()[1:]
+        assert (steps[:2].sum() > 0.75 * steps.sum()).all()
+
+
+def test_departures_1_to_4_lower_both_tasks_and_7_does_not():
+    effects = top_layer("ablations")
+    assert effects.only(rows="departure [1-4]$").frame.eval("ours < -4").all()
+    assert effects.only(rows="departure 7").frame.eval("low < 0 < high").all()
+
+
+def test_equation_1_moves_the_encoders_only_as_a_sum():
+    distances = top_layer("equation1", 3).matrix()["Distance"]
+    ratios = distances / distances["λ=0.0"]
+    assert ratios.filter(like="mean").between(0.98, 1.02).all()
+    assert ratios["λ=-0.5 (sum)"] > 10
+    assert (ratios.filter(regex=r"=\d.*sum") < 0.05).all()
+
+
+def test_sharerec_alone_ignores_the_annotator():
+    lost = top_layer("permuted", 3).matrix()
+    assert lost.loc["ShareREC"].max() < 0.5
+    assert lost.drop(["ShareREC", "Majority"]).mean(axis=1).min() > 1
+
+
+def test_no_recommender_differs_clearly_from_the_papers_choice():
+    assert top_layer("table7-gaps").frame.eval("low < 0 < high").all()
+
+
+def test_what_the_pages_say_of_the_first_papers_own_numbers():
+    labels = top_layer("table2").matrix()
+    assert (labels.loc[["Validity Train", "Novelty Train"]].idxmin(axis=1) == "#5").all()
+    assert top_layer("humans").matrix().iloc[1].idxmin() == "Concreteness"
+    table4, table7, table8 = (top_layer(f"table{n}", 1).matrix("paper") for n in (4, 7, 8))
+    assert (table4.filter(like="Min").idxmax() == "ShareREC").all()
+    assert (table7.loc["Complex/DeepCross"] - table7.loc["Complex/Simple"]).between(0, 1).all()
+    lambdas = table8.filter(regex=r"\d$", axis=0)
+    assert (lambdas.max() - lambdas.min() < 2).all()
+
+
+def test_what_the_pages_say_of_sizes():
+    sizes, memory = top_layer("fig1").matrix(), top_layer("adapter-memory").matrix()["500"]
+    assert (sizes["Other weights (M)"] < 0.03 * sizes["Encoder weights (M)"]).all()
+    assert memory["ShareREC"] < memory["SepREC, adapters"] < memory["SepREC"] / 50
+
+
+def test_male_conservatives_accept_more_under_g2_to_g4_and_all_least_under_g4():
+    gaps, rates = bias("fig3"), bias("fig2").only(rows="^G", columns="^[FM][LC]$")
+    assert (gaps.matrix("low").loc["G1"] < 0).all()
+    assert (gaps.matrix("higher").drop(index="G1").filter(like="MC") == "MC").all(axis=None)
+    assert (rates.matrix().idxmin() == "G4").all()
+    assert (bias("mc").matrix("low").iloc[:, 0] > 0).tolist() == [False, True, True, True]
+
+
+def test_the_interaction_holds_and_rests_on_one_group():
+    p = bias("interaction").matrix()["p"]
+    assert p[["guideline × group", "guideline × MC"]].max() < 0.05
+    assert (
+        p[["group, without MC", "age, given group", "guideline × group, without MC"]].min() > 0.05
+    )
+
+
+def test_the_ladder_of_corrections():
+    assert bias("ladder").matrix().to_dict("list") == {
+        "original labels": [8, 8, 7, 1, 1],
+        "yes/no labels": [8, 8, 7, 6, 1],
+    }
+    holm = bias("clustered").matrix()["by sentence and annotator, Holm"]
+    assert holm.index[holm < 0.05].tolist() == ["Political spectrum, G3"]
+    assert (
+        bias("clustered-binary").matrix()["by sentence and annotator, BH"].between(0.04, 0.05).sum()
+        > 3
+    )
+
+
+def test_age_mediates_nothing_as_a_scale_and_little_as_one_band():
+    effects = bias("mediation").matrix()
+    scale, band = effects["Mediated"] / effects["Total"]
+    assert abs(scale) < 0.03
+    assert 0.06 < band < 0.25
+
+
+def test_who_agrees():
+    between, original = bias("fig4").matrix(), bias("fig5").matrix()
+    assert between["mean"].idxmax() == "G3"
+    assert between["mean"].max() < 0.3
+    assert between.idxmin(axis=1).str.contains("MC").all()
+    assert original.idxmax(axis=1).isin(["FL", "ML"]).sum() == 3
+    assert (original.loc["G3"] > 0.4).tolist() == [True, True, False, False]
+
+
+def test_always_positive_beats_every_published_mean():
+    reference = bias("reference")
+    always = reference.matrix()["Always positive"]
+    assert (always > reference.matrix("paper")["Published model mean"]).all()
+    assert always[["FL", "ML", "FC", "MC"]].idxmax() == "MC"
+    assert always.filter(like="G").idxmin() == "G4"
+
+
+def test_the_examples_the_pilot_and_the_published_table_5():
+    easy = bias("table7")
+    differing = ["sentence 317", "G2", "Accept / Con", "Accept / Pro"]
+    assert easy.differences().to_numpy().tolist() == [differing]
+    assert easy.frame["note"].dropna().str[4:].tolist() == [
+        "MC",
+        "MC",
+        "FL",
+        "MC",
+        "MC",
+        "ML",
+        "FC",
+    ]
+    assert bias("fig10").differences().empty
+    assert bias("table14").only(columns="mean").differences().empty
+    assert bias("table12").matrix().loc["mean"].idxmax() == "FL"
+    printed = bias("table5").matrix("paper")
+    assert (printed["MC"] == printed.min(axis=1)).all()

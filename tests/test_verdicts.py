@@ -1,0 +1,61 @@
+"""The verdict rule, and the intervals that it reads."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from perspectives_lib.book.simulation import SEED_EFFECTS, interval_coverage
+from perspectives_lib.metrics.intervals import seed_bootstrap
+from perspectives_lib.studies.claims_table import is_indicative
+from perspectives_lib.studies.verdicts import strongest, verdict, verdict_of_no_effect
+
+
+@pytest.mark.parametrize("profile", ["paper", "laptop"])
+@pytest.mark.parametrize(
+    ("low", "high", "published", "expected"),
+    [
+        (1, 12, 10, "reproduced"),
+        (11, 15, 10, "reproduced"),
+        (1, 5, 10, "smaller than published"),
+        (-1, 12, 10, "inconclusive"),
+        (-1, 5, 10, "not reproduced"),
+        (-5, -1, 10, "not reproduced"),
+        (1, 2, None, "reproduced"),
+        (-3, 1, None, "inconclusive"),
+        (-3, 0, None, "not reproduced"),
+    ],
+)
+def test_the_rule_is_the_same_in_both_profiles(low, high, published, expected, profile):
+    assert verdict({"low": low, "high": high, "n": 3}, published, profile) == expected
+    assert verdict({"low": low, "high": high, "n": 2}, published, profile) == "not tested"
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "expected"),
+    [(-1, 2, "reproduced"), (-9, 9, "inconclusive"), (1, 2, "not reproduced")],
+)
+def test_a_wide_interval_does_not_confirm_that_a_cause_explains_nothing(low, high, expected):
+    assert verdict_of_no_effect({"low": low, "high": high}, whole=10) == expected
+
+
+def test_all_layers_decide_once_they_have_three_seeds_and_the_rest_is_indicative():
+    top = [("a", "laptop", 10), ("b", "laptop", 10), ("c", "laptop", 0), ("d", "laptop", None)]
+    full = [("a", "paper", 2), ("b", "paper", 3), ("c", "paper", 1), ("d", "paper", None)]
+    evidence = pd.DataFrame(top + full, columns=["row", "profile", "n"]).assign(column="F1")
+    best = strongest(evidence)
+    assert best["profile"].tolist() == ["laptop", "paper", "paper", "laptop"]
+    assert is_indicative(best.assign(verdict="reproduced")).tolist() == [True, False, False, False]
+
+
+def test_where_only_seeds_vary_the_interval_is_students():
+    scores = [62.0, 44.0, 36.7]
+    values = [np.tile([score, 1], (20, 1)) for score in scores]
+    ours = seed_bootstrap(values, lambda sums: (sums[..., 0] / sums[..., 1]).mean(-1), range(20))
+    theirs = stats.ttest_1samp(scores, 0).confidence_interval()
+    assert (ours["low"], ours["high"]) == pytest.approx(theirs)
+
+
+def test_with_three_unstable_seeds_it_keeps_its_level_where_resampling_them_does_not():
+    held = interval_coverage(SEED_EFFECTS["Seeds vary by 10 points"], seeds=3)
+    assert held["resampling"] < 90 < 93 < held["ours"]
