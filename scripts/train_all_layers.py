@@ -1,0 +1,49 @@
+"""Train the all-layer runs that the book lacks, the most telling first.
+
+It can be stopped and started again: finished runs are kept, and long ones resume from checkpoints.
+"""
+
+import argparse
+import logging
+import sys
+
+from perspectives_lib.studies.options import Options
+from perspectives_lib.studies.spectrum import ablations, datasets, grid, tables
+from perspectives_lib.training import RunSpec, sweep
+
+GERMAN = "FacebookAI/xlm-roberta-base"
+VALNOV = {name: ablations.on_valnov(row) for name, row in grid.SPECTRUM.items()}
+CONCRETENESS = tables.on_concreteness(grid.SPECTRUM)
+# Each row with its number of seeds, in the order of training.
+QUEUE = [
+    (VALNOV["SepHeads"], 3),
+    (ablations.ABLATIONS["SepHeads, departure 3"][0], 3),
+    (ablations.PER_ANNOTATOR["PerAnnotator, departures 1 and 2"], 3),
+    (ablations.BATCH_SIZES["Majority, batch 2"], 3),
+    (ablations.BATCH_SIZES["Majority, batch 8"], 10),
+    *((CONCRETENESS[name], 3) for name in ("Majority", "ShareREC", "SepHeads")),
+    (VALNOV["PerAnnotator"], 3),
+    (VALNOV["SepREC"], 1),
+]
+
+
+def queued() -> list[RunSpec]:
+    """Every run of the queue. Concreteness keeps the encoder of its recorded runs."""
+    specs = []
+    for row, seeds in QUEUE:
+        encoder = GERMAN if row.datasets == ("concreteness",) else None
+        specs += grid.runs({"": row}, Options(profile="paper", seeds=seeds, encoder=encoder))
+    return specs
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--jobs", type=int, help="worker processes; by default one a GPU, or one")
+    jobs, options = parser.parse_args().jobs, Options()
+    logging.basicConfig(format="%(message)s", level=logging.INFO)
+    outcome = sweep(queued(), datasets.load_all(options), options.store, jobs=jobs)
+    sys.exit(bool(outcome.failed))
+
+
+if __name__ == "__main__":
+    main()
