@@ -22,5 +22,6 @@ sphinx:
     nb_execution_show_tb: true
     nb_output_stderr: remove
     nb_render_markdown_format: myst
+    html_context: {default_mode: auto}
     html_theme_options: {navbar_persistent: []}
     myst_heading_anchors: 3

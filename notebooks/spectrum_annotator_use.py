@@ -24,7 +24,7 @@ jobs = None  # worker processes
 scheduler = None  # a Dask scheduler's address
 
 # %% tags=["hide-input"]
-from perspectives_lib.book import keys
+from perspectives_lib.book import conclusions, keys
 from perspectives_lib.studies import Study, reading
 from perspectives_lib.studies.spectrum import figures
 
@@ -52,9 +52,6 @@ keys.SPECTRUM
 # %%
 permuted = study.table("spectrum/permuted")
 permuted
-
-# %% tags=["remove-input"]
-reading.extremes(permuted.only(rows="Per|Sep"), "For PerAnnotator, SepREC and SepHeads, the loss")
 
 # %% [markdown]
 # ## Predicted agreement
@@ -117,4 +114,4 @@ figure = figures.comparison(controls)
 reading.gap(controls, "ShareREC", "Annotator-blind")
 
 # %% tags=["remove-input"]
-reading.extremes(permuted.only(rows="ShareREC"), "Its loss from permuted ids")
+conclusions.annotator_use(permuted.only(rows="^(?!Majority)"))

@@ -87,8 +87,8 @@ keys.SPECTRUM
 # %% [markdown]
 # ## Majority as released
 #
-# *As released* means our own model with departures 1 and 2 built in. The published Majority varies by
-# almost eight points between seeds on Validity, so read each seed, and not only the mean.
+# *As released* means our own model with departures 1 and 2 built in. On Validity the published Majority
+# has a standard deviation of almost eight points, so a close mean can be chance. Read each seed too.
 
 # %%
 released = study.table("spectrum/released")
@@ -108,7 +108,7 @@ reading.gap(released, "Majority", "Majority, departures 1 and 2")
 # - **For 2:** it is the code's default ([`run.py`, line 181](https://github.com/phhei/RelatePerspectives-sweetspots/blob/47ce77d81bf7eefef8b74a3992a4426e6ae5076a/run.py#L181)),
 #   and the released configurations do not change it.
 #
-# Here are both. Everywhere else in this chapter the batch is 8.
+# Here are both. Wherever a row does not say otherwise, Majority's batch is 8.
 
 # %%
 batch_sizes = study.table("spectrum/batch-size")
@@ -127,7 +127,10 @@ reading.against_published(batch_sizes)
 # The recommenders' rows need no new training. We rescore their predictions as departure 6 would: listed
 # annotator by annotator within each batch, and read back as if batches held 8 items. That is right at
 # a batch of 8, and scrambles the annotators at 2. This rescoring is our own reconstruction of the
-# function, and not the authors' code. A distance has no interval, so small differences mean little.
+# function, and not the authors' code.
+#
+# Read the distances with care. They have no interval, so small differences mean little. Majority's
+# largely repeat the means above. And a top-layer model differs from the paper's in any case.
 
 # %%
 fingerprint = study.table("spectrum/fingerprint")

@@ -29,7 +29,7 @@ jobs = None  # worker processes
 scheduler = None  # a Dask scheduler's address
 
 # %% tags=["hide-input"]
-from perspectives_lib.book import findings, keys
+from perspectives_lib.book import conclusions, keys
 from perspectives_lib.studies import Study, reading
 from perspectives_lib.studies.spectrum import figures
 
@@ -95,7 +95,7 @@ claims
 # ## Conclusion
 
 # %% tags=["remove-input"]
-reading.Prose(f"Counting each task as one test, the verdicts are {findings.tally(claims.frame)}.")
+conclusions.verdicts(claims)
 
 # %% [markdown]
 # [A later chapter](spectrum_gain.ipynb) asks where the published lead comes from.

@@ -1,19 +1,51 @@
-"""Computed sentences that one page alone needs. `studies.reading` has the general ones."""
+"""Computed sentences that are particular to a page. `studies.reading` has the general ones."""
 
 import pandas as pd
 
-from perspectives_lib.studies import Study
+from perspectives_lib.studies import Study, Table
+from perspectives_lib.studies.claims_table import verdict_text
 from perspectives_lib.studies.reading import Prose, listed, per_profile, trained
 from perspectives_lib.studies.spectrum import grid
 from perspectives_lib.studies.spectrum.ablations import WALK
 from perspectives_lib.studies.spectrum.datasets import NAMES
 from perspectives_lib.studies.table import seed_count
 
+# Permuted ids must cost a model more than this, in F1, for it to count as using them.
+LEAST_LOSS = 1
 ONE_ENCODER, AN_ENCODER_EACH = ["ShareREC", "SepHeads", "Majority"], ["PerAnnotator", "SepREC"]
 
 
 def _matrix(cells: pd.DataFrame) -> pd.DataFrame:
     return trained(cells).pivot(index="row", columns="column", values="ours")
+
+
+def by_task(words: pd.Series, tasks: pd.Series) -> str:
+    """As in "a on Validity and Novelty; b on Concreteness"."""
+    return "; ".join(f"{word} on {listed(own)}" for word, own in tasks.groupby(words, sort=False))
+
+
+def verdicts(claims: Table) -> Prose:
+    """One line a claim, with its verdict on each task."""
+    lines = [
+        f"- **{claim}:** {by_task(own.apply(verdict_text, axis=1), own['column'])}."
+        for claim, own in claims.frame.groupby("row", sort=False)
+    ]
+    return Prose("\n".join(lines))
+
+
+def use_of_the_id(lost: pd.DataFrame) -> str:
+    """Whether a model "uses" who is labelling, from the F1 that permuted ids cost it."""
+    return "uses" if lost["ours"].max() > LEAST_LOSS else "hardly uses"
+
+
+@per_profile
+def annotator_use(cells: pd.DataFrame) -> list[str]:
+    """For each model, whether it uses who is labelling."""
+    return [
+        f"{model} {use_of_the_id(lost)} who is labelling: permuted ids cost it up to "
+        f"{lost['ours'].max():z.1f} points ({seed_count(lost)})."
+        for model, lost in trained(cells).groupby("row", sort=False)
+    ]
 
 
 @per_profile
@@ -36,8 +68,10 @@ def nearest(cells: pd.DataFrame) -> list[str]:
     names = cells["row"].str.partition(", ")
     for model, own in cells.assign(variant=names[2]).groupby(names[0], sort=False):
         if own["variant"].nunique() > 1:
-            best = own.sort_values("ours").drop_duplicates("column").sort_index()
-            found = listed(f"“{cell.variant}” on {cell.column}" for cell in best.itertuples())
+            best = own.loc[
+                own.astype({"ours": float}).groupby("column", sort=False)["ours"].idxmin()
+            ]
+            found = by_task("“" + best["variant"] + "”", best["column"])
             sentences.append(f"{model}: the nearest is {found} ({seed_count(own)}).")
     return sentences
 
@@ -62,12 +96,12 @@ def distances(cells: pd.DataFrame) -> list[str]:
     own = cells[cells["column"] == "Distance"].set_index("row")["ours"]
     if "λ=0.0" not in own:
         return []
-    ratios = own / own["λ=0.0"]
+    change = own / own["λ=0.0"] - 1
     return [
-        f"As a {reading}, the penalty leaves {found.min():.3g} to {found.max():.3g} times the "
-        "distance at λ = 0."
+        f"As a {reading}, the penalty changes the distance by {found.min():+,.1%} to "
+        f"{found.max():+,.1%}."
         for reading in ("mean", "sum")
-        if len(found := ratios.filter(like=reading))
+        if len(found := change.filter(like=reading))
     ]
 
 

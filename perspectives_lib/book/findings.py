@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from perspectives_lib.book.conclusions import by_task, use_of_the_id
 from perspectives_lib.book.pages import ADDRESSES, evidence_pages
 from perspectives_lib.studies import Study, Table
 from perspectives_lib.studies.claims_table import ClaimsTable, anchor, verdict_text
@@ -13,11 +14,8 @@ from perspectives_lib.studies.spectrum.claims import LEAD, VALNOV
 from perspectives_lib.studies.table import MOST_SEEDS_PRINTED, seed_count
 from perspectives_lib.studies.verdicts import INCONCLUSIVE, NOT_REPRODUCED, VERDICTS, strongest
 
-# Permuted ids must cost a model more than this, in F1, for it to count as using them.
-USES_THE_ID = 1
 
-
-def best_cells(table: Table, row: str, tasks: tuple[str, ...] = VALNOV) -> pd.DataFrame:
+def _best_cells(table: Table, row: str, tasks: tuple[str, ...] = VALNOV) -> pd.DataFrame:
     """A row's cells on some tasks, each from the strongest runs. Empty if there are none."""
     cells = strongest(table.frame)
     return trained(cells[(cells["row"] == row) & cells["column"].isin(tasks)])
@@ -99,7 +97,7 @@ class Findings:
     def departures(self) -> str:
         """Majority as the released code trains and decodes it, at both batch sizes."""
         table = self.study.table("spectrum/batch-size")
-        at_8, at_2 = (best_cells(table, f"Majority, batch {size}") for size in (8, 2))
+        at_8, at_2 = (_best_cells(table, f"Majority, batch {size}") for size in (8, 2))
         where = self._link("departs from their paper", ADDRESSES["spectrum/released"])
         text = f"The authors' code {where} in two places that affect Majority and not ShareREC."
         if at_8.empty:
@@ -116,13 +114,12 @@ class Findings:
     def annotator_use(self) -> str:
         """What ShareREC loses when it is told the wrong annotator."""
         table = self.study.table("spectrum/permuted")
-        lost = best_cells(table, "ShareREC", ("Concreteness", *VALNOV))
+        lost = _best_cells(table, "ShareREC", ("Concreteness", *VALNOV))
         if lost.empty:
             return "**Whether ShareREC uses who is labelling has not been tested.**"
-        uses = "uses" if lost["ours"].max() > USES_THE_ID else "hardly uses"
         told = self._link("Told the wrong person", ADDRESSES["spectrum/kappa"])
         return (
-            f"**ShareREC {uses} who is labelling.** {told}, it loses at most "
+            f"**ShareREC {use_of_the_id(lost)} who is labelling.** {told}, it loses at most "
             f"{max(lost['ours'].max(), 0):.1f} points ({_basis(lost)})."
         )
 
@@ -130,9 +127,9 @@ class Findings:
         """The findings on Heinisch et al. 2023."""
         table3 = self.study.table("spectrum/table3")
         return [
-            _scores("ShareREC", best_cells(table3, "ShareREC")),
+            _scores("ShareREC", _best_cells(table3, "ShareREC")),
             self.lead("Its large lead over Majority", VALNOV),
-            _scores("Majority", best_cells(table3, "Majority")),
+            _scores("Majority", _best_cells(table3, "Majority")),
             self.departures(),
             self.lead("The smaller lead on a third, German task", ("Concreteness",)),
             self.annotator_use(),
@@ -179,8 +176,8 @@ def encoders(study: Study) -> Prose:
     cells = trained(study.table("spectrum/table3").frame)
     if cells.empty:
         return Prose("No model has been trained yet.")
-    tasks = cells.groupby("encoder", sort=False)["column"].unique()
-    used = "; ".join(f"`{encoder}` on {listed(own)}" for encoder, own in tasks.items())
+    cells = cells.drop_duplicates(["encoder", "column"])
+    used = by_task("`" + cells["encoder"] + "`", cells["column"])
     return Prose(f"Our models start from {used}.")
 
 

@@ -51,6 +51,10 @@ def trained(cells: pd.DataFrame) -> pd.DataFrame:
     return cells[cells["n"].fillna(0) > 0].astype({"ours": float})
 
 
+def _quoted(row: str) -> str:
+    return f"“{row}”" if " " in row else row
+
+
 def _on_equal_seeds(cells: pd.DataFrame) -> pd.DataFrame:
     """Cut trained cells to the first seeds, as many as each has, as paired intervals do."""
     if "seeds" not in cells or not (cells["n"].fillna(0) > 0).all():
@@ -71,7 +75,8 @@ def gap(cells: pd.DataFrame, first: str, second: str) -> list[str]:
             ours, paper = (pair[side].astype(float).diff().iloc[1] for side in ("ours", "paper"))
             theirs = "" if pd.isna(paper) else f"; published {paper:+.2f}"
             basis = seed_count(pair) + theirs
-            sentences.append(f"{column}: {first} minus {second} is {ours:+.2f} ({basis}).")
+            rows = f"{_quoted(first)} minus {_quoted(second)}"
+            sentences.append(f"{column}: {rows} is {ours:+.2f} ({basis}).")
     return sentences
 
 
@@ -127,8 +132,9 @@ def clear_effects(cells: pd.DataFrame) -> list[str]:
         return []
     clear = cells[(cells["low"] > 0) | (cells["high"] < 0)]
     named = "; ".join(f"{c.row} on {c.column} ({c.ours:+.1f})" for c in clear.itertuples())
-    count = f"{len(clear)} of {len(cells)} intervals exclude zero ({seed_count(cells)})"
-    return [f"{count}: {named}." if named else f"{count}."]
+    if clear.empty:
+        return [f"No difference is clear: every interval holds zero ({seed_count(cells)})."]
+    return [f"{len(clear)} of {len(cells)} intervals exclude zero ({seed_count(cells)}): {named}."]
 
 
 @per_profile
