@@ -4,12 +4,18 @@ import os
 import time
 from pathlib import Path
 
+import numpy as np
+
 from perspectives_lib.training.examples import shuffled
 from perspectives_lib.training.loss import annotator_mean
 
 
 def nan_loss(logits, batch):
     return annotator_mean(logits, batch) * float("nan")
+
+
+def always_last(logits):
+    return [np.full(len(task), task.shape[1] - 1) for task in logits]
 
 
 def raises(network):

@@ -1,6 +1,7 @@
 import errno
 import gzip
 import json
+import pickle
 from dataclasses import fields, replace
 from pathlib import Path
 
@@ -9,8 +10,10 @@ from helpers import spec_for
 
 from perspectives_lib import InputError
 from perspectives_lib.models import Architecture
-from perspectives_lib.studies.options import RESULTS
-from perspectives_lib.training import RunSpec, Store, sweep, train
+from perspectives_lib.studies.exhibit import all_exhibits
+from perspectives_lib.studies.options import RESULTS, Options
+from perspectives_lib.training import Record, RunSpec, Store, sweep, train
+from perspectives_lib.training.hook_names import HOOK_FIELDS, OWN_HOOKS, StoredName, resolve
 
 
 @pytest.fixture(scope="module")
@@ -83,3 +86,45 @@ def test_a_full_disk_leaves_no_half_record(record, demo, tmp_path, monkeypatch):
     outcome = sweep([record.spec], {"synthetic": demo}, Store(tmp_path))
     assert "No space left" in outcome.failed[record.spec]
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+
+
+def test_a_record_under_another_runs_key_is_refused_and_kept(record, demo, tmp_path, run):
+    store, other = Store(tmp_path), replace(record.spec, seed=2)
+    store.put(record)
+    store.path(record.spec).rename(store.path(other))
+    with pytest.raises(InputError, match=f"{other.key}.json.gz holds another run"):
+        sweep([other], {"synthetic": demo}, store)
+    assert run("show", "spectrum/compute", "--results", tmp_path).code == 2
+    assert store.path(other).read_bytes() == record.to_bytes()
+
+
+def with_stored_hook(record, **hook):
+    """The record as someone else's file would give it. This program never names the hook."""
+    content = json.loads(gzip.decompress(record.to_bytes()))
+    content["spec"] |= hook
+    return Record.from_bytes(gzip.compress(json.dumps(content).encode()))
+
+
+@pytest.mark.parametrize("path", ["builtins:print", "perspectives_lib.files:os.fspath"])
+def test_a_stored_record_cannot_choose_the_code_that_reads_or_retrains_it(path, record, demo):
+    with pytest.raises(InputError, match="is not part of perspectives, so it is not run"):
+        with_stored_hook(record, decoder=path).predictions()
+    copied = pickle.loads(pickle.dumps(with_stored_hook(record, head_init=path).spec))
+    with pytest.raises(InputError, match="names the head_init hook"):
+        train(replace(copied, seed=2), demo)
+
+
+def test_a_stored_hook_runs_once_the_program_has_named_it(record):
+    stored = with_stored_hook(record, decoder="hooks:always_last")
+    with pytest.raises(InputError, match="first make a RunSpec with decoder='hooks:always_last'"):
+        stored.predictions()
+    replace(record.spec, decoder="hooks:always_last")
+    assert set(stored.predictions()["label"]) == {"yes"}
+
+
+def test_the_packages_own_hooks_exist_and_cover_the_study():
+    assert all(callable(resolve("loss", StoredName(path))) for path in OWN_HOOKS)
+    exhibits = [e for e in all_exhibits().values() if e.runs and not e.needs_ukp]
+    specs = [spec for exhibit in exhibits for spec in exhibit.runs(Options(seeds=1))]
+    used = {getattr(spec, field) for spec in specs for field in HOOK_FIELDS}
+    assert {None} < used <= OWN_HOOKS | {None}

@@ -74,7 +74,7 @@ def load(folder: Path) -> tuple[Fitted, dict[str, Any]]:
         weights = (folder / "weights.safetensors").read_bytes()
         if hashlib.sha256(weights).hexdigest() != content["sha256"]:
             raise ValueError("weights.safetensors has the wrong checksum")
-        specs = [RunSpec.from_dict(spec) for spec in content["fitted"]["specs"]]
+        specs = [RunSpec.from_stored(spec) for spec in content["fitted"]["specs"]]
         about = content["fitted"] | {"specs": specs, "arrays": safetensors.numpy.load(weights)}
         return Fitted(**about), content["parameters"]
     except NewerFormatError:

@@ -83,7 +83,7 @@ class Record:
         content = json.loads(gzip.decompress(stored))
         if (version := content.pop("format")) > FORMAT:
             raise NewerFormatError(f"its format is {version}, and this release reads {FORMAT}")
-        return cls(**content | {"spec": RunSpec.from_dict(content["spec"])})
+        return cls(**content | {"spec": RunSpec.from_stored(content["spec"])})
 
 
 class NewerFormatError(InputError):

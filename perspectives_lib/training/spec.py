@@ -5,11 +5,11 @@ import json
 import re
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, fields
-from pkgutil import resolve_name
 from typing import Any
 
 from perspectives_lib.errors import InputError, check_choice, check_count
 from perspectives_lib.models import Architecture
+from perspectives_lib.training.hook_names import HOOK_FIELDS, StoredName, note_named, resolve
 
 # Raise this with any change that alters what a seed gives.
 RECIPE = 1
@@ -76,12 +76,16 @@ class RunSpec:
             raise InputError("A PerAnnotator run names its annotator, and no other run does.")
         if self.held_out is not None and self.architecture.blind:
             raise InputError(f"held_out needs a model of all annotators, not {self.architecture}.")
+        for path in self._hooks():
+            note_named(path)
+
+    def _hooks(self) -> list[str]:
+        return [path for name in HOOK_FIELDS if (path := getattr(self, name))]
 
     def __str__(self) -> str:
         who = f" {self.annotator}" if self.annotator else ""
         who += f" without {self.held_out}" if self.held_out else ""
-        hooks = (self.loss, self.batching, self.head_init, self.decoder, self.finish)
-        changes = "".join(f" +{hook.partition(':')[2]}" for hook in hooks if hook)
+        changes = "".join(f" +{path.partition(':')[2]}" for path in self._hooks())
         settings = f"rate {self.learning_rate:g}, batch {self.batch_size}, seed {self.seed}"
         return f"{self.dataset} {self.architecture}{who}{changes}, {settings}"
 
@@ -105,10 +109,7 @@ class RunSpec:
     def hook(self, name: str, default: Callable[..., Any]) -> Callable[..., Any]:
         """The function that the field `name` names, or else `default`."""
         path = getattr(self, name)
-        try:
-            return default if path is None else resolve_name(path)
-        except (ImportError, AttributeError, ValueError) as error:
-            raise InputError(f"The {name} hook {path!r} cannot be imported: {error}.") from None
+        return default if path is None else resolve(name, path)
 
     def to_dict(self) -> dict[str, Any]:
         """The spec as JSON values."""
@@ -119,6 +120,12 @@ class RunSpec:
         """The inverse of `to_dict`."""
         content = content | {"architecture": Architecture(**content["architecture"])}
         return cls(**content)
+
+    @classmethod
+    def from_stored(cls, content: dict[str, Any]) -> "RunSpec":
+        """As `from_dict`, for a file's content, whose hooks are not trusted."""
+        named = [name for name in HOOK_FIELDS if content.get(name) is not None]
+        return cls.from_dict(content | {name: StoredName(content[name]) for name in named})
 
 
 def _chosen(spec: RunSpec | Architecture) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from perspectives_lib.errors import InputError
 from perspectives_lib.files import atomic
 from perspectives_lib.training.record import NewerFormatError, Record
 from perspectives_lib.training.spec import RunSpec
@@ -45,7 +46,7 @@ class Store:
     @staticmethod
     def _read(path: Path) -> Record | None:
         try:
-            return Record.from_bytes(path.read_bytes())
+            record = Record.from_bytes(path.read_bytes())
         except FileNotFoundError:
             return None
         except NewerFormatError as error:
@@ -55,3 +56,9 @@ class Store:
         except (OSError, EOFError, ValueError, KeyError, TypeError, zlib.error) as error:
             log.warning("%s is damaged (%s). Its run counts as missing.", path, error)
             return None
+        if path.name != f"{record.spec.key}.json.gz":
+            raise InputError(
+                f"{path} holds another run than its name says: {record.spec}, whose key is "
+                f"{record.spec.key}. Rename it or delete it."
+            )
+        return record
