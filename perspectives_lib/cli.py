@@ -3,6 +3,7 @@
 import io
 import logging
 import sys
+from importlib import metadata
 from pathlib import Path
 from typing import Annotated
 
@@ -33,6 +34,21 @@ Seeds = Annotated[int, typer.Option(help="How many of the ten seeds, in order.")
 Results = Annotated[Path | None, typer.Option(help="The run store. By default, results/.")]
 Precision = Annotated[str, typer.Option(help="auto, fp32 or bf16.")]
 Ukp = Annotated[Path | None, typer.Option(help="A folder with your copy of the UKP corpus.")]
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"perspectives {metadata.version('perspectives')}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Holds the flags that come before a command."""
 
 
 @app.command()

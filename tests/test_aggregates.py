@@ -16,10 +16,9 @@ pytestmark = pytest.mark.usefixtures("real_data")
 
 def assert_recorded(name, root):
     fresh, recorded = read_aggregate(name, root), read_aggregate(name)
-    assert (fresh is None) == (recorded is None), "Run `make aggregates`."
-    if fresh is not None:
-        fresh, recorded = (t.drop(columns="seeds", errors="ignore") for t in (fresh, recorded))
-        pd.testing.assert_frame_equal(fresh, recorded, rtol=1e-6, obj="Run `make aggregates`:")
+    assert fresh is not None and len(fresh)
+    assert recorded is not None, "Run `make aggregates`."
+    pd.testing.assert_frame_equal(fresh, recorded, rtol=1e-6, obj="Run `make aggregates`:")
 
 
 @pytest.mark.parametrize("name", AGGREGATES)
@@ -33,7 +32,10 @@ def test_from_the_data(name, tmp_path):
 def test_from_data_and_runs(name, profile, tmp_path):
     (tmp_path / "runs").symlink_to(Options().store.root / "runs")
     record_exhibit(name, Options(profile=profile, results_dir=tmp_path))
-    assert_recorded(f"{name}-{profile}", tmp_path)
+    if profile == "laptop" or any(tmp_path.glob("aggregates/*/*")):  # The top layer has them all.
+        assert_recorded(f"{name}-{profile}", tmp_path)
+    else:
+        assert read_aggregate(f"{name}-{profile}") is None, "Run `make aggregates`."
 
 
 def test_the_readmes_findings_are_current():

@@ -93,6 +93,18 @@ class Annotations:
         ]
         return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
 
+    def to_frame(self) -> pd.DataFrame:
+        """One row a label, with its item's texts, split and attributes beside it.
+
+        >>> rows = {"item": 1, "annotator": ["ann", "bo"], "label": ["no", "yes"], "text": "Hi"}
+        >>> Annotations(pd.DataFrame(rows)).to_frame()
+          item annotator label   task text
+        0    1       ann    no  label   Hi
+        1    1        bo   yes  label   Hi
+        """
+        of_item = self.items.columns.difference(self.labels.columns, sort=False)
+        return self.labels.join(self.items[of_item], on="item")
+
     def column(self, name: str) -> pd.Series:
         """An attribute of the labels or of their items, with one value a label."""
         check_choice("A column", name, [*self.labels, *self.items])
@@ -143,6 +155,15 @@ class Annotations:
             self.items.reset_index(),
             text=self.text,
             classes=self.classes,
+        )
+
+
+def check_annotations(given: object) -> None:
+    """Stop with the remedy where something else is passed for `Annotations`."""
+    if not isinstance(given, Annotations):
+        raise InputError(
+            f"This needs Annotations, and got a {type(given).__name__}. "
+            "Make them with read_annotations(...), which takes a file or a DataFrame."
         )
 
 

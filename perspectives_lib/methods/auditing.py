@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 from tqdm.auto import tqdm
 
-from perspectives_lib.data import Annotations
+from perspectives_lib.data import Annotations, read_annotations
+from perspectives_lib.data.reading.formats import Source
 from perspectives_lib.data.reading.names import named_column, plain
 from perspectives_lib.data.reading.reader import Names, as_names
 from perspectives_lib.data.reading.values import number
@@ -88,7 +89,7 @@ class Audit(Report):
 
 
 def audit(
-    annotations: Annotations,
+    annotations: Annotations | Source,
     *,
     group: Names = None,
     condition: str | None = None,
@@ -98,11 +99,14 @@ def audit(
     """Agreement, group differences and contested items, for each task.
 
     Args:
+        annotations: Or a DataFrame or file, whose columns have usual names.
         group: Attributes of the annotators. By default a column "group", if there is one.
         condition: A column such as the guideline. By default "condition", if there is one.
         level: The level of the headline α. "ordinal" takes the classes in their order.
     """
     check_choice("--level", level, LEVELS)
+    if not isinstance(annotations, Annotations):
+        annotations = read_annotations(annotations, group=group, condition=condition)
     groups = _columns(annotations, as_names(group), "group")
     condition = next(iter(_columns(annotations, as_names(condition), "condition")), None)
     notes = list(annotations.notes)

@@ -82,8 +82,8 @@ class PerspectiveClassifier(ClassifierMixin, BaseEstimator):
 
     @property
     def classes_(self) -> Any:
-        """The labels, in the order of `predict_proba`'s columns."""
-        return _one_or_all([np.array(names) for names in self.fitted_.classes.values()])
+        """The labels, sorted as scikit-learn expects. This is the order of `predict_proba`."""
+        return _one_or_all([np.sort(names) for names in self.fitted_.classes.values()])
 
     def predictor(self, *, keep_states: bool = False) -> "Predictor":
         """The fitted networks, built anew."""
@@ -113,7 +113,8 @@ class PerspectiveClassifier(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, X: Any) -> Any:
         """`(rows, classes)` probabilities, as if each annotator's classes were equally common."""
-        return _one_or_all(self._balanced(X))
+        tasks = zip(self._balanced(X), self.fitted_.classes.values(), strict=True)
+        return _one_or_all([shares[:, np.argsort(names)] for shares, names in tasks])
 
     def predict(self, X: Any) -> np.ndarray:
         """Each row's most probable label. Ties go to the lowest class."""

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from perspectives_lib.data import Annotations
+from perspectives_lib.data import Annotations, read_annotations
+from perspectives_lib.data.reading.formats import Source
 from perspectives_lib.data.reading.names import listing
 from perspectives_lib.data.reading.reader import Names, as_names
 from perspectives_lib.data.splitting import with_split
@@ -89,7 +90,7 @@ class Comparison(Report):
 
 
 def compare(
-    annotations: Annotations,
+    annotations: Annotations | Source,
     *,
     models: Names = None,
     seeds: int = 1,
@@ -101,11 +102,14 @@ def compare(
     """Train the architectures, score them on test, and recommend one on dev.
 
     Args:
+        annotations: Or a DataFrame or file, whose columns have usual names.
         models: Names in `settings.MODELS`. By default, those that suit the number of annotators.
         jobs, scheduler: Where to train: see `training.sweep`.
         settings: For `PerspectiveClassifier`, such as `profile`, `encoder` and `epochs`.
     """
     check_count("seeds", seeds)
+    if not isinstance(annotations, Annotations):
+        annotations = read_annotations(annotations)
     if not set(annotations.text) <= set(annotations.items):
         have = listing(list(annotations.labels), 30)
         raise InputError(f"compare needs the items' texts. Pass --text with one of {have}.")

@@ -5,6 +5,7 @@ import logging
 import numpy as np
 import pandas as pd
 
+from perspectives_lib.data import Annotations
 from perspectives_lib.data.reading.names import listing
 from perspectives_lib.data.reading.reader import Names, as_names
 from perspectives_lib.methods.classifier import PerspectiveClassifier
@@ -18,12 +19,15 @@ def predict(model: PerspectiveClassifier, texts: object, annotators: Names = Non
     """One row for each text, annotator and task.
 
     The jury is `annotators`, or else all that the model knows. Each of them gets a row; but if
-    none are named and `texts` has a column `annotator`, each text gets its own annotator's.
+    none are named and `texts` has a column `annotator`, each text gets its own annotator's. So
+    the predictions for `Annotations` keep their ids, and can be scored against them.
 
     The columns are `item`, `annotator`, `known` (False where the population stands in), `task`,
     `label`, the annotator's `p(LABEL)`, the jury's `share(LABEL)`, and `contested`.
     """
     predictor, fitted, named = model.predictor(), model.fitted_, as_names(annotators)
+    if isinstance(texts, Annotations):  # With several tasks, a pair has a row for each.
+        texts = texts.to_frame().drop_duplicates(["item", "annotator"])
     rows, jury = as_rows(texts, fitted.text), named or model.annotators_
     distinct, text = distinct_texts(rows)
     items = texts["item"] if isinstance(texts, pd.DataFrame) and "item" in texts else rows.index

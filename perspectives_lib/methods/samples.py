@@ -14,7 +14,7 @@ from perspectives_lib.errors import InputError
 def as_rows(X: Any, parts: Sequence[str]) -> pd.DataFrame:
     """The text `parts` and `annotator` as strings. Bare texts have the annotator ""."""
     if isinstance(X, Annotations):
-        X = X.labels.join(X.items[list(X.text)], on="item")
+        X = X.to_frame()
     elif not isinstance(X, pd.DataFrame):
         if np.ndim(X) != 1:
             raise InputError("X must be a list of texts, a DataFrame, or Annotations.")

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from perspectives_lib.data import Annotations
+from perspectives_lib.data.annotations import check_annotations
 from perspectives_lib.errors import InputError, check_choice
 
 Columns = str | Sequence[str] | None
@@ -17,6 +18,7 @@ def names(columns: Columns) -> list[str]:
 
 def select(annotations: Annotations, *columns: Columns) -> pd.DataFrame:
     """The labels of a single task, with `item`, `label` and the named attributes."""
+    check_annotations(annotations)
     tasks = annotations.labels["task"].unique()
     if len(tasks) > 1:
         raise InputError(f"Choose one of the tasks {', '.join(tasks)} with .where(task=...).")

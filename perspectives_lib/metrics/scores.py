@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from perspectives_lib.data.annotations import KEY, Annotations
+from perspectives_lib.data.annotations import KEY, Annotations, check_annotations
 from perspectives_lib.errors import InputError, check_choice
 
 Counts = dict[str, dict[str, list[list[int]]]]
@@ -52,6 +52,13 @@ def ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
 
 def predicted_codes(annotations: Annotations, predictions: pd.DataFrame) -> np.ndarray:
     """The predicted class position for each label. Predictions without a label are not scored."""
+    check_annotations(annotations)
+    tasks = annotations.labels["task"].unique()
+    if "task" not in predictions and len(tasks) == 1:
+        predictions = predictions.assign(task=tasks[0])
+    if absent := [name for name in (*KEY, "label") if name not in predictions]:
+        have = ", ".join(map(str, predictions.columns))
+        raise InputError(f"The predictions need a column {absent[0]!r}; they have: {have}.")
     joined = annotations.labels[KEY].merge(predictions[[*KEY, "label"]].astype(str), "left", on=KEY)
     if len(joined) > len(annotations.labels):
         raise InputError("A label has more than one prediction. Keep one.")
@@ -71,10 +78,9 @@ def predicted_codes(annotations: Annotations, predictions: pd.DataFrame) -> np.n
 
 def confusion_counts(annotations: Annotations, predictions: pd.DataFrame) -> Counts:
     """`[task][annotator]` confusion matrices, true classes in rows."""
-    codes = annotations.codes()
+    predicted, codes = predicted_codes(annotations, predictions), annotations.codes()
     most = max(map(len, annotations.classes.values()))
     counts = np.zeros((len(annotations.classes), len(annotations.annotators), most, most), int)
-    predicted = predicted_codes(annotations, predictions)
     np.add.at(counts, (codes["task"], codes["annotator"], codes["label"], predicted), 1)
     return {
         task: {
@@ -97,5 +103,12 @@ def scores_from_counts(counts: Counts) -> Scores:
 
 
 def score(annotations: Annotations, predictions: pd.DataFrame) -> Scores:
-    """Score predictions (`item`, `annotator`, `task`, `label`) against every label given."""
+    """Score predictions (`item`, `annotator`, `label`, and for several tasks `task`).
+
+    Every label given needs a prediction.
+
+    >>> labels = pd.DataFrame({"item": [1, 2], "annotator": "ann", "label": ["no", "yes"]})
+    >>> round(score(Annotations(labels), labels.assign(label="no")).overall.item(), 1)
+    33.3
+    """
     return scores_from_counts(confusion_counts(annotations, predictions))

@@ -27,6 +27,6 @@ def soft_label_distances(annotations: Annotations, shares: pd.DataFrame) -> dict
 
 def error_rate(annotations: Annotations, predictions: pd.DataFrame) -> float:
     """The share of each annotator's labels that are predicted wrongly, averaged over annotators."""
-    codes = annotations.codes()
-    wrong = codes["label"] != predicted_codes(annotations, predictions)
+    predicted, codes = predicted_codes(annotations, predictions), annotations.codes()
+    wrong = codes["label"] != predicted
     return float(wrong.groupby(codes["annotator"]).mean().mean())

@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from perspectives_lib.data import Annotations
+from perspectives_lib.metrics import pairwise_agreement
 from perspectives_lib.plots.style import own_axes, styled
 
 MOST_NUMBERED = 12
@@ -39,9 +41,17 @@ def plot_heatmap(
 
 
 def plot_agreement(
-    pairs: pd.DataFrame, *, limits: tuple[float, float] = (0, 1), ax: Axes | None = None
+    pairs: pd.DataFrame | Annotations,
+    *,
+    limits: tuple[float, float] = (0, 1),
+    ax: Axes | None = None,
 ) -> Axes:
-    """The output of `pairwise_agreement` for one condition, as a symmetric heatmap."""
+    """The output of `pairwise_agreement` for one condition, as a symmetric heatmap.
+
+    Of `Annotations`, it shows Cohen's κ between the annotators.
+    """
+    if isinstance(pairs, Annotations):
+        pairs = pairwise_agreement(pairs, resamples=0)
     raters = list(dict.fromkeys([*pairs["first"], *pairs["second"]]))
     half = pairs.pivot(index="first", columns="second", values="estimate").astype(float)
     half = half.reindex(index=raters, columns=raters).rename_axis(index=None, columns=None)

@@ -39,11 +39,8 @@ class Table:
 
     def ours(self, row: str, column: str, field: str = "ours") -> Any:
         """One cell of ours, in the first profile shown. `field` picks, say, its `low` end."""
-        return (
-            self.frame.set_index(["row", "column"])[field]
-            .groupby(level=[0, 1])
-            .first()[row, column]
-        )
+        first = self.frame.drop_duplicates(["row", "column"])
+        return first.set_index(["row", "column"])[field][row, column]
 
     def matrix(self, field: str = "ours") -> pd.DataFrame:
         """One field of the first profile shown, with rows and columns in the exhibit's order."""
