@@ -6,10 +6,12 @@ It can be stopped and started again: finished runs are kept, and long ones resum
 import argparse
 import logging
 import sys
+from dataclasses import replace
 
 from perspectives_lib.studies.options import Options
 from perspectives_lib.studies.spectrum import ablations, datasets, grid, tables
 from perspectives_lib.training import RunSpec, sweep
+from perspectives_lib.training.sweep import missing_runs
 
 GERMAN = "FacebookAI/xlm-roberta-base"
 VALNOV = {name: ablations.on_valnov(row) for name, row in grid.SPECTRUM.items()}
@@ -39,9 +41,12 @@ def queued() -> list[RunSpec]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", type=int, help="worker processes; by default one a GPU, or one")
-    jobs, options = parser.parse_args().jobs, Options()
+    parser.add_argument("--precision", default="auto", help="bf16 is faster where a CPU has it")
+    arguments, options = parser.parse_args(), Options()
     logging.basicConfig(format="%(message)s", level=logging.INFO)
-    outcome = sweep(queued(), datasets.load_all(options), options.store, jobs=jobs)
+    missing = missing_runs(queued(), options.store)  # A run in either precision counts.
+    specs = [replace(spec, precision=arguments.precision) for spec in missing]
+    outcome = sweep(specs, datasets.load_all(options), options.store, jobs=arguments.jobs)
     sys.exit(bool(outcome.failed))
 
 
