@@ -1,8 +1,7 @@
 """What a release offered and stored still works.
 
-The files in `released/` were written by commit bc3806f, from the synthetic demo labels and a random
-encoder; the aggregate is commit 2371b1f's. Add to them for a new format version, and never
-write them again.
+The files in `released/` were written by commits bc3806f and 2371b1f, from the synthetic demo labels
+and a random encoder. Add to them for a new release or format version, and never write them again.
 """
 
 import inspect
@@ -15,20 +14,24 @@ from importlib import import_module
 import numpy as np
 import pandas as pd
 import papermill
+import pytest
 import typer
 from helpers import ROOT, command
 
 from perspectives_lib import cli
 from perspectives_lib.methods import PerspectiveClassifier, predict
-from perspectives_lib.training import Store, train
+from perspectives_lib.models.pretrained import load_pretrained
+from perspectives_lib.training import Record, Store, train
 
 RELEASED = ROOT / "tests/released"
 PACKAGES = ("", ".data", ".methods", ".metrics", ".models", ".plots", ".studies", ".training")
+# Modules that the released notebooks call into.
+MODULES = (".errors", ".studies.reading", ".studies.bias.figures", ".studies.spectrum.figures")
 
 
 def arguments(thing):
     """A callable's parameters: "0:name" by position, "name" by keyword, "name=" if optional."""
-    if inspect.isclass(thing) and issubclass(thing, Exception) or not callable(thing):
+    if inspect.isclass(thing) and issubclass(thing, Exception | str) or not callable(thing):
         return []
     return [
         form
@@ -51,6 +54,10 @@ def interface():
             found[path] = arguments(thing)
             members = vars(thing) if inspect.isclass(thing) else ()
             found |= {f"{path}.{m}": arguments(getattr(thing, m)) for m in members if m[0] != "_"}
+    for module in (import_module(f"perspectives_lib{suffix}") for suffix in MODULES):
+        for name, thing in vars(module).items():
+            if name[0] != "_" and getattr(thing, "__module__", "").startswith("perspectives_lib"):
+                found[f"{module.__name__}.{name}"] = arguments(thing)
     for name, sub in typer.main.get_command(cli.app).commands.items():
         found[f"perspectives {name}"] = [flag for one in sub.params for flag in one.opts]
     for path in sorted((ROOT / "notebooks").glob("*.ipynb")):
@@ -90,3 +97,41 @@ def test_released_aggregates_open_without_the_data(tmp_path):
     stored = pd.DataFrame(stored["rows"], columns=stored["columns"])
     shown = pd.read_csv(io.StringIO(shown))
     pd.testing.assert_frame_equal(shown[stored.columns], stored, check_dtype=False)
+
+
+@pytest.mark.parametrize("folder", sorted(RELEASED.glob("models/*")), ids=lambda path: path.name)
+def test_each_released_kind_of_model_predicts_as_it_did(folder):
+    then = pd.read_csv(folder / "predictions.csv")
+    texts = json.loads((RELEASED / "predictions.json").read_text("utf-8"))["texts"]
+    now = predict(PerspectiveClassifier.load(folder), texts, then["annotator"].unique())
+    pd.testing.assert_frame_equal(now[then.columns], then, check_dtype=False, atol=1e-4)
+
+
+def test_a_released_checkpoint_and_its_frozen_states_are_taken_up(
+    demo, tmp_path, monkeypatch, caplog
+):
+    shutil.copytree(RELEASED / "cache", tmp_path, dirs_exist_ok=True)
+    monkeypatch.setenv("PERSPECTIVES_CACHE", str(tmp_path))
+    caplog.set_level("INFO")
+    unbroken = Record.from_bytes((tmp_path / "unbroken.json.gz").read_bytes())
+    resumed = train(unbroken.spec, demo, device="cpu")
+    assert "Resuming after epoch 2" in caplog.text
+    now, then = (record.logits["test"]["values"] for record in (resumed, unbroken))
+    np.testing.assert_allclose(now, then, atol=0.01)
+    # The states are named by the encoder's weights, which another processor may draw differently.
+    drawn_alike = np.array_equal(
+        load_pretrained("random:tiny").sample(), np.load(tmp_path / "w.npy")
+    )
+    assert len(list(tmp_path.glob("states/*.f32"))) == (1 if drawn_alike else 2)
+
+
+@pytest.mark.parametrize(
+    "line", ["audit", "compare --models Majority,SepHeads --epochs 1 --jobs 1"]
+)
+def test_a_json_report_keeps_its_released_keys(line, run):
+    then = json.loads((RELEASED / "report-keys.json").read_text("utf-8"))[line.split()[0]]
+    now = json.loads(run(*line.split(), "--json").out)
+    assert now["format"] == 1
+    assert set(then["keys"]) <= set(now)
+    for name, columns in then["tables"].items():
+        assert set(columns) <= set(now["tables"][name][0])
