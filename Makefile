@@ -21,11 +21,11 @@ notebooks: install
 # Record what a build without the data needs, and the README's findings.
 # Run it after adding runs.
 aggregates: install
-	$(BIN)/python -m perspectives_lib.studies.record_aggregates
+	PYTHONPATH=book:$$PYTHONPATH $(BIN)/python scripts/record_aggregates.py
 
 # Record the comparison that the tutorial shows. Run it after changing `compare`.
 tutorial: install
-	$(BIN)/python -m perspectives_lib.book.tutorial
+	$(BIN)/python scripts/record_tutorial.py
 
 install: .venv/installed
 

@@ -20,8 +20,8 @@ import typer
 from tabulate import tabulate
 from tqdm import tqdm
 
-from perspectives_lib.models.heads import make_head
-from perspectives_lib.models.pretrained import load_pretrained
+from perspectives_lib.models.encoders.pretrained import load_pretrained
+from perspectives_lib.models.networks.heads import make_head
 from perspectives_lib.studies.options import Options
 from perspectives_lib.studies.spectrum import datasets, grid
 from perspectives_lib.training import RunSpec
@@ -29,6 +29,7 @@ from perspectives_lib.training.device import choose_device, describe_hardware
 from perspectives_lib.training.examples import Examples, shuffled, training_examples
 from perspectives_lib.training.learner import Learner
 from perspectives_lib.training.loss import annotator_mean
+from perspectives_lib.training.workers import keep_freed_memory
 
 Step = Callable[[np.ndarray], object]
 PAPER, STOCK, OURS, PRODUCT = "(a) padded to 512", "(b) padded to the longest", "(c) ours", "(d)"
@@ -63,6 +64,7 @@ def stock_step(spec: RunSpec, device: torch.device, length: int | None) -> Step:
 @cache
 def contender(name: str, spec: RunSpec, device: str) -> Step:
     if name == OURS:
+        keep_freed_memory()  # as the command line and the workers do
         learner = Learner(spec, datasets.load("valnov"), device=device)
         learner.network.train()
         return partial(learner.step, learning_rate=1e-5)

@@ -35,6 +35,7 @@ parts:
       - file: notebooks/tutorial
       - file: guide/own_data
       - file: guide/files
+      - file: guide/models
       - file: notebooks/beyond_adapters
       - file: notebooks/beyond_newcomers
   - caption: Guide

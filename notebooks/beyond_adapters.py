@@ -32,8 +32,9 @@ jobs = None  # worker processes
 scheduler = None  # a Dask scheduler's address
 
 # %% tags=["hide-input"]
-from perspectives_lib.book import keys
-from perspectives_lib.studies import Study, reading
+from perspectives_lib.book import keys, sentences
+from perspectives_lib.book.steps import at_hand, runs_of
+from perspectives_lib.studies import Study
 from perspectives_lib.studies.spectrum import figures
 
 study = Study(
@@ -81,11 +82,28 @@ gaps = study.table("spectrum/adapter-gaps")
 gaps
 
 # %% [markdown]
+# ## Do it yourself
+#
+# Adapters are an option of SepREC. Try another `adapter_rank`. With `train = True`, one
+# that has no runs is trained first.
+
+# %%
+from perspectives_lib.data import load_valnov
+from perspectives_lib.metrics import f1_interval
+from perspectives_lib.models import Architecture
+
+with at_hand():
+    test = load_valnov().where(task="Validity", split="test")
+    runs = runs_of(study, Architecture("SepREC", adapter_rank=4), "valnov")
+    found = f1_interval(test, [run.predictions() for run in runs], cluster="premise")
+    print("{estimate:.2f} [{low:.2f}, {high:.2f}]".format_map(found))
+
+# %% [markdown]
 # ## Conclusion
 
 # %% tags=["remove-input"]
 gb = memory.matrix()["500"]
-reading.Prose(
+sentences.Prose(
     f"For 500 annotators, adapters take {gb['SepREC, adapters']:.2f} GB where SepREC takes "
     f"{gb['SepREC']:.0f}. Their F1 is measured with five annotators only."
 )
@@ -95,4 +113,4 @@ reading.Prose(
 # only where they also score higher:
 
 # %% tags=["remove-input"]
-reading.clear_effects(gaps)
+sentences.clear_effects(gaps)

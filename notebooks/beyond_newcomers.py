@@ -32,8 +32,9 @@ jobs = None  # worker processes
 scheduler = None  # a Dask scheduler's address
 
 # %% tags=["hide-input"]
-from perspectives_lib.book import keys
-from perspectives_lib.studies import Study, reading
+from perspectives_lib.book import keys, sentences
+from perspectives_lib.book.steps import at_hand, runs_of
+from perspectives_lib.studies import Study
 from perspectives_lib.studies.spectrum import figures
 
 study = Study(
@@ -59,12 +60,31 @@ table
 figure = figures.newcomers(table)
 
 # %% [markdown]
+# ## Do it yourself
+#
+# A run with `held_out` does not train on that annotator. Its record also holds their predictions after
+# each $k$. This is one annotator; the table averages over five.
+
+# %%
+from perspectives_lib.data import load_concreteness
+from perspectives_lib.metrics import f1_interval
+from perspectives_lib.models import Architecture
+
+with at_hand():
+    test = load_concreteness().where(split="test", annotator="#1")
+    hook = "perspectives_lib.studies.spectrum.hooks:adapt_to_held_out"
+    runs = runs_of(study, Architecture("ShareREC"), "concreteness", held_out="#1", finish=hook)
+    before, after = ([run.predictions(k) for run in runs] for k in ("k=0", "k=50"))
+    found = f1_interval(test, after, minus=before)
+    print("{estimate:.2f} [{low:.2f}, {high:.2f}]".format_map(found))
+
+# %% [markdown]
 # ## Conclusion
 #
 # Does any $k$ beat $k = 0$? The last row of the table shows how much there is to gain.
 
 # %% tags=["remove-input"]
-reading.clear_effects(table.only(columns="gain"))
+sentences.clear_effects(table.only(columns="gain"))
 
 # %% [markdown]
 # Adapting can help only as far as ShareREC [uses who is labelling](spectrum_annotator_use.ipynb). The

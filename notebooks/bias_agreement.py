@@ -24,9 +24,10 @@ results_dir = None  # the run store; by default the project's results/
 
 # %% tags=["hide-input"]
 from perspectives_lib.book import keys
+from perspectives_lib.book.sentences import Prose
+from perspectives_lib.book.steps import at_hand
 from perspectives_lib.studies import Study
 from perspectives_lib.studies.bias import figures
-from perspectives_lib.studies.reading import Prose
 
 study = Study(profile=profile, seeds=seeds, train=train, results_dir=results_dir)
 
@@ -66,6 +67,21 @@ original
 # %%
 prose = study.table("bias/kappa")
 prose
+
+# %% [markdown]
+# ## Do it yourself
+#
+# `pairwise_agreement` compares the values of any column, within the values of another.
+
+# %%
+from perspectives_lib.data import load_prolific
+from perspectives_lib.metrics import pairwise_agreement
+
+with at_hand():
+    kappas = pairwise_agreement(load_prolific(), "group", condition="guideline")
+    print(
+        kappas.query("guideline == 'G3'")[["first", "second", "estimate", "low", "high"]].round(3)
+    )
 
 # %% [markdown]
 # ## Verdicts

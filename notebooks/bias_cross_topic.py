@@ -29,9 +29,10 @@ ukp = None  # a folder with your copy of the UKP corpus
 
 # %% tags=["hide-input"]
 from perspectives_lib.book import keys
+from perspectives_lib.book.sentences import Prose
+from perspectives_lib.book.steps import at_hand
 from perspectives_lib.studies import Study
 from perspectives_lib.studies.bias import figures
-from perspectives_lib.studies.reading import Prose
 
 study = Study(
     profile=profile,
@@ -93,6 +94,22 @@ study.table("bias/table13")
 
 # %%
 study.table("bias/table15")
+
+# %% [markdown]
+# ## Do it yourself
+#
+# The two references need only the labels, and so can be set beside any model's F1.
+
+# %%
+from perspectives_lib.data import load_prolific
+from perspectives_lib.metrics import label_rates, pairwise_agreement
+
+with at_hand():
+    data = load_prolific()
+    rate = label_rates(data, ["guideline", "group"], resamples=0).set_index("guideline")["estimate"]
+    print((2 * rate / (1 + rate)).groupby("guideline").mean().round(3).to_dict())
+    humans = pairwise_agreement(data, "group", condition="guideline", measure="f1", mean=True)
+    print(humans.set_index("guideline")["estimate"].round(3).to_dict())
 
 # %% [markdown]
 # ## Verdicts

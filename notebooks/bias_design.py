@@ -21,9 +21,10 @@ results_dir = None  # the run store; by default the project's results/
 
 # %% tags=["hide-input"]
 from perspectives_lib.book import keys
+from perspectives_lib.book.sentences import Prose
+from perspectives_lib.book.steps import at_hand
 from perspectives_lib.studies import Study
 from perspectives_lib.studies.bias import figures
-from perspectives_lib.studies.reading import Prose
 
 study = Study(profile=profile, seeds=seeds, train=train, results_dir=results_dir)
 
@@ -61,6 +62,20 @@ study.table("bias/table1")
 # %%
 people = study.table("bias/table2")
 people
+
+# %% [markdown]
+# ## Do it yourself
+#
+# The labels are one long table, with the guideline and the group as columns.
+
+# %%
+from perspectives_lib.data import load_prolific
+
+with at_hand():
+    labels = load_prolific().labels
+    by_profile = labels.groupby(["guideline", "group", "annotator"]).size()
+    at_least = (by_profile + 9) // 10
+    print(at_least.groupby(["guideline", "group"]).sum().unstack())
 
 # %% [markdown]
 # ## Conclusion

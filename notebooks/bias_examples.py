@@ -21,8 +21,9 @@ ukp = None  # a folder with your copy of the UKP corpus
 
 # %% tags=["hide-input"]
 from perspectives_lib.book import keys
+from perspectives_lib.book.sentences import Prose
+from perspectives_lib.book.steps import at_hand
 from perspectives_lib.studies import Study
-from perspectives_lib.studies.reading import Prose
 
 study = Study(profile=profile, seeds=seeds, train=train, results_dir=results_dir, ukp=ukp)
 
@@ -58,6 +59,18 @@ hard[2]
 
 # %%
 hard[3]
+
+# %% [markdown]
+# ## Do it yourself
+#
+# Any sentence can be looked up by its id. This is Table 8.
+
+# %%
+from perspectives_lib.data import load_prolific
+
+with at_hand():
+    labels = load_prolific().where(item="509").labels
+    print(labels.pivot(index="guideline", columns="group", values="answer").to_string())
 
 # %% [markdown]
 # ## Conclusion

@@ -31,9 +31,10 @@ results_dir = None  # the run store; by default the project's results/
 
 # %% tags=["hide-input"]
 from perspectives_lib.book import keys
+from perspectives_lib.book.sentences import Prose
+from perspectives_lib.book.steps import at_hand
 from perspectives_lib.studies import Study
 from perspectives_lib.studies.bias import figures
-from perspectives_lib.studies.reading import Prose
 
 study = Study(profile=profile, seeds=seeds, train=train, results_dir=results_dir)
 
@@ -80,6 +81,20 @@ direct
 # %% mystnb={"figure": {"caption": "Male conservatives' positive rate minus that of the other three groups. Bars are 95% intervals.", "name": "fig-mc"}, "image": {"alt": "Male conservatives' positive rate minus that of the other three groups"}}
 mc = study.table("bias/mc")
 figure = figures.by_guideline(mc, "difference in positive rate", line=0)
+
+# %% [markdown]
+# ## Do it yourself
+#
+# These are the tests of politics on yes/no labels, and the test of the title's claim.
+
+# %%
+from perspectives_lib.data import load_prolific
+from perspectives_lib.metrics import clustered_test, interaction_test
+
+with at_hand():
+    data = load_prolific()
+    print(clustered_test(data, "politics", condition="guideline", cluster=["item", "annotator"]))
+    print(interaction_test(data, "group", "guideline"))
 
 # %% [markdown]
 # ## Is it task complexity?

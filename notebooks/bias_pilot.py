@@ -21,9 +21,10 @@ results_dir = None  # the run store; by default the project's results/
 
 # %% tags=["hide-input"]
 from perspectives_lib.book import keys
+from perspectives_lib.book.sentences import Prose
+from perspectives_lib.book.steps import at_hand
 from perspectives_lib.studies import Study
 from perspectives_lib.studies.bias import figures
-from perspectives_lib.studies.reading import Prose
 
 study = Study(profile=profile, seeds=seeds, train=train, results_dir=results_dir)
 
@@ -51,6 +52,19 @@ agreement
 
 # %% mystnb={"figure": {"caption": "Table 14 as heatmaps: F1 between the pilot's groups, from the released labels.", "name": "fig-pilot-f1"}, "image": {"alt": "Heatmaps of F1 between the pilot's groups"}}
 figure = figures.agreement(agreement, limits=(0.5, 0.9))
+
+# %% [markdown]
+# ## Do it yourself
+#
+# The pilot loads like the main study, and takes the same calls.
+
+# %%
+from perspectives_lib.data import load_mturk
+from perspectives_lib.metrics import label_rates
+
+with at_hand():
+    pilot_rates = label_rates(load_mturk(), ["guideline", "group"], cluster="item")
+    print(pilot_rates.pivot(index="guideline", columns="group", values="estimate").round(3))
 
 # %% [markdown]
 # ## Conclusion

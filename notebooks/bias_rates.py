@@ -24,9 +24,10 @@ results_dir = None  # the run store; by default the project's results/
 
 # %% tags=["hide-input"]
 from perspectives_lib.book import keys
+from perspectives_lib.book.sentences import Prose
+from perspectives_lib.book.steps import at_hand
 from perspectives_lib.studies import Study
 from perspectives_lib.studies.bias import figures
-from perspectives_lib.studies.reading import Prose
 
 study = Study(profile=profile, seeds=seeds, train=train, results_dir=results_dir)
 
@@ -50,6 +51,20 @@ figure = figures.by_guideline(gaps, "difference in positive rate", line=0)
 
 # %%
 gaps
+
+# %% [markdown]
+# ## Do it yourself
+#
+# `label_rates` takes any columns to compare by. `rate_differences` sets each two groups side by side.
+
+# %%
+from perspectives_lib.data import load_prolific
+from perspectives_lib.metrics import label_rates, rate_differences
+
+with at_hand():
+    data = load_prolific()
+    print(label_rates(data.where(guideline="G3"), ["group"]).round(3))
+    print(rate_differences(data, "politics", condition="guideline").round(3))
 
 # %% [markdown]
 # ## Verdicts

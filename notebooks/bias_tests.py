@@ -20,8 +20,9 @@ results_dir = None  # the run store; by default the project's results/
 
 # %% tags=["hide-input"]
 from perspectives_lib.book import keys
+from perspectives_lib.book.sentences import Prose
+from perspectives_lib.book.steps import at_hand
 from perspectives_lib.studies import Study
-from perspectives_lib.studies.reading import Prose
 
 study = Study(profile=profile, seeds=seeds, train=train, results_dir=results_dir)
 
@@ -44,6 +45,20 @@ tests
 # %%
 mediation = study.table("bias/mediation")
 mediation
+
+# %% [markdown]
+# ## Do it yourself
+#
+# The tests use the answers as the guidelines name them, and not the yes/no labels.
+
+# %%
+from perspectives_lib.data import Annotations, load_prolific
+from perspectives_lib.metrics import chi_square
+
+with at_hand():
+    data = load_prolific()
+    answers = Annotations(data.labels.assign(label=data.labels["answer"]))
+    print(chi_square(answers, "politics", condition="guideline"))
 
 # %% [markdown]
 # ## Verdicts

@@ -26,8 +26,9 @@ jobs = None  # worker processes
 scheduler = None  # a Dask scheduler's address
 
 # %% tags=["hide-input"]
-from perspectives_lib.book import keys
-from perspectives_lib.studies import Study, reading
+from perspectives_lib.book import keys, sentences
+from perspectives_lib.book.steps import at_hand, runs_of
+from perspectives_lib.studies import Study
 from perspectives_lib.studies.bias import figures
 
 study = Study(
@@ -53,9 +54,28 @@ figure = figures.heatmap(transfer, "trained on", "tested on", decimals=1)
 transfer
 
 # %% [markdown]
+# ## Do it yourself
+#
+# A PerAnnotator run learns one person's labels, and can be scored against everyone's. This is the
+# first row.
+
+# %%
+import pandas as pd
+
+from perspectives_lib.data import load_concreteness
+from perspectives_lib.metrics import score
+from perspectives_lib.models import Architecture
+
+with at_hand():
+    test = load_concreteness().where(split="test")
+    runs = runs_of(study, Architecture("PerAnnotator"), "concreteness", annotator="#1")
+    f1 = pd.concat((score(test, run.predictions()).by_annotator for run in runs), axis=1)
+    print(f1.mean(axis=1).round(2).to_dict())
+
+# %% [markdown]
 # ## Conclusion
 #
 # If annotators have perspectives that a model can learn, each column should peak on the diagonal.
 
 # %% tags=["remove-input"]
-reading.diagonal(transfer)
+sentences.diagonal(transfer)

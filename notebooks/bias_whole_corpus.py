@@ -30,9 +30,10 @@ ukp = None  # a folder with your copy of the UKP corpus
 
 # %% tags=["hide-input"]
 from perspectives_lib.book import keys
+from perspectives_lib.book.sentences import Prose
+from perspectives_lib.book.steps import at_hand
 from perspectives_lib.studies import Study
 from perspectives_lib.studies.bias import figures
-from perspectives_lib.studies.reading import Prose
 
 study = Study(
     profile=profile,
@@ -72,6 +73,23 @@ both
 
 # %%
 study.table("bias/errors")
+
+# %% [markdown]
+# ## Do it yourself
+#
+# Each cell is the F1 of some predictions against one set of labels. Here the corpus's own labels take
+# the place of the predictions. That is what a model would score if it learnt the corpus perfectly.
+
+# %%
+from sklearn.metrics import f1_score
+
+from perspectives_lib.data import load_prolific
+
+with at_hand():
+    rows = load_prolific().to_frame()
+    rows["human"], rows["predicted"] = rows["label"] == "positive", rows["original"] != "NoArgument"
+    f1 = rows.groupby(["guideline", "group"]).apply(lambda own: f1_score(own.human, own.predicted))
+    print(f1.unstack().round(2))
 
 # %% [markdown]
 # ## Verdicts

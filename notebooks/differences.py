@@ -24,6 +24,7 @@ scheduler = None  # a Dask scheduler's address
 
 # %% tags=["hide-input"]
 from perspectives_lib.book import conclusions
+from perspectives_lib.book.steps import at_hand, runs_of
 from perspectives_lib.studies import Study
 
 study = Study(
@@ -58,6 +59,20 @@ study = Study(
 
 # %%
 study.table("spectrum/tuning")
+
+# %% [markdown]
+# ## Do it yourself
+#
+# A record keeps its learning curve on dev, and what it was trained on. The last point of this curve
+# enters the table of rates.
+
+# %%
+from perspectives_lib.models import Architecture
+
+with at_hand():
+    first_seed = runs_of(study, Architecture("SepHeads"), "valnov", learning_rate=3e-4)[0]
+    print([epoch["dev_f1"]["Validity"] for epoch in first_seed.curve])
+    print(first_seed.seconds, "seconds on", first_seed.hardware)
 
 # %% [markdown]
 # ## Theirs

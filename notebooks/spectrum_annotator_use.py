@@ -24,8 +24,9 @@ jobs = None  # worker processes
 scheduler = None  # a Dask scheduler's address
 
 # %% tags=["hide-input"]
-from perspectives_lib.book import conclusions, keys
-from perspectives_lib.studies import Study, reading
+from perspectives_lib.book import conclusions, keys, sentences
+from perspectives_lib.book.steps import at_hand, runs_of
+from perspectives_lib.studies import Study
 from perspectives_lib.studies.spectrum import figures
 
 study = Study(
@@ -64,7 +65,7 @@ kappa = study.table("spectrum/kappa")
 kappa
 
 # %% tags=["remove-input"]
-reading.gap(kappa, "ShareREC", "Humans")
+sentences.gap(kappa, "ShareREC", "Humans")
 
 # %% [markdown]
 # The paper itself notes that ShareREC's predictions hardly diverge, and that SepREC's diverge more. A
@@ -88,7 +89,7 @@ contested = agreement.only(columns="contested")
 contested
 
 # %% tags=["remove-input"]
-reading.gap(contested, "ShareREC", "Majority")
+sentences.gap(contested, "ShareREC", "Majority")
 
 # %% [markdown]
 # ## Controls
@@ -105,13 +106,31 @@ controls
 figure = figures.comparison(controls)
 
 # %% [markdown]
+# ## Do it yourself
+#
+# To test any model, hand each annotator's predictions to the next person, and score them again. This
+# is one seed and one such rotation; the table averages over all.
+
+# %%
+from perspectives_lib.data import load_concreteness
+from perspectives_lib.metrics import score
+from perspectives_lib.models import Architecture
+
+with at_hand():
+    test = load_concreteness().where(split="test")
+    own = runs_of(study, Architecture("SepHeads"), "concreteness")[0].predictions()
+    next_person = {"#1": "#2", "#2": "#3", "#3": "#4", "#4": "#5", "#5": "#1"}
+    swapped = own.assign(annotator=own["annotator"].map(next_person))
+    print((score(test, own).overall - score(test, swapped).overall).round(2).to_dict())
+
+# %% [markdown]
 # ## Conclusion
 #
 # If ShareREC modelled anyone's perspective, it would beat the blind control, and lose F1 when the ids
 # are permuted. A lead over Majority that survives both comes from how it is trained.
 
 # %% tags=["remove-input"]
-reading.gap(controls, "ShareREC", "Annotator-blind")
+sentences.gap(controls, "ShareREC", "Annotator-blind")
 
 # %% tags=["remove-input"]
 conclusions.annotator_use(permuted.only(rows="^(?!Majority)"))

@@ -20,8 +20,8 @@ train = False  # whether to train the missing runs first
 results_dir = None  # the run store; by default the project's results/
 
 # %% tags=["hide-input"]
+from perspectives_lib.book.sentences import Prose
 from perspectives_lib.studies import Study
-from perspectives_lib.studies.reading import Prose
 from perspectives_lib.studies.spectrum import figures
 
 study = Study(profile=profile, seeds=seeds, train=train, results_dir=results_dir)
@@ -71,6 +71,22 @@ figure = figures.spectrum()
 # %%
 sizes = study.table("spectrum/fig1")
 sizes
+
+# %% [markdown]
+# ## Do it yourself
+#
+# An `Architecture` names a model and its options. With a profile and some data it makes a *run spec*,
+# which holds all that decides a run. The data here are the synthetic demo corpus.
+
+# %%
+from perspectives_lib.data import load_demo
+from perspectives_lib.methods import PerspectiveClassifier
+from perspectives_lib.models import Architecture
+
+architecture = Architecture("SepREC", combiner="Simple", shared=True)
+model = PerspectiveClassifier(architecture, profile="paper")
+(spec,) = model.specs(load_demo())  # model.fit(load_demo()) would train it
+print(spec)
 
 # %% [markdown]
 # ## Conclusion

@@ -21,8 +21,9 @@ train = False  # whether to train the missing runs first
 results_dir = None  # the run store; by default the project's results/
 
 # %% tags=["hide-input"]
+from perspectives_lib.book.sentences import Prose
+from perspectives_lib.book.steps import at_hand
 from perspectives_lib.studies import Study
-from perspectives_lib.studies.reading import Prose
 from perspectives_lib.studies.spectrum import figures
 
 study = Study(profile=profile, seeds=seeds, train=train, results_dir=results_dir)
@@ -58,6 +59,20 @@ agreement
 # %%
 humans = study.table("spectrum/humans")
 humans
+
+# %% [markdown]
+# ## Do it yourself
+#
+# Counts and κ both come from one table of labels.
+
+# %%
+from perspectives_lib.data import load_valnov
+from perspectives_lib.metrics import pairwise_agreement
+
+with at_hand():
+    validity = load_valnov().where(task="Validity")
+    print(validity.to_frame().value_counts(["split", "annotator"]).sort_index().unstack())
+    print(pairwise_agreement(validity)[["first", "second", "estimate", "low", "high"]].round(2))
 
 # %% [markdown]
 # ## Conclusion

@@ -65,8 +65,9 @@ jobs = None  # worker processes
 scheduler = None  # a Dask scheduler's address
 
 # %% tags=["hide-input"]
-from perspectives_lib.book import conclusions, keys
-from perspectives_lib.studies import Study, reading
+from perspectives_lib.book import conclusions, keys, sentences
+from perspectives_lib.book.steps import at_hand, runs_of
+from perspectives_lib.studies import Study
 from perspectives_lib.studies.spectrum import figures
 
 study = Study(
@@ -95,7 +96,7 @@ released = study.table("spectrum/released")
 released
 
 # %% tags=["remove-input"]
-reading.gap(released, "Majority", "Majority, departures 1 and 2")
+sentences.gap(released, "Majority", "Majority, departures 1 and 2")
 
 # %% [markdown]
 # ## The batch size
@@ -115,7 +116,7 @@ batch_sizes = study.table("spectrum/batch-size")
 batch_sizes
 
 # %% tags=["remove-input"]
-reading.against_published(batch_sizes)
+sentences.against_published(batch_sizes)
 
 # %% [markdown]
 # ### Table 6 as a fingerprint
@@ -150,7 +151,7 @@ per_annotator = study.table("spectrum/per-annotator")
 per_annotator
 
 # %% tags=["remove-input"]
-reading.against_published(per_annotator)
+sentences.against_published(per_annotator)
 
 # %% [markdown]
 # ## One change at a time
@@ -164,7 +165,7 @@ ablations = study.table("spectrum/ablations")
 ablations
 
 # %% tags=["remove-input"]
-reading.clear_effects(ablations)
+sentences.clear_effects(ablations)
 
 # %% [markdown]
 # Departure 6 changes only the scoring. This is its effect on the annotators' average, by rescoring:
@@ -190,7 +191,7 @@ tied = study.table("spectrum/equation1-gaps")
 tied
 
 # %% tags=["remove-input"]
-reading.clear_effects(tied)
+sentences.clear_effects(tied)
 
 # %% [markdown]
 # ## Concreteness
@@ -204,6 +205,28 @@ study.table("spectrum/concreteness")
 
 # %%
 study.table("spectrum/lead").only(columns="Concreteness")
+
+# %% [markdown]
+# ## Do it yourself
+#
+# A departure in training is a *hook*: a function that the run spec names. One in decoding needs no new
+# run, only another `decoder`. This is Majority with departure 1, and then with both.
+
+# %%
+import pandas as pd
+
+from perspectives_lib.data import load_valnov
+from perspectives_lib.metrics import score
+from perspectives_lib.models import Architecture
+from perspectives_lib.studies.spectrum.ablations import across_tasks
+
+with at_hand():
+    test = load_valnov().where(split="test")
+    hook = "perspectives_lib.studies.spectrum.hooks:first_example_only"
+    runs = runs_of(study, Architecture("Majority"), "valnov", batching=hook)
+    for decoder in (None, across_tasks):
+        f1 = pd.DataFrame(score(test, run.predictions(decoder=decoder)).overall for run in runs)
+        print(f1.mean().round(2).to_dict())
 
 # %% [markdown]
 # ## Conclusion: from Majority as released to ShareREC

@@ -29,8 +29,9 @@ jobs = None  # worker processes
 scheduler = None  # a Dask scheduler's address
 
 # %% tags=["hide-input"]
-from perspectives_lib.book import conclusions, keys
-from perspectives_lib.studies import Study, reading
+from perspectives_lib.book import conclusions, keys, sentences
+from perspectives_lib.book.steps import at_hand, runs_of
+from perspectives_lib.studies import Study
 from perspectives_lib.studies.spectrum import figures
 
 study = Study(
@@ -56,7 +57,7 @@ table
 figure = figures.comparison(table)
 
 # %% tags=["remove-input"]
-reading.against_published(table)
+sentences.against_published(table)
 
 # %% [markdown]
 # ## The sweet spot
@@ -68,7 +69,7 @@ reading.against_published(table)
 figure = figures.sweet_spot(table)
 
 # %% tags=["remove-input"]
-reading.spread(table)
+sentences.spread(table)
 
 # %% [markdown]
 # ## The headline
@@ -79,6 +80,26 @@ reading.spread(table)
 # %%
 lead = study.table("spectrum/lead")
 lead
+
+# %% [markdown]
+# ## Do it yourself
+#
+# A run's record holds its predictions. `score` compares them with each annotator's labels, and
+# `f1_interval` gives a paired difference. ValNov's items are resampled by premise.
+
+# %%
+from perspectives_lib.data import load_valnov
+from perspectives_lib.metrics import f1_interval, score
+from perspectives_lib.models import Architecture
+
+with at_hand():
+    test = load_valnov().where(task="Validity", split="test")
+    aware = [run.predictions() for run in runs_of(study, Architecture("ShareREC"), "valnov")]
+    blind = [run.predictions() for run in runs_of(study, Architecture("Majority"), "valnov")]
+    print([round(score(test, seed).overall.item(), 1) for seed in aware])
+    paired = min(len(aware), len(blind))
+    found = f1_interval(test, aware[:paired], minus=blind[:paired], cluster="premise")
+    print("{estimate:.2f} [{low:.2f}, {high:.2f}]".format_map(found))
 
 # %% [markdown]
 # ## Verdicts

@@ -24,8 +24,9 @@ jobs = None  # worker processes
 scheduler = None  # a Dask scheduler's address
 
 # %% tags=["hide-input"]
-from perspectives_lib.book import keys
-from perspectives_lib.studies import Study, reading
+from perspectives_lib.book import keys, sentences
+from perspectives_lib.book.steps import at_hand, runs_of
+from perspectives_lib.studies import Study
 from perspectives_lib.studies.spectrum import figures
 
 study = Study(
@@ -54,7 +55,25 @@ figure = figures.comparison(table, across=2)
 # The paper finds ShareREC best for the worst-served annotator in all three tasks.
 
 # %% tags=["remove-input"]
-reading.spread(table.only(columns="Min"))
+sentences.spread(table.only(columns="Min"))
+
+# %% [markdown]
+# ## Do it yourself
+#
+# Score each seed by annotator, average over the seeds, and take the two ends.
+
+# %%
+import pandas as pd
+
+from perspectives_lib.data import load_valnov
+from perspectives_lib.metrics import score
+from perspectives_lib.models import Architecture
+
+with at_hand():
+    test = load_valnov().where(split="test")
+    runs = runs_of(study, Architecture("ShareREC"), "valnov")
+    f1 = pd.concat(score(test, run.predictions()).by_annotator for run in runs)
+    print(f1.groupby(level=0).mean().agg(["min", "max"]).round(2))
 
 # %% [markdown]
 # ## Verdicts
@@ -70,4 +89,4 @@ study.claims("spectrum").about("table4")
 # These cells rest on one person's test labels, so they are less certain than those of Table 3.
 
 # %% tags=["remove-input"]
-reading.gap(table.only(columns="Min"), "ShareREC", "Majority")
+sentences.gap(table.only(columns="Min"), "ShareREC", "Majority")

@@ -25,8 +25,9 @@ jobs = None  # worker processes
 scheduler = None  # a Dask scheduler's address
 
 # %% tags=["hide-input"]
-from perspectives_lib.book import keys
-from perspectives_lib.studies import Study, reading
+from perspectives_lib.book import keys, sentences
+from perspectives_lib.book.steps import at_hand, runs_of
+from perspectives_lib.studies import Study
 from perspectives_lib.studies.spectrum import figures
 
 study = Study(
@@ -52,10 +53,28 @@ table
 figure = figures.example(table)
 
 # %% [markdown]
+# ## Do it yourself
+#
+# Any item can be looked up, in the labels and in a run's predictions.
+
+# %%
+from perspectives_lib.data import load_concreteness
+from perspectives_lib.models import Architecture
+
+with at_hand():
+    item = "E1462_1"
+    human = load_concreteness().where(item=item).labels
+    first_seed = runs_of(study, Architecture("SepHeads"), "concreteness")[0]
+    both = human.merge(
+        first_seed.predictions(), on=["item", "annotator"], suffixes=("", " predicted")
+    )
+    print(both[["annotator", "label", "label predicted"]])
+
+# %% [markdown]
 # ## Conclusion
 
 # %% tags=["remove-input"]
-reading.matches(table, "Human Annotations")
+sentences.matches(table, "Human Annotations")
 
 # %% [markdown]
 # One item and one seed illustrate a behaviour; they do not measure it.

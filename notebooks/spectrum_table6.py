@@ -24,8 +24,9 @@ jobs = None  # worker processes
 scheduler = None  # a Dask scheduler's address
 
 # %% tags=["hide-input"]
-from perspectives_lib.book import conclusions, keys
-from perspectives_lib.studies import Study, reading
+from perspectives_lib.book import conclusions, keys, sentences
+from perspectives_lib.book.steps import at_hand
+from perspectives_lib.studies import Study
 from perspectives_lib.studies.spectrum import figures
 
 study = Study(
@@ -57,6 +58,20 @@ table.only(columns="Novelty")
 figure = figures.each_annotator(table)
 
 # %% [markdown]
+# ## Do it yourself
+#
+# The Baseline's row needs only the labels. A trained model's predictions are scored by the same call.
+
+# %%
+from perspectives_lib.data import load_valnov
+from perspectives_lib.metrics import score
+from perspectives_lib.models import predict_baseline
+
+with at_hand():
+    valnov = load_valnov()
+    print(score(valnov.where(split="test"), predict_baseline(valnov)).by_annotator.round(2))
+
+# %% [markdown]
 # ## Conclusion
 #
 # All fifteen Baseline cells equal the paper's, so the test labels and the scoring are the same as
@@ -69,7 +84,7 @@ figure = figures.each_annotator(table)
 conclusions.sharing(table)
 
 # %% tags=["remove-input"]
-reading.extremes(table, "A trained model's F1 for one annotator")
+sentences.extremes(table, "A trained model's F1 for one annotator")
 
 # %% [markdown]
 # The published Table 6 is also [a fingerprint](spectrum_gain.ipynb) of how its models were trained.

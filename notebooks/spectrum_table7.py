@@ -36,8 +36,9 @@ jobs = None  # worker processes
 scheduler = None  # a Dask scheduler's address
 
 # %% tags=["hide-input"]
-from perspectives_lib.book import keys
-from perspectives_lib.studies import Study, reading
+from perspectives_lib.book import keys, sentences
+from perspectives_lib.book.steps import at_hand, runs_of
+from perspectives_lib.studies import Study
 from perspectives_lib.studies.spectrum import figures
 
 study = Study(
@@ -63,7 +64,7 @@ table
 figure = figures.comparison(table)
 
 # %% tags=["remove-input"]
-reading.spread(table)
+sentences.spread(table)
 
 # %% [markdown]
 # Each row against the paper's choice, on the same seeds and test items:
@@ -85,7 +86,24 @@ medium = study.table("spectrum/medium")
 medium
 
 # %% tags=["remove-input"]
-reading.gap(medium, "Complex/Medium, departure 4", "Complex/Medium")
+sentences.gap(medium, "Complex/Medium, departure 4", "Complex/Medium")
+
+# %% [markdown]
+# ## Do it yourself
+#
+# Each row is an `Architecture` with its own `user` and `combiner`. With `train = True`, one
+# that has no runs is trained first.
+
+# %%
+from perspectives_lib.data import load_valnov
+from perspectives_lib.metrics import f1_interval
+from perspectives_lib.models import Architecture
+
+with at_hand():
+    test = load_valnov().where(task="Validity", split="test")
+    runs = runs_of(study, Architecture("ShareREC", user="Simple", combiner="Medium"), "valnov")
+    found = f1_interval(test, [run.predictions() for run in runs], cluster="premise")
+    print("{estimate:.2f} [{low:.2f}, {high:.2f}]".format_map(found))
 
 # %% [markdown]
 # ## Conclusion
@@ -93,7 +111,7 @@ reading.gap(medium, "Complex/Medium, departure 4", "Complex/Medium")
 # The paper finds that most configurations perform alike. Here are ours against Complex/DeepCross:
 
 # %% tags=["remove-input"]
-reading.clear_effects(gaps)
+sentences.clear_effects(gaps)
 
 # %% [markdown]
 # The Simple combiner only adds an annotator term to a text term, so it cannot learn that one person
@@ -101,4 +119,4 @@ reading.clear_effects(gaps)
 # should beat it. In the paper it leads by under a point.
 
 # %% tags=["remove-input"]
-reading.gap(table, "Complex/DeepCross", "Complex/Simple")
+sentences.gap(table, "Complex/DeepCross", "Complex/Simple")

@@ -31,8 +31,9 @@ jobs = None  # worker processes
 scheduler = None  # a Dask scheduler's address
 
 # %% tags=["hide-input"]
-from perspectives_lib.book import keys
-from perspectives_lib.studies import Study, reading
+from perspectives_lib.book import keys, sentences
+from perspectives_lib.book.steps import at_hand, runs_of
+from perspectives_lib.studies import Study
 from perspectives_lib.studies.spectrum import figures
 
 study = Study(
@@ -68,7 +69,24 @@ gaps
 # The rows that differ only in λ:
 
 # %% tags=["remove-input"]
-reading.spread(table.only(rows=r"\d$"))
+sentences.spread(table.only(rows=r"\d$"))
+
+# %% [markdown]
+# ## Do it yourself
+#
+# Each row is an `Architecture` with its own `penalty` or `shared`. With `train = True`, one
+# that has no runs is trained first.
+
+# %%
+from perspectives_lib.data import load_valnov
+from perspectives_lib.metrics import f1_interval
+from perspectives_lib.models import Architecture
+
+with at_hand():
+    test = load_valnov().where(task="Validity", split="test")
+    runs = runs_of(study, Architecture("SepREC", penalty=0.1), "valnov")
+    found = f1_interval(test, [run.predictions() for run in runs], cluster="premise")
+    print("{estimate:.2f} [{low:.2f}, {high:.2f}]".format_map(found))
 
 # %% [markdown]
 # ## Verdicts
@@ -87,7 +105,7 @@ study.claims("spectrum").about("table8")
 # encoders. Against plain SepREC:
 
 # %% tags=["remove-input"]
-reading.clear_effects(gaps)
+sentences.clear_effects(gaps)
 
 # %% tags=["remove-input"]
-reading.gap(table, "λ=0.0 +shared", "λ=0.0")
+sentences.gap(table, "λ=0.0 +shared", "λ=0.0")

@@ -98,6 +98,7 @@ if train:
         seeds=seeds,
         profile=profile or ("laptop" if file else "smoke"),
         encoder=encoder,
+        out=results_dir,
     )
 elif not file:
     comparison = recorded_comparison()
@@ -120,10 +121,11 @@ predicted
 # %% [markdown]
 # ## Conclusion
 #
-# Keep the reports and the model. [Three commands](../guide/own_data.md) do all of the above.
+# With `results_dir` set, `compare` has kept its runs, report and model there, and the audit joins them.
+# [Three commands](../guide/own_data.md) do all of the above.
 
 # %%
 if results_dir:
     report.write(results_dir)
-    if comparison:
+    if comparison and not train:
         comparison.write(results_dir)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from perspectives_lib import Annotations
-from perspectives_lib.data.annotator_bias import CLASSES, GROUPS, GUIDELINES
+from perspectives_lib.data.datasets.annotator_bias import CLASSES, GROUPS, GUIDELINES
 
 # Everyone accepts the first kind and rejects the last. MC alone accepts the second.
 KINDS = ("because studies prove harm", "people really feel strongly", "click here to subscribe")

@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 from helpers import ROOT
 
+from computed.readme import findings
 from perspectives_lib.studies.aggregates import AGGREGATES, read_aggregate, write_aggregate
 from perspectives_lib.studies.exhibit import all_exhibits
-from perspectives_lib.studies.headlines import findings
 from perspectives_lib.studies.options import BOOK_PROFILES, Options
 from perspectives_lib.studies.study import record_exhibit
 

@@ -12,9 +12,9 @@ from sklearn.model_selection import cross_val_score
 
 from perspectives_lib import InputError
 from perspectives_lib.data import load_demo
+from perspectives_lib.estimator.samples import as_training
 from perspectives_lib.methods import PerspectiveClassifier, predict
-from perspectives_lib.methods.samples import as_training
-from perspectives_lib.methods.settings import MODELS
+from perspectives_lib.models import MODELS
 from perspectives_lib.training import train
 
 FIGURES = "The market doubled its numbers, data show ."
@@ -69,7 +69,9 @@ def test_each_model_survives_saving_with_two_tasks_and_missing_labels(
 @pytest.mark.parametrize("name", ["ShareREC", "SepHeads", "SepREC", "SepLoRA"])
 def test_a_rebuilt_network_gives_the_training_loops_own_logits(name, demo):
     fitted = PerspectiveClassifier(name, profile="smoke", epochs=2).fit(demo)
-    logits = train(spec_for(demo, MODELS[name], seed=0, learning_rate=5e-3), demo).logits["test"]
+    logits = train(
+        spec_for(demo, MODELS[name].architecture, seed=0, learning_rate=5e-3), demo
+    ).logits["test"]
     X = asking(*zip(demo.items["text"][logits["item"]], logits["annotator"], strict=True))
     # The items are numbered anew for fitting, in the same order, so the batches are the same.
     assert as_training(demo, None)[0].items.index.equals(demo.where(split="train").items.index)

@@ -56,6 +56,20 @@ def test_every_exhibit_shows_without_the_data(tmp_path):
     assert "The data are not at hand" in shown
 
 
+def test_without_the_data_a_table_always_says_so_and_is_never_another_one(tmp_path):
+    script = (
+        "from perspectives_lib.studies import Study; study = Study();"
+        "print([study.table('spectrum/table7').recorded for _ in range(2)]);"
+        "Study(seeds=1).table('spectrum/lead')"
+    )
+    environment = os.environ | {"PERSPECTIVES_DATA": str(tmp_path)}
+    result = subprocess.run(
+        [sys.executable, "-c", script], env=environment, capture_output=True, text=True
+    )
+    assert result.stdout == "[True, True]\n"
+    assert "spectrum/lead needs the data to be computed for other seeds" in result.stderr
+
+
 def test_a_cell_without_runs_says_so(run, tmp_path):
     assert run("show", "spectrum/table7", "--results", tmp_path).out.count("not run") == 18
 
@@ -125,6 +139,6 @@ def test_text_stays_text_in_every_format():
 def test_tables_statistics_and_plots_need_no_torch():
     code = (
         f"import sys, perspectives_lib.plots, {cli.__name__} as cli;"
-        "cli.Study().table('spectrum/table3'); sys.exit('torch' in sys.modules)"
+        "cli.show.Study().table('spectrum/table3'); sys.exit('torch' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

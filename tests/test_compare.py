@@ -6,7 +6,7 @@ import pytest
 from helpers import table
 
 from perspectives_lib.data import load_demo
-from perspectives_lib.methods import PerspectiveClassifier, compare
+from perspectives_lib.methods import PerspectiveClassifier, compare, predict
 from perspectives_lib.metrics import error_rate, score, soft_label_distances
 from perspectives_lib.training.learner import Learner
 
@@ -110,3 +110,36 @@ def test_bad_input_exits_2(arguments, message, run, tmp_path, monkeypatch):
     result = run(*arguments.split())
     assert (result.code, result.out) == (2, "")
     assert message in result.err.splitlines()[-1]
+
+
+def test_a_stopped_comparison_resumes_and_keeps_every_models_predictions(
+    demo, tmp_path, monkeypatch
+):
+    settings = {"models": ["Majority", "ShareREC", "SepHeads"], "epochs": 1, "seeds": 2} | QUICK
+    unbroken, started, start = compare(demo, **settings), [], Learner.__init__
+
+    def stop_at_the_fourth(self, spec, *rest, **options):
+        started.append(spec)
+        if len(started) == 4:
+            raise KeyboardInterrupt
+        start(self, spec, *rest, **options)
+
+    monkeypatch.setattr(Learner, "__init__", stop_at_the_fourth)
+    with pytest.raises(KeyboardInterrupt):
+        compare(demo, out=tmp_path, **settings)
+    resumed = compare(demo, out=tmp_path, **settings)
+    assert len(started) == 6 + 1
+    assert resumed.to_dict() == unbroken.to_dict()
+    kept = pd.read_csv(tmp_path / "compare-predictions.csv").groupby(["model", "seed"]).size()
+    assert kept.tolist() == [(demo.column("split") != "train").sum()] * 6
+
+
+@pytest.mark.parametrize("name", ["PerAnnotator", "SepHeads", "Majority"])
+def test_recorded_predictions_are_the_saved_models_own_strangers_included(name, demo):
+    late = (demo.labels["annotator"] == "synthetic-B1") & (demo.column("split") == "train")
+    data = demo.with_labels(demo.labels[~late])
+    result = compare(data, models=[name], epochs=2, **QUICK)
+    recorded = result.predictions.query("split == 'test'")
+    anew = predict(result.model, data.where(split="test"))
+    assert not anew["known"].all()
+    np.testing.assert_allclose(recorded["p(yes)"], anew["p(yes)"], atol=1e-3)

@@ -7,7 +7,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 
 from perspectives_lib import DataUnavailableError, InputError
-from perspectives_lib.data.download import Source
+from perspectives_lib.data.datasets.download import Source
 
 CONTENT = b"item,label\n1,yes\n"
 SUMS = {"rows.csv": hashlib.sha256(CONTENT).hexdigest()}

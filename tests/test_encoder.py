@@ -8,20 +8,27 @@ import torch
 from transformers import AutoConfig, AutoModel
 
 from perspectives_lib import InputError
-from perspectives_lib.models.encoder import FastEncoder, StockEncoder, make_encoder, token_states
-from perspectives_lib.models.layers import dropout, first_token_layer, full_layer
-from perspectives_lib.models.packed import Packed
-from perspectives_lib.models.pretrained import freeze, load_pretrained
+from perspectives_lib.models.encoders.bert import (
+    FastEncoder,
+    dropout,
+    first_token_layer,
+    full_layer,
+    token_states,
+)
+from perspectives_lib.models.encoders.halves import Halves
+from perspectives_lib.models.encoders.packed import Packed
+from perspectives_lib.models.encoders.pretrained import freeze, load_pretrained
 
 LENGTHS = np.array([7, 2, 11, 5])
 FAMILIES = ["bert", "roberta", "xlm-roberta"]
 SHAPE = {"vocab_size": 50, "hidden_size": 16, "num_attention_heads": 4, "num_hidden_layers": 3}
+EXTRA = {"modernbert": {"pad_token_id": 0, "local_attention": 4, "global_attn_every_n_layers": 2}}
 
 
 def small(family):
     torch.manual_seed(0)
     model = AutoModel.from_config(
-        AutoConfig.for_model(family, intermediate_size=24, **SHAPE)
+        AutoConfig.for_model(family, intermediate_size=24, **SHAPE, **EXTRA.get(family, {}))
     ).double()
     for weight in model.parameters():  # Biases start at zero, which would hide mistakes with them.
         weight.data += 0.3 * torch.randn_like(weight)
@@ -71,7 +78,7 @@ def test_the_folded_layer_equals_the_full_one_under_attention_dropout(texts, mon
             return x
         return 2 * x * (torch.arange(x.shape[-1]) != 1)
 
-    monkeypatch.setattr("perspectives_lib.models.layers.dropout", drop_second_key)
+    monkeypatch.setattr("perspectives_lib.models.encoders.bert.dropout", drop_second_key)
     x = torch.randn(LENGTHS.sum(), 16, dtype=torch.float64)
     full = texts.pad(full_layer(layer, x, texts, padded=False))[:, 0]
     torch.testing.assert_close(first_token_layer(layer, texts.pad(x), texts.mask), full)
@@ -102,24 +109,24 @@ def test_dropout_drops_its_share_and_keeps_the_mean():
     assert torch.equal(dropout(ones, module.eval()), ones)
 
 
-@pytest.mark.parametrize("family", ["distilbert", "electra", "mpnet"])
-def test_other_encoders_use_the_stock_pass_and_train_only_their_top(family, texts):
+@pytest.mark.parametrize("family", ["distilbert", "electra", "mpnet", "modernbert"])
+def test_other_encoders_train_their_top_on_cached_states_and_equal_the_stock_pass(family, texts):
     model = small(family)
-    before = deepcopy(model.state_dict())
-    encoder = make_encoder(model, frozen=2)
-    assert isinstance(encoder, StockEncoder)
-    torch.testing.assert_close(encoder.eval()(texts), stock_pass(model, texts))
+    before, halves = deepcopy(model.state_dict()), Halves(model, frozen=2)
+    assert halves.cached
+    states, encoder = Packed(halves.lower()(texts), LENGTHS), halves.upper()
+    torch.testing.assert_close(encoder.eval()(states), stock_pass(model, texts))
     trained = [name for name, weight in encoder.named_parameters() if weight.requires_grad]
     assert trained
-    assert all(".layer.2." in name for name in trained)
-    encoder.train()(texts).square().sum().backward()
+    assert all(".layer.2." in name or ".layers.2." in name for name in trained)
+    encoder.train()(states).square().sum().backward()
     torch.optim.SGD(encoder.parameters(), lr=1).step()
     torch.testing.assert_close(model.state_dict(), before)
 
 
 def test_an_encoder_without_separate_layers_says_so():
     with pytest.raises(InputError, match="no stack of separate layers"):
-        make_encoder(small("albert"), frozen=2)
+        Halves(small("albert"), frozen=2).upper()
 
 
 def test_a_folder_without_a_model_is_named(tmp_path):

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from matplotlib.container import ErrorbarContainer
 
-from perspectives_lib.book import figure as front
+from computed import figure as front
 from perspectives_lib.studies import Study
 from perspectives_lib.studies.bias import figures as bias
 from perspectives_lib.studies.spectrum import figures as spectrum

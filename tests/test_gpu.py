@@ -7,9 +7,9 @@ from helpers import spec_for
 
 from perspectives_lib.data import load_demo
 from perspectives_lib.models import ARCHITECTURES
-from perspectives_lib.models.encoder import FastEncoder
-from perspectives_lib.models.packed import Packed
-from perspectives_lib.models.pretrained import load_pretrained
+from perspectives_lib.models.encoders.bert import FastEncoder
+from perspectives_lib.models.encoders.packed import Packed
+from perspectives_lib.models.encoders.pretrained import load_pretrained
 from perspectives_lib.training import Store, sweep, train
 from perspectives_lib.training.device import available_devices, choose_precision
 

@@ -14,12 +14,11 @@ from sklearn.utils.class_weight import compute_sample_weight
 from perspectives_lib import InputError
 from perspectives_lib.metrics.scores import scores_from_counts
 from perspectives_lib.models import ARCHITECTURES, Architecture
-from perspectives_lib.models.adapters import ADAPTED, AdaptedLayer, adapter_weights
 from perspectives_lib.models.architecture import COMBINERS, USER_TOWERS
-from perspectives_lib.models.networks import Pairs
-from perspectives_lib.models.pretrained import load_pretrained
-from perspectives_lib.training import learner as learning
-from perspectives_lib.training import train
+from perspectives_lib.models.encoders.pretrained import load_pretrained
+from perspectives_lib.models.networks.adapters import ADAPTED, AdaptedLayer, adapter_weights
+from perspectives_lib.models.networks.pairs import Pairs
+from perspectives_lib.training import predictor, train
 from perspectives_lib.training.examples import Examples, training_examples
 from perspectives_lib.training.learner import Learner
 from perspectives_lib.training.loss import annotator_mean
@@ -99,7 +98,7 @@ def test_known_predictions_score_what_scikit_learn_gives(
         return 0 * real(self, items, pairs) + torch.tensor(logits).float()
 
     monkeypatch.setattr(Learner, "_logits", known)
-    monkeypatch.setattr(learning, "TEXTS_PER_PREDICTION", batch_size)
+    monkeypatch.setattr(predictor, "TEXTS_AT_ONCE", batch_size)
     record = train(spec_for(data, name, epochs=1, max_steps=1, batch_size=batch_size), data)
     scores = scores_from_counts(record.confusion["test"])
 
@@ -170,10 +169,10 @@ def test_a_summed_penalty_pulls_encoders_together_or_apart(demo):
 
 
 def test_options_of_another_architecture_are_refused():
-    with pytest.raises(InputError, match="options of SepREC"):
+    with pytest.raises(InputError, match="shared is an option of SepREC, not ShareREC"):
         Architecture("ShareREC", shared=True)
     with pytest.raises(
-        InputError, match="one of PerAnnotator, SepREC, ShareREC, SepHeads, Majority"
+        InputError, match="one of PerAnnotator, SepREC, SepLoRA, ShareREC, SepHeads, Majority"
     ):
         Architecture("sharerec")
 

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -36,6 +37,12 @@ def test_a_notebook_takes_the_common_parameters_and_does_not_train_by_default(so
     parameters = papermill.inspect_notebook(source.with_suffix(".ipynb"))
     assert {"profile", "seeds", "train", "results_dir"} <= set(parameters)
     assert parameters["train"]["default"] == "False"
+
+
+@pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.stem)
+def test_a_notebook_shows_calls_that_work_on_other_data(source):
+    shown = [cell.source for cell in jupytext.read(source).cells if not cell.metadata.get("tags")]
+    assert re.search(r"from perspectives_lib\.(data|metrics|methods|models) import", "".join(shown))
 
 
 def execute(name, folder, **parameters):

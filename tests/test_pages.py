@@ -13,8 +13,8 @@ import pytest
 import stores
 from helpers import ROOT
 
-from perspectives_lib.book import coverage
-from perspectives_lib.book.pages import ADDRESSES
+from computed import coverage
+from computed.pages import ADDRESSES
 from perspectives_lib.studies import Study, options
 from perspectives_lib.studies.aggregates import read_aggregate
 from perspectives_lib.studies.study import record_exhibit
@@ -108,7 +108,7 @@ def test_an_aggregate_goes_when_its_runs_do(tmp_path):
 
 def test_every_verdict_links_to_the_line_with_its_number_and_interval(monkeypatch):
     with_claims = [path for path in NOTEBOOKS if "study.claims(" in path.read_text("utf-8")]
-    cells = r"profile =|Study\(|study\.claims\(|linked"
+    cells = r"\Aprofile =|Study\(|study\.claims\(|linked"
     pages = run_pages([PROSE[0], *with_claims], options.RESULTS, monkeypatch, cells)
     claims = pd.concat(Study(profile="all").claims(name).frame for name in ("spectrum", "bias"))
     links = re.findall(r'<td><a href="notebooks/(\w+).html#([\w-]+)">', pages["index"])

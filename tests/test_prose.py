@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from perspectives_lib.studies import reading
+from perspectives_lib.book import sentences
 from perspectives_lib.studies.table import Table
 
 
@@ -19,17 +19,17 @@ def trained(row, paper, *seeds):
 
 def test_a_gap_compares_the_same_number_of_seeds():
     rows = table(trained("A", 70, 61, 65), trained("B", 66, 60, 62, 10))
-    assert reading.gap(rows, "A", "B").endswith("A minus B is +2.00 (2 seeds; published +4.00).")
+    assert sentences.gap(rows, "A", "B").endswith("A minus B is +2.00 (2 seeds; published +4.00).")
 
 
 def test_a_gap_to_an_untrained_row_keeps_every_seed():
     rows = table(trained("A", np.nan, 61, 65, 69), {"row": "Baseline", "ours": 40, "seeds": ()})
-    assert reading.gap(rows, "A", "Baseline").endswith("A minus Baseline is +25.00 (3 seeds).")
+    assert sentences.gap(rows, "A", "Baseline").endswith("A minus Baseline is +25.00 (3 seeds).")
 
 
 def test_a_score_is_close_to_the_published_one_within_three_points():
     rows = table(trained("A", 60, 62, 63), trained("B", 60, 50, 52), trained("C", 60, 70))
-    assert reading.against_published(rows).splitlines()[1:] == [
+    assert sentences.against_published(rows).splitlines()[1:] == [
         "- A, against the paper: within 3 points on Validity (2 seeds).",
         "- B, against the paper: 9.0 points below on Validity (2 seeds).",
         "- C, against the paper: 10.0 points above on Validity (1 seed).",
@@ -42,6 +42,6 @@ def test_an_effect_is_clear_only_if_its_interval_excludes_zero():
         {"row": row, "ours": (low + high) / 2, "low": low, "high": high, "n": 3}
         for row, (low, high) in effects.items()
     ]
-    assert reading.clear_effects(table(*cells)).endswith(
+    assert sentences.clear_effects(table(*cells)).endswith(
         "2 of 4 intervals exclude zero (3 seeds): up on Validity (+2.0); down on Validity (-2.0)."
     )

@@ -136,6 +136,18 @@ def test_attributes_come_from_their_own_table(read, tmp_path):
     assert "no row for the annotators 'bo'" in data.notes[0]
 
 
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [("cp1251", ["да", "нет", "не уверен"]), ("cp1252", ["très bien", "mäßig", "não"])],
+)
+def test_a_windows_code_page_is_recognised_and_named(encoding, words, tmp_path):
+    lines = [f"{item};{who};{words[item % 3]}" for item in range(12) for who in "ab"]
+    (tmp_path / "x.csv").write_text("\n".join(["item;annotator;label", *lines]), encoding)
+    data = read_annotations(tmp_path / "x.csv")
+    assert set(data.labels["label"]) == set(words)
+    assert "is not UTF-8, and is read as" in data.notes[0]
+
+
 def test_an_unquoted_tsv_keeps_rows_after_an_opening_quote(read):
     data = read('item\tannotator\tlabel\ttext\n1\ta\tx\t"so\n2\ta\ty\tit goes"\n', "a.tsv")
     assert data.texts == [('"so',), ('it goes"',)]

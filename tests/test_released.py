@@ -20,7 +20,7 @@ from helpers import ROOT, command
 
 from perspectives_lib import cli
 from perspectives_lib.methods import PerspectiveClassifier, predict
-from perspectives_lib.models.pretrained import load_pretrained
+from perspectives_lib.models.encoders.pretrained import load_pretrained
 from perspectives_lib.training import Record, Store, train
 
 RELEASED = ROOT / "tests/released"

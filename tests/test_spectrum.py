@@ -15,7 +15,7 @@ from perspectives_lib.studies import Study
 from perspectives_lib.studies.options import Options
 from perspectives_lib.studies.spectrum import ablations, datasets, grid, hooks, rescoring
 from perspectives_lib.studies.spectrum.cells import read_cells
-from perspectives_lib.training import Store, train
+from perspectives_lib.training import Store, profiles, train
 from perspectives_lib.training.examples import shuffled
 from perspectives_lib.training.learner import Learner
 
@@ -69,7 +69,7 @@ def test_the_paper_profile_trains_every_layer_of_roberta_on_real_data(real_data)
 
 
 def test_a_conclusion_follows_its_premise_after_one_separator(real_data):
-    from perspectives_lib.models.pretrained import load_pretrained
+    from perspectives_lib.models.encoders.pretrained import load_pretrained
 
     roberta = load_pretrained("FacebookAI/roberta-base")
     (ids,) = roberta.tokenize([("It rains.", "Stay in.")], 512)
@@ -78,9 +78,10 @@ def test_a_conclusion_follows_its_premise_after_one_separator(real_data):
 
 def test_each_laptop_rate_is_the_better_one_on_dev():
     tables = (Study().table(f"spectrum/{name}").matrix() for name in ("tuning", "adapter-tuning"))
-    dev = pd.concat(tables).rename({"SepREC, adapters": "adapters"})
+    dev = pd.concat(tables).rename({"SepREC, adapters": "SepLoRA"})
     assert dev.notna().all(axis=None)
-    assert dev.idxmax(axis=1).astype(float).to_dict() == grid.PROFILES["laptop"]["learning_rate"]
+    for model, rate in dev.idxmax(axis=1).items():
+        assert profiles.settings("laptop", model)["learning_rate"] == float(rate)
 
 
 @pytest.mark.parametrize("number", range(3, 9))

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from perspectives_lib.book.simulation import SEED_EFFECTS, interval_coverage
+from computed.simulation import SEED_EFFECTS, interval_coverage
 from perspectives_lib.metrics.intervals import seed_bootstrap
 from perspectives_lib.studies.claims_table import is_indicative
 from perspectives_lib.studies.verdicts import strongest, verdict, verdict_of_no_effect

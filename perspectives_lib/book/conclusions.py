@@ -1,13 +1,14 @@
-"""Computed sentences that are particular to a page. `studies.reading` has the general ones."""
+"""Computed sentences that are particular to a page. `sentences` has the general ones."""
 
 import pandas as pd
 
+from perspectives_lib.book.sentences import Prose, listed, per_profile, trained
 from perspectives_lib.studies import Study, Table
 from perspectives_lib.studies.claims_table import verdict_text
-from perspectives_lib.studies.reading import Prose, listed, per_profile, trained
 from perspectives_lib.studies.spectrum import grid
 from perspectives_lib.studies.spectrum.ablations import WALK
 from perspectives_lib.studies.spectrum.datasets import NAMES
+from perspectives_lib.studies.spectrum.rescoring import VARIANTS
 from perspectives_lib.studies.table import seed_count
 
 # Permuted ids must cost a model more than this, in F1, for it to count as using them.
@@ -65,8 +66,9 @@ def sharing(cells: pd.DataFrame) -> list[str]:
 def nearest(cells: pd.DataFrame) -> list[str]:
     """The fingerprint: for each model and task, the variant nearest to the published Table 6."""
     sentences = []
-    names = cells["row"].str.partition(", ")
-    for model, own in cells.assign(variant=names[2]).groupby(names[0], sort=False):
+    for model, variants in VARIANTS.items():
+        variant = cells["row"].map({f"{model}, {one}": one for one in variants})
+        own = cells.assign(variant=variant).dropna(subset="variant")
         if own["variant"].nunique() > 1:
             best = own.loc[
                 own.astype({"ours": float}).groupby("column", sort=False)["ours"].idxmin()

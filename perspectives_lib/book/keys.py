@@ -1,6 +1,6 @@
 """The abbreviations of each study, for pages that must stand alone."""
 
-from perspectives_lib.studies.reading import Prose
+from perspectives_lib.book.sentences import Prose
 
 _RUNS = (
     "*All layers* trains the whole encoder, as the paper does. *Top layer* is a cheaper stand-in. "

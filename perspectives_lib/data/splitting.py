@@ -13,6 +13,10 @@ def with_split(annotations: Annotations, *, seed: int = 0) -> Annotations:
     """The annotations with train, dev and test. Each lacking one takes 15% of the training texts.
 
     Items with the same text stay together, and the order of the rows does not matter.
+
+    >>> rows = {"item": range(20), "annotator": "ann", "label": "yes", "text": range(20)}
+    >>> with_split(Annotations(pd.DataFrame(rows))).notes
+    ['Drew 3 items for dev and 3 items for test at random, with seed 0.']
     """
     items = annotations.items
     split = items["split"].copy() if "split" in items else pd.Series("train", items.index)

@@ -49,6 +49,12 @@ def pairwise_agreement(
     a group has several labels for an item, they share that item's weight. An undefined value is
     NaN, with the reason in `note`. With `mean`, one row a condition gives the mean over its pairs
     with a defined value.
+
+    >>> from perspectives_lib.data import load_demo
+    >>> two = load_demo(annotators=2, noise=0)
+    >>> pairwise_agreement(two)[["first", "second", "items", "estimate"]].round(2)
+              first        second  items  estimate
+    0  synthetic-A1  synthetic-B1    240     -0.41
     """
     check_choice("measure", measure, MEASURES)
     frame, known = select(annotations, by, condition), classes(annotations)

@@ -20,6 +20,11 @@ def chi_square(annotations: Annotations, group: str, *, condition: Columns = Non
 
     It takes every label to be independent. Where people label several items, it is too eager:
     use `clustered_test`.
+
+    >>> from perspectives_lib.data import load_demo
+    >>> chi_square(load_demo(annotators=2, noise=0), "group")[["statistic", "df"]].round(1)
+       statistic  df
+    0       29.0   1
     """
     from scipy.stats import chi2_contingency
 
@@ -48,6 +53,10 @@ def clustered_test(
     The "wald" `form` needs some dozens of clusters in every group, and else rejects far too often.
     The "score" form is a χ² test that takes its errors from the model without groups, and errs
     toward caution where a group is small.
+
+    >>> from perspectives_lib.data import load_demo
+    >>> clustered_test(load_demo(annotators=40), "group")["p"].item() < 0.001
+    True
     """
     frame = select(annotations, group, condition, control, cluster)
     results = [
@@ -72,7 +81,11 @@ def interaction_test(
 
 
 def adjust_p(p: pd.Series, method: str = "holm") -> pd.Series:
-    """Correct a family of p-values by "holm" or "benjamini-hochberg". NaN is no test."""
+    """Correct a family of p-values by "holm" or "benjamini-hochberg". NaN is no test.
+
+    >>> adjust_p(pd.Series([0.01, 0.04])).tolist()
+    [0.02, 0.04]
+    """
     from statsmodels.stats.multitest import multipletests
 
     check_choice("method", method, CORRECTIONS)

@@ -25,6 +25,11 @@ def f1_interval(
 ) -> dict[str, float]:
     """A model's F1 on one task, from one table of predictions a seed: `estimate`, `low`, `high`.
 
+    >>> from perspectives_lib.data import load_demo
+    >>> test = load_demo().where(split="test")
+    >>> f1_interval(test, [test.labels])
+    {'estimate': 100.0, 'low': 100.0, 'high': 100.0}
+
     Args:
         minus: Another model's predictions for the same seeds, to get the paired difference.
         over: The annotators' mean ("overall"), or the "worst" or "best" of them.

@@ -31,7 +31,12 @@ def label_rates(
     cluster: Columns = ("item", "annotator"),
     resamples: int = RESAMPLES,
 ) -> pd.DataFrame:
-    """The share of `positive` labels for each value of `by`: `estimate`, `low` and `high`."""
+    """The share of `positive` labels for each value of `by`: `estimate`, `low` and `high`.
+
+    >>> from perspectives_lib.data import load_demo
+    >>> label_rates(load_demo(noise=0), "group", positive="yes")["estimate"].tolist()
+    [0.625, 0.375]
+    """
     frame, positive = select(annotations, by, cluster), positive_class(annotations, positive)
     results = []
     for key, rows in split_by(frame, by):
@@ -51,7 +56,13 @@ def rate_differences(
     cluster: Columns = ("item", "annotator"),
     resamples: int = RESAMPLES,
 ) -> pd.DataFrame:
-    """For each pair of groups in each condition, the `second`'s rate minus the `first`'s."""
+    """For each pair of groups in each condition, the `second`'s rate minus the `first`'s.
+
+    >>> from perspectives_lib.data import load_demo
+    >>> rate_differences(load_demo(noise=0), "group")[["first", "second", "estimate"]]
+      first second  estimate
+    0     A      B     -0.25
+    """
     frame = select(annotations, group, condition, cluster)
     positive = positive_class(annotations, positive)
     results = []

@@ -28,6 +28,10 @@ def fleiss_kappa(annotations: Annotations, *, least: int = 2) -> float:
     """Fleiss' κ over the items with at `least` so many labels. NaN if one class alone occurs.
 
     The number of labels may vary between items. Each item then counts once.
+
+    >>> from perspectives_lib.data import load_demo
+    >>> fleiss_kappa(load_demo(annotators=2, noise=0))  # They agree on one item in four.
+    -0.5
     """
     counts, raters = _counts(annotations, max(least, 2))
     if np.count_nonzero(counts.sum(0)) < 2:
@@ -41,6 +45,10 @@ def krippendorff_alpha(annotations: Annotations, *, level: str = "nominal") -> f
     """Krippendorff's α. NaN if no item has two labels, or if one class alone occurs among them.
 
     "ordinal" takes the classes in their order, and "interval" reads them as numbers.
+
+    >>> rows = {"item": list("xxyyzz"), "annotator": ["a", "b"] * 3, "label": [1, 1, 2, 2, 1, 2]}
+    >>> round(krippendorff_alpha(Annotations(pd.DataFrame(rows))), 3)
+    0.444
     """
     check_choice("level", level, LEVELS)
     counts, raters = _counts(annotations, 2)

@@ -14,6 +14,10 @@ def soft_label_distances(annotations: Annotations, shares: pd.DataFrame) -> dict
     """The mean `cross_entropy` (in nats) and `manhattan` distance to each item's label shares.
 
     `shares` has one row an item and one column a class.
+
+    >>> split = Annotations(pd.DataFrame({"item": 1, "annotator": ["a", "b"], "label": ["x", "y"]}))
+    >>> soft_label_distances(split, pd.DataFrame({"x": 0.75, "y": 0.25}, ["1"]))["manhattan"]
+    0.5
     """
     rows, known = select(annotations), list(classes(annotations))
     true = rows.groupby("item")["label"].value_counts(normalize=True).unstack(fill_value=0)
@@ -26,7 +30,13 @@ def soft_label_distances(annotations: Annotations, shares: pd.DataFrame) -> dict
 
 
 def error_rate(annotations: Annotations, predictions: pd.DataFrame) -> float:
-    """The share of each annotator's labels that are predicted wrongly, averaged over annotators."""
+    """The share of each annotator's labels that are predicted wrongly, averaged over annotators.
+
+    >>> from perspectives_lib.data import load_demo
+    >>> two = load_demo(annotators=2, noise=0)
+    >>> error_rate(two, two.labels.assign(label="yes"))
+    0.5
+    """
     predicted, codes = predicted_codes(annotations, predictions), annotations.codes()
     wrong = codes["label"] != predicted
     return float(wrong.groupby(codes["annotator"]).mean().mean())

@@ -1,9 +1,15 @@
-"""A point on the spectrum, as plain data."""
+"""A model with its options, as plain data."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, cast
 
 from perspectives_lib.errors import InputError, check_choice, check_count
+from perspectives_lib.models import registry
 
+if TYPE_CHECKING:
+    from perspectives_lib.models.model import Model, NetworkModel
+
+# The spectrum of Heinisch et al. 2023, from sharing nothing to sharing everything.
 ARCHITECTURES = ("PerAnnotator", "SepREC", "ShareREC", "SepHeads", "Majority")
 USER_TOWERS = ("OneHot", "Simple", "Complex")
 COMBINERS = ("Simple", "Medium", "Complex", "DeepCross", "DeepCrossStacked")
@@ -13,8 +19,11 @@ COMBINERS = ("Simple", "Medium", "Complex", "DeepCross", "DeepCrossStacked")
 class Architecture:
     """Which parts of a model the annotators share.
 
+    >>> print(Architecture("SepREC", penalty=0.1, shared=True))
+    SepREC λ=0.1 +shared
+
     Attributes:
-        name: One of `ARCHITECTURES`, which run from sharing nothing to sharing everything.
+        name: One of `ARCHITECTURES`, or the name of another registered model.
         user: A recommender's user tower: OneHot, Simple or Complex.
         combiner: A recommender's combiner: Simple, Medium, Complex, DeepCross (parallel) or
             DeepCrossStacked.
@@ -34,17 +43,16 @@ class Architecture:
     adapter_rank: int = 0
 
     def __post_init__(self) -> None:
-        check_choice("The architecture", self.name, ARCHITECTURES)
         check_choice("user", self.user, USER_TOWERS)
         check_choice("combiner", self.combiner, COMBINERS)
         check_choice("penalty_reduction", self.penalty_reduction, ("mean", "sum"))
-        if self.name != "SepREC" and (self.penalty or self.shared):
-            raise InputError(f"penalty and shared are options of SepREC, not of {self.name}.")
         check_count("adapter_rank", self.adapter_rank, least=0)
-        if self.adapter_rank and (self.name != "SepREC" or self.penalty or self.shared):
-            raise InputError("adapter_rank is an option of SepREC without penalty or shared.")
-        if not self.name.endswith("REC") and self._parts:
-            raise InputError(f"user and combiner are options of recommenders, not of {self.name}.")
+        model = self.model
+        for option in ("user", "combiner", "penalty", "shared", "adapter_rank"):
+            chosen = getattr(self, option) != getattr(Architecture, option)
+            if chosen and option not in model.options:
+                owners = [name for name, one in registry.MODELS.items() if option in one.options]
+                raise InputError(f"{option} is an option of {', '.join(owners)}, not {model.name}.")
 
     def __str__(self) -> str:
         total = " (sum)" if self.penalty_reduction == "sum" else ""
@@ -58,11 +66,20 @@ class Architecture:
         return "" if parts == " Complex/DeepCross" else parts
 
     @property
+    def model(self) -> "Model":
+        """The model that this describes."""
+        return registry.find(self.name).variant(self)
+
+    @property
+    def network(self) -> "NetworkModel":
+        """The same, where it is known to be a network."""
+        return cast("NetworkModel", self.model)
+
+    @property
     def blind(self) -> bool:
         """Whether one trained model gives every annotator the same prediction."""
-        return self.name in ("Majority", "PerAnnotator")
+        return self.model.blind
 
     def encoders(self, annotators: int) -> int:
-        """How many text encoders one trained model holds."""
-        private = self.name == "SepREC" and not self.adapter_rank
-        return annotators + self.shared if private else 1
+        """How many text encoders one trained network holds."""
+        return self.network.encoders(self, annotators)

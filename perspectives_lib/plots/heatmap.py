@@ -1,7 +1,7 @@
 """Matrices as colour."""
 
-import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib.axes import Axes
 
 from perspectives_lib.data import Annotations
@@ -19,24 +19,22 @@ def plot_heatmap(
     decimals: int = 2,
     ax: Axes | None = None,
 ) -> Axes:
-    """A matrix with its values written in, or with a colour bar if it is large. NaN stays blank."""
+    """A matrix with its values written in, or with a colour bar if it is large. NaN stays blank.
+
+    >>> [text.get_text() for text in plot_heatmap(pd.DataFrame([[0.25, 1]])).texts]
+    ['0.25', '1.00']
+    """
     ax = own_axes(ax)
-    values = matrix.to_numpy(float)
+    numbered = max(matrix.shape) <= MOST_NUMBERED
     low, high = limits or (None, None)
-    image = ax.imshow(values, cmap="cividis", vmin=low, vmax=high, aspect="auto")
-    if max(values.shape) > MOST_NUMBERED:
-        ax.figure.colorbar(image, ax=ax)
-    else:
-        for row, column in np.argwhere(np.isfinite(values)):
-            value = values[row, column]
-            colour = "white" if value < np.mean(image.get_clim()) else "black"
-            ax.text(column, row, f"{value:.{decimals}f}", ha="center", va="center", color=colour)
-    columns = [str(name) for name in matrix.columns]
-    ax.set_xticks(range(len(columns)), columns, rotation=90 if len("".join(columns)) > 30 else 0)
-    ax.set_yticks(range(len(matrix)), map(str, matrix.index))
-    ax.set(xlabel=matrix.columns.name, ylabel=matrix.index.name)
-    ax.tick_params(length=0)
-    ax.spines[:].set_visible(False)
+    if matrix.isna().all(axis=None):
+        low, high = 0, 1
+    colours = {"cmap": "cividis", "vmin": low, "vmax": high, "cbar": not numbered}
+    labels = {"annot": numbered, "fmt": f".{decimals}f", "xticklabels": True, "yticklabels": True}
+    sns.heatmap(matrix.astype(float), ax=ax, **colours, **labels)
+    crowded = len("".join(map(str, matrix.columns))) > 30
+    ax.tick_params("x", length=0, labelrotation=90 if crowded else 0)
+    ax.tick_params("y", length=0, labelrotation=0)
     return ax
 
 

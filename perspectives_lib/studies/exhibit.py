@@ -37,12 +37,12 @@ class Exhibit:
 
 
 def all_exhibits() -> dict[str, Exhibit]:
-    """Every exhibit, under a name such as `spectrum/table3`."""
-    return {
-        f"{study}/{name}": exhibit
-        for study in STUDIES
-        for name, exhibit in import_module(f"{__package__}.{study}.exhibits").EXHIBITS.items()
-    }
+    """Every exhibit, under a name such as `spectrum/table3`, study by study."""
+    exhibits = {}
+    for study in STUDIES:
+        for name, exhibit in import_module(f"{__package__}.{study}.exhibits").EXHIBITS.items():
+            exhibits[name if "/" in name else f"{study}/{name}"] = exhibit
+    return dict(sorted(exhibits.items(), key=lambda item: STUDIES.index(item[0].split("/")[0])))
 
 
 def find_exhibits(name: str) -> dict[str, Exhibit]:

@@ -1,13 +1,15 @@
 """The choices that the command line and the notebooks share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+
+import pandas as pd
 
 from perspectives_lib.errors import InputError, check_choice, check_count
 from perspectives_lib.training import Store
+from perspectives_lib.training.profiles import PROFILES
 from perspectives_lib.training.spec import PRECISIONS
 
-PROFILES = ("paper", "laptop", "smoke")
 BOOK_PROFILES = ("laptop", "paper")
 # What prose calls them, the stronger evidence first. "Paper" would read as "published".
 PROFILE_NAMES = {"paper": "all layers", "laptop": "top layer", "smoke": "smoke profile"}
@@ -33,6 +35,7 @@ class Options:
         results_dir: The store. By default the project's `results/`.
         encoder: In place of the profile's encoders.
         ukp: A folder with the UKP Sentential Argument Mining Corpus.
+        from_disk: The aggregates that had to be read, because the data are not at hand.
     """
 
     profile: str = "laptop"
@@ -41,6 +44,7 @@ class Options:
     encoder: str | None = None
     precision: str = "auto"
     ukp: Path | str | None = None
+    from_disk: dict[str, pd.DataFrame] = field(default_factory=dict, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         check_choice("profile", self.profile, (*PROFILES, "all"))

@@ -8,14 +8,9 @@ from typing import cast
 import pandas as pd
 
 from perspectives_lib.data import Annotations
-from perspectives_lib.data.ukp import REQUEST_URL
-from perspectives_lib.errors import DataUnavailableError, InputError, check_choice, check_count
-from perspectives_lib.studies.aggregates import (
-    READ_FROM_DISK,
-    read_aggregate,
-    remove_aggregate,
-    write_aggregate,
-)
+from perspectives_lib.data.datasets.ukp import REQUEST_URL
+from perspectives_lib.errors import InputError, check_choice, check_count
+from perspectives_lib.studies.aggregates import of_runs, remove_aggregate, write_aggregate
 from perspectives_lib.studies.claims_table import ClaimsTable, is_indicative
 from perspectives_lib.studies.exhibit import STUDIES, Exhibit, all_exhibits, find_exhibits
 from perspectives_lib.studies.options import BOOK_PROFILES, SEEDS, Options
@@ -32,6 +27,9 @@ DEVICES = ("auto", "cpu", "cuda", "mps")
 
 class Study:
     """Exhibits for one choice of runs. The first arguments are those of `Options`.
+
+    >>> int(Study().table("spectrum/table1").ours("ValNov", "Classes"))
+    2
 
     Args:
         train: Whether `table` first trains the runs that are missing.
@@ -91,29 +89,22 @@ class Study:
         return cast(ClaimsTable, self._read(f"{study}/claims"))
 
     def _read(self, name: str) -> Table:
-        exhibit, profiles = all_exhibits()[name], [options.profile for options in self.by_profile()]
-        READ_FROM_DISK.clear()
+        exhibit, options = all_exhibits()[name], replace(self.options, from_disk={})
         if exhibit.runs is None:
-            frame = beside_published(name, exhibit.compute(self.options))
-            return Table(name, exhibit, frame, bool(READ_FROM_DISK))
-        parts = {one: beside_published(name, self._from_runs(name, one), one) for one in profiles}
+            frame = beside_published(name, exhibit.compute(options))
+            return Table(name, exhibit, frame, recorded=bool(options.from_disk))
+
+        profiles, parts = [one.profile for one in self.by_profile()], {}
+        for profile in profiles:
+            ours = of_runs(name, exhibit.compute, replace(options, profile=profile))
+            parts[profile] = beside_published(name, ours, profile)
         shown = [one for one in profiles if parts[one]["n"].any()] or profiles[:1]
         frame = pd.concat([parts[one] for one in shown], ignore_index=True)
         if "verdict" in frame:
             frame = strongest(frame).assign(indicative=is_indicative)
-            return ClaimsTable(name, exhibit, frame, bool(READ_FROM_DISK))
+            return ClaimsTable(name, exhibit, frame, recorded=bool(options.from_disk))
         unrun = tuple(one for one in profiles if one not in shown)
-        return Table(name, exhibit, frame, bool(READ_FROM_DISK), unrun)
-
-    def _from_runs(self, name: str, profile: str) -> pd.DataFrame:
-        try:
-            return all_exhibits()[name].compute(replace(self.options, profile=profile))
-        except DataUnavailableError:
-            for root in self.options.store.roots:
-                if (table := read_aggregate(f"{name}-{profile}", root)) is not None:
-                    READ_FROM_DISK.add(name)
-                    return table
-            return pd.DataFrame()
+        return Table(name, exhibit, frame, recorded=bool(options.from_disk), unrun=unrun)
 
     def trainable(self, name: str) -> dict[str, Exhibit]:
         """The exhibits under a name whose runs can be trained with what the user has given."""

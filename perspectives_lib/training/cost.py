@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from perspectives_lib.data import Annotations
+from perspectives_lib.models import NetworkModel
 from perspectives_lib.training.spec import RunSpec
 
 # The layers and weights per layer of a base-size encoder, which any other is taken to be.
@@ -17,6 +18,8 @@ CHARACTERS_PER_TOKEN = 4.5
 UPDATE = 400
 STEP_OVERHEAD = 4e8
 SHARE_OF_PEAK = 0.8
+# A model that trains itself is taken to need some seconds.
+WITHOUT_A_NETWORK = 10**11
 
 
 @lru_cache(maxsize=8)
@@ -30,15 +33,16 @@ def _size(annotations: Annotations) -> tuple[int, float, dict[str, int]]:
 
 def operations(spec: RunSpec, annotations: Annotations) -> int:
     """The floating-point operations that take as long as the run, without the frozen layers."""
+    architecture, model = spec.architecture, spec.architecture.model
+    if not isinstance(model, NetworkModel):
+        return WITHOUT_A_NETWORK
     items, tokens, own = _size(annotations)
     items = own.get(spec.annotator, 1) if spec.annotator else items
     depth, weights = SHAPES.get(spec.encoder, BASE)
     layers = depth if spec.trainable_layers is None else spec.trainable_layers
-    readings = 1.0
-    if spec.architecture.name == "SepREC":
-        readings = sum(own.values()) / items + spec.architecture.shared
+    readings = model.readings(architecture, sum(own.values()) / items)
     tokens_per_step = spec.batch_size * readings * min(tokens, spec.max_length)
-    updates = spec.architecture.encoders(len(own)) * (1.4 if spec.architecture.penalty else 1)
+    updates = architecture.encoders(len(own)) * (1.4 if architecture.penalty else 1)
     step = weights * (6 * max(layers - 1, 0) * tokens_per_step + UPDATE * layers * updates)
     steps = min(math.ceil(items / spec.batch_size), spec.max_steps or items) * spec.epochs
     return round(steps * (step + STEP_OVERHEAD))

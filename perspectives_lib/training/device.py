@@ -1,18 +1,15 @@
 """The device and precision of a run, and what its record says of the machine."""
 
-import ctypes
 import os
 import platform
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from importlib.metadata import version
 from typing import Any
 
 import torch
 
 from perspectives_lib.errors import InputError, check_choice
-
-M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 
 
 def available_devices() -> list[str]:
@@ -27,17 +24,30 @@ def choose_device(name: str = "auto") -> torch.device:
     found = available_devices()
     kinds = [device.partition(":")[0] for device in found]
     check_choice("On this machine, device", name, dict.fromkeys(["auto", "cpu", *kinds, *found]))
-    device = torch.device(found[0] if name in ("auto", "cuda") else name)
-    if device.type == "cuda":
-        torch.cuda.set_device(device)
-    return device
+    return torch.device(found[0] if name in ("auto", "cuda") else name)
+
+
+@contextmanager
+def borrowed(device: torch.device) -> Iterator[None]:
+    """Use a device and the random generators, and leave them as the caller had them."""
+    current = torch.cuda.device(device) if device.type == "cuda" else nullcontext()
+    gpus = [] if device.type == "cpu" else [device]
+    with current, torch.random.fork_rng(gpus, device_type=device.type):
+        yield
+
+
+def seed_torch(seed: int, device: torch.device) -> None:
+    """Seed the CPU's generator and the device's. `torch.manual_seed` would seed every GPU's."""
+    torch.default_generator.manual_seed(seed)
+    if device.type != "cpu":
+        torch.get_device_module(device).manual_seed(seed)
 
 
 def choose_precision(precision: str, device: torch.device) -> str:
     """Resolve "auto": bf16 on a GPU that has it, and else fp32."""
     has_bf16 = True
     if device.type == "cuda":
-        has_bf16 = torch.cuda.is_bf16_supported(including_emulation=False)
+        has_bf16 = torch.cuda.get_device_properties(device).major >= 8
     elif device.type == "mps":
         has_bf16 = torch.backends.mps.is_macos_or_newer(14, 0)
     if precision == "auto":
@@ -61,14 +71,6 @@ def one_thread() -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(before)
-
-
-def keep_freed_memory() -> None:
-    """Ask glibc to reuse freed blocks. By default each step's tensors fault their pages in anew."""
-    if platform.libc_ver()[0] == "glibc":
-        mallopt = ctypes.CDLL("libc.so.6").mallopt
-        mallopt(M_MMAP_THRESHOLD, 32 * 2**20)
-        mallopt(M_TRIM_THRESHOLD, 2**31 - 1)
 
 
 def describe_hardware(device: torch.device) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from perspectives_lib.data import Annotations
 from perspectives_lib.errors import InputError, check_choice
-from perspectives_lib.models.networks import Pairs
+from perspectives_lib.models.networks.pairs import Pairs
 from perspectives_lib.training.spec import RunSpec
 
 
@@ -43,9 +43,7 @@ class Examples:
 
 def training_examples(spec: RunSpec, annotations: Annotations) -> Examples:
     """What the spec's architecture learns from: majority labels, one annotator's, or everyone's."""
-    if "split" not in annotations.items:
-        raise InputError("To train, the items need a column 'split' with train, dev or test.")
-    source = annotations.majority() if spec.architecture.name == "Majority" else annotations
+    source = spec.architecture.model.targets(annotations)
     codes = source.codes()
     codes = codes[(source.column("split") == "train").to_numpy()]
     if spec.annotator is not None:

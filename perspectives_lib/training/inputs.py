@@ -5,9 +5,7 @@ import json
 import logging
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from copy import deepcopy
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -15,9 +13,9 @@ from filelock import FileLock
 from tqdm.auto import tqdm
 
 from perspectives_lib.files import atomic, cache_dir
-from perspectives_lib.models.encoder import token_states
-from perspectives_lib.models.packed import Packed
-from perspectives_lib.models.pretrained import Pretrained
+from perspectives_lib.models.encoders.halves import Halves
+from perspectives_lib.models.encoders.packed import Packed
+from perspectives_lib.models.encoders.pretrained import Pretrained
 from perspectives_lib.training.device import one_thread, usable_cores
 
 log = logging.getLogger(__name__)
@@ -55,15 +53,15 @@ class FrozenStates:
     def __init__(
         self,
         pretrained: Pretrained,
-        frozen: int,
+        halves: Halves,
         tokens: Tokens,
         progress: bool,
         folder: Path | None = None,
     ) -> None:
-        self.tokens = tokens
-        self.width = pretrained.model.config.hidden_size
+        self.tokens, self.width = tokens, halves.width
         self.offsets = np.r_[0, tokens.lengths.cumsum()] * self.width * 4
-        self.path = (folder or cache_dir() / "states") / _file_name(pretrained, frozen, tokens)
+        folder = folder or cache_dir() / "states"
+        self.path = folder / _file_name(pretrained, halves.frozen, tokens)
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(self.path.with_suffix(".lock")):  # One worker computes; the others wait.
             if self.path.exists() and self.path.stat().st_size != self.offsets[-1]:
@@ -71,17 +69,15 @@ class FrozenStates:
                 self.path.unlink()
             if not self.path.exists():
                 with atomic(self.path) as partial, partial.open("wb") as file:
-                    for states in self._compute(pretrained.model, frozen, progress):
+                    for states in self._compute(halves, progress):
                         file.write(states.tobytes())
 
-    def _compute(self, model: Any, frozen: int, progress: bool) -> Iterator[np.ndarray]:
-        parts = torch.nn.ModuleList([model.embeddings, model.encoder.layer[:frozen]])
+    def _compute(self, halves: Halves, progress: bool) -> Iterator[np.ndarray]:
+        lower = halves.lower().to(self.tokens.device)
         on_gpu = self.tokens.device.type != "cpu"
-        embeddings, layers = deepcopy(parts).to(self.tokens.device) if on_gpu else parts
 
         def one_pass(items: np.ndarray) -> np.ndarray:
-            texts = self.tokens.read(items)
-            return token_states(embeddings, layers, texts, padded=on_gpu).cpu().numpy()
+            return lower(self.tokens.read(items)).cpu().numpy()
 
         count = len(self.tokens.ids)
         passes = np.split(np.arange(count), range(TEXTS_PER_PASS, count, TEXTS_PER_PASS))
@@ -101,6 +97,17 @@ class FrozenStates:
                 if file.readinto(text.numpy().data) != text.nbytes:
                     raise OSError(f"{self.path} was cut short during the run.")
         return Packed(states.to(self.tokens.device), lengths)
+
+
+def encoder_inputs(
+    pretrained: Pretrained,
+    halves: Halves,
+    tokens: Tokens,
+    progress: bool,
+    folder: Path | None = None,
+) -> Tokens | FrozenStates:
+    """What the upper half reads. States are kept in `folder`, by default in the cache."""
+    return FrozenStates(pretrained, halves, tokens, progress, folder) if halves.cached else tokens
 
 
 def _file_name(pretrained: Pretrained, frozen: int, tokens: Tokens) -> str:

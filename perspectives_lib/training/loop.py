@@ -2,7 +2,7 @@
 
 import math
 import time
-from dataclasses import replace
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -10,68 +10,63 @@ import torch
 from tqdm.auto import tqdm
 
 from perspectives_lib.data import Annotations
-from perspectives_lib.errors import InputError
 from perspectives_lib.metrics.scores import confusion_counts, scores_from_counts
+from perspectives_lib.models.model import Arrays
+from perspectives_lib.training import device as devices
 from perspectives_lib.training.checkpoint import Checkpoint
-from perspectives_lib.training.device import describe_hardware, package_versions
+from perspectives_lib.training.evaluation import evaluate, held_back
 from perspectives_lib.training.examples import shuffled
 from perspectives_lib.training.learner import Learner
 from perspectives_lib.training.record import Record
-from perspectives_lib.training.spec import RECIPE, RunSpec
+from perspectives_lib.training.spec import RunSpec
 
 # An epoch ends with a checkpoint if this much work would otherwise be lost.
 CHECKPOINT_SECONDS = 120.0
 
 
-def run(
-    spec: RunSpec, annotations: Annotations, *, device: str, progress: bool
-) -> tuple[Record, Learner]:
+def train_network(
+    spec: RunSpec, data: Annotations, *, device: str, progress: bool
+) -> tuple[Record, Arrays]:
     """Train with AdamW and a rate that falls linearly to zero, and score the last epoch."""
-    if spec.recipe != RECIPE:
-        raise InputError(f"The spec asks for recipe {spec.recipe}; this release trains {RECIPE}.")
-    if spec.checksum != annotations.checksum:
-        raise InputError(
-            f"The spec is for data with checksum {spec.checksum}, not {annotations.checksum}."
-        )
-    learner = Learner(spec, annotations, device=device, progress=progress)
-    splits = [split for split in ("dev", "test") if (annotations.column("split") == split).any()]
-    checkpoint = Checkpoint(learner.spec, learner.optimizer)
+    threads = devices.one_thread() if spec.single_threaded else nullcontext()
+    with threads, devices.borrowed(devices.choose_device(device)):
+        learner = Learner(spec, data, device=device, progress=progress)
+        checkpoint = Checkpoint(learner.spec, learner.optimizer)
+        curve, seconds = _train_epochs(learner, data, checkpoint, progress)
+        record = evaluate(learner.spec, data, learner.predict, held_back(data))
+        record.curve, record.seconds = curve, round(seconds, 1)
+        record.hardware = devices.describe_hardware(learner.device)
+        record.packages = devices.package_versions() | learner.pretrained.identity
+        if distance := learner.encoder_distance("sum"):
+            record.measures["encoder_distance"] = round(math.sqrt(distance.value()), 4)
+        _finish(learner, data, record)
+    checkpoint.remove()
+    return record, learner.arrays()
+
+
+def _train_epochs(
+    learner: Learner, data: Annotations, checkpoint: Checkpoint, progress: bool
+) -> tuple[list[dict[str, Any]], float]:
+    """The learning curve, and the seconds spent."""
+    spec = learner.spec
     curve, earlier = checkpoint.restore()
     started = saved = time.monotonic()
     for epoch in range(len(curve), spec.epochs):
         point: dict[str, Any] = {"loss": _train_epoch(learner, epoch, progress)}
-        if "dev" in splits:
-            counts = _evaluate(learner, ["dev"], labelled_only=True).confusion["dev"]
-            point["dev_f1"] = scores_from_counts(counts).overall.round(2).to_dict()
+        if "dev" in held_back(data):
+            dev = evaluate(spec, data, learner.predict, ["dev"], labelled_only=True)
+            point["dev_f1"] = scores_from_counts(dev.confusion["dev"]).overall.round(2).to_dict()
         curve.append(point)
         if len(curve) < spec.epochs and time.monotonic() - saved >= CHECKPOINT_SECONDS:
             checkpoint.save(curve, earlier + time.monotonic() - started)
             saved = time.monotonic()
-
-    distance = learner.encoder_distance("sum")
-    record = replace(
-        _evaluate(learner, splits),
-        curve=curve,
-        measures={"encoder_distance": round(math.sqrt(distance.value()), 4)} if distance else {},
-        seconds=round(earlier + time.monotonic() - started, 1),
-        hardware=describe_hardware(learner.device),
-        packages=package_versions(),
-    )
-    for name, logits in spec.hook("finish", lambda learner: {})(learner).items():
-        record.logits[name] = logits
-        scored = annotations.where(split="test").labels
-        scored = scored[scored["annotator"].isin(logits["annotator"])]
-        record.confusion[name] = confusion_counts(
-            annotations.with_labels(scored), record.predictions(name)
-        )
-    checkpoint.remove()
-    return record, learner
+    return curve, earlier + time.monotonic() - started
 
 
 def _train_epoch(learner: Learner, epoch: int, progress: bool) -> float:
     spec = learner.spec
     rng = np.random.default_rng([spec.seed, epoch])
-    torch.manual_seed(int(rng.integers(2**32)))
+    devices.seed_torch(int(rng.integers(2**32)), learner.device)
     batching = spec.hook("batching", shuffled)
     batches = batching(learner.examples, spec.batch_size, rng)[: spec.max_steps]
     learner.network.train()
@@ -85,16 +80,10 @@ def _train_epoch(learner: Learner, epoch: int, progress: bool) -> float:
     return round(float(total) / len(batches), 4)
 
 
-def _evaluate(learner: Learner, splits: list[str], *, labelled_only: bool = False) -> Record:
-    data = learner.annotations
-    record = Record(
-        learner.spec,
-        {split: learner.predict(split, labelled_only=labelled_only) for split in splits},
-        {task: list(names) for task, names in data.classes.items()},
-        data.annotators,
-    )
-    for split in splits:
-        record.confusion[split] = confusion_counts(
-            data.where(split=split), record.predictions(split)
-        )
-    return record
+def _finish(learner: Learner, data: Annotations, record: Record) -> None:
+    """Add the further test logits that the spec's `finish` hook gives."""
+    for name, logits in learner.spec.hook("finish", lambda learner: {})(learner).items():
+        record.logits[name] = logits
+        test = data.where(split="test").labels
+        scored = data.with_labels(test[test["annotator"].isin(logits["annotator"])])
+        record.confusion[name] = confusion_counts(scored, record.predictions(name))

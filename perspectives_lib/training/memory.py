@@ -1,15 +1,14 @@
 """Refuse a run that cannot fit, before anything large is allocated."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import psutil
 import torch
 
 from perspectives_lib.errors import InputError
-from perspectives_lib.models.adapters import adapter_weights
-from perspectives_lib.models.encoder import frozen_layers, has_fast_path, trained_part
+from perspectives_lib.models.encoders.bert import has_fast_path
+from perspectives_lib.models.encoders.halves import Halves
 from perspectives_lib.training.examples import Examples
 from perspectives_lib.training.inputs import Tokens
 from perspectives_lib.training.spec import RunSpec
@@ -19,27 +18,19 @@ CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
 def needed_bytes(
-    spec: RunSpec, model: Any, examples: Examples, tokens: Tokens, annotators: int
+    spec: RunSpec, halves: Halves, examples: Examples, tokens: Tokens, annotators: int
 ) -> int:
     """An estimate of the peak: pretrained and trained weights, and one batch's activations."""
-    config, architecture = model.config, spec.architecture
-    frozen, width = frozen_layers(model, spec.trainable_layers), config.hidden_size
-    items = np.unique(examples.item)
-    encoder = sum(weight.numel() for weight in trained_part(model, frozen).parameters())
-    if has_fast_path(model) and not frozen:
-        encoder -= (config.vocab_size - len(tokens.vocabulary(items))) * width
-    if architecture.adapter_rank:
-        encoder = annotators * adapter_weights(config, architecture.adapter_rank)
-    heads = annotators if architecture.name == "SepHeads" else 1
-    trained = architecture.encoders(annotators) * encoder + heads * width**2
+    architecture, config, width = spec.architecture, halves.model.config, halves.width
+    trained = architecture.network.trained_weights(architecture, halves, annotators)
+    pretrained = sum(weight.numel() for weight in halves.model.parameters())
 
-    readings = len(examples.item) / len(items) + architecture.shared
-    texts = spec.batch_size * (readings if architecture.name == "SepREC" else 1)
+    items = np.unique(examples.item)
+    readings = architecture.network.readings(architecture, len(examples.item) / len(items))
     length = np.quantile(tokens.lengths[items], 0.9)
-    layers = max(config.num_hidden_layers - frozen - has_fast_path(model), 0)
+    layers = max(config.num_hidden_layers - halves.frozen - has_fast_path(halves.model), 0)
     per_token = 20 * width + 3 * getattr(config, "num_attention_heads", 12) * length
-    activations = texts * length * (width + layers * per_token)
-    pretrained = sum(weight.numel() for weight in model.parameters())
+    activations = spec.batch_size * readings * length * (width + layers * per_token)
     return int(trained * BYTES_PER_TRAINED_WEIGHT + 4 * (pretrained + activations))
 
 
@@ -62,7 +53,7 @@ def check_fits(spec: RunSpec, needed: int, device: torch.device) -> None:
     remedies = ["a smaller encoder", "a smaller batch", "a machine with more memory"]
     if spec.trainable_layers != 1:
         remedies.insert(0, "trainable_layers=1 (the laptop profile)")
-    if spec.architecture.name in ("SepREC", "SepHeads"):
+    if spec.architecture.network.grows:
         remedies.insert(0, "ShareREC, which hardly grows with the number of annotators")
     raise InputError(
         f"{spec.architecture} needs about {needed / 1e9:.1f} GB, and {device} has "

@@ -2,7 +2,7 @@
 
 import gzip
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sized
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -21,6 +21,12 @@ def argmax(logits: list[np.ndarray]) -> list[np.ndarray]:
     return [task.argmax(axis=1) for task in logits]
 
 
+def by_task(values: np.ndarray, classes: Mapping[str, Sized]) -> list[np.ndarray]:
+    """Split an array whose last axis holds the tasks' classes side by side."""
+    ends = np.cumsum([len(names) for names in classes.values()])
+    return np.split(values, ends[:-1], axis=-1)
+
+
 @dataclass
 class Record:
     """One finished run. Two records are equal when their specs and logits are.
@@ -28,6 +34,7 @@ class Record:
     Attributes:
         logits: For dev and test, parallel lists `item`, `annotator` and `values` (three decimals,
             the tasks side by side). `annotator` is None where the model is blind to them.
+            Someone without training labels has the logarithm of everyone's mean probabilities.
         confusion: `[split][task][annotator]` counts, true classes in rows.
         curve: Each epoch's mean training `loss`, and its annotator-average `dev_f1` by task.
         measures: Other figures of the trained model, such as `encoder_distance`.
@@ -51,24 +58,46 @@ class Record:
         self, split: str = "test", *, decoder: Decoder | None = None
     ) -> dict[str, np.ndarray]:
         """Each task's class position for each row of a split's `logits`."""
-        ends = np.cumsum([len(names) for names in self.classes.values()])
-        by_task = np.split(np.array(self.logits[split]["values"]), ends[:-1], axis=1)
+        tasks = by_task(np.array(self.logits[split]["values"]), self.classes)
         decode = decoder or self.spec.hook("decoder", argmax)
-        return dict(zip(self.classes, decode(by_task), strict=True))
+        return dict(zip(self.classes, decode(tasks), strict=True))
 
-    def predictions(self, split: str = "test", *, decoder: Decoder | None = None) -> pd.DataFrame:
-        """Columns `item`, `annotator`, `task` and `label`, decoded as the spec says by default."""
-        logits, codes = self.logits[split], list(self.codes(split, decoder=decoder).values())
-        items, annotators = np.array(logits["item"]), logits["annotator"]
-        if annotators is None:
-            annotators = np.tile(self.annotators, len(items))
-            items, *codes = (x.repeat(len(self.annotators)) for x in (items, *codes))
-        pairs = pd.DataFrame({"item": items, "annotator": annotators})
+    def rows(self, split: str, pairs: pd.DataFrame) -> np.ndarray:
+        """For each `item` and `annotator` of `pairs`, its row in a split's `logits`."""
+        logits = self.logits[split]
+        key = ["item"] if logits["annotator"] is None else ["item", "annotator"]
+        recorded = pd.MultiIndex.from_arrays([logits[name] for name in key])
+        rows = recorded.get_indexer(pd.MultiIndex.from_frame(pairs[key]))
+        if (rows < 0).any():
+            raise InputError(f"{self} has no prediction for {pairs[rows < 0].iloc[0].to_dict()}.")
+        return rows
+
+    def predictions(
+        self,
+        split: str = "test",
+        *,
+        decoder: Decoder | None = None,
+        pairs: pd.DataFrame | None = None,
+    ) -> pd.DataFrame:
+        """Columns `item`, `annotator`, `task` and `label`, decoded as the spec says by default.
+
+        They cover all that was predicted, or only the items and annotators of `pairs`.
+        """
+        pairs = self._all_pairs(split) if pairs is None else pairs
+        pairs = pairs[["item", "annotator"]].drop_duplicates()
+        rows = self.rows(split, pairs)
         parts = [
-            pairs.assign(task=task, label=np.array(names)[code])
-            for (task, names), code in zip(self.classes.items(), codes, strict=True)
+            pairs.assign(task=task, label=np.array(self.classes[task])[codes[rows]])
+            for task, codes in self.codes(split, decoder=decoder).items()
         ]
         return pd.concat(parts, ignore_index=True)
+
+    def _all_pairs(self, split: str) -> pd.DataFrame:
+        items, annotators = self.logits[split]["item"], self.logits[split]["annotator"]
+        if annotators is None:
+            annotators = np.tile(self.annotators, len(items))
+            items = np.repeat(items, len(self.annotators))
+        return pd.DataFrame({"item": items, "annotator": annotators})
 
     def to_bytes(self) -> bytes:
         """The stored form: gzipped JSON with a `format` version."""

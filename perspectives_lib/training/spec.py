@@ -11,8 +11,6 @@ from perspectives_lib.errors import InputError, check_choice, check_count
 from perspectives_lib.models import Architecture
 from perspectives_lib.training.hook_names import HOOK_FIELDS, StoredName, note_named, resolve
 
-# Raise this with any change that alters what a seed gives.
-RECIPE = 1
 PRECISIONS = ("auto", "fp32", "bf16")
 
 
@@ -36,6 +34,7 @@ class RunSpec:
         decoder: A hook in place of `training.record.argmax`.
         finish: A hook that is called with the trained `Learner`. It returns further test logits,
             by name, for the record.
+        recipe: The `recipe` of the model.
     """
 
     dataset: str
@@ -58,7 +57,7 @@ class RunSpec:
     head_init: str | None = None
     decoder: str | None = None
     finish: str | None = None
-    recipe: int = RECIPE
+    recipe: int = 1
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"\w[\w.-]*", self.dataset):
@@ -72,7 +71,7 @@ class RunSpec:
                 f"learning_rate must be a positive number; got {self.learning_rate!r}."
             )
         check_choice("precision", self.precision, PRECISIONS)
-        if (self.architecture.name == "PerAnnotator") != (self.annotator is not None):
+        if self.architecture.model.alone != (self.annotator is not None):
             raise InputError("A PerAnnotator run names its annotator, and no other run does.")
         if self.held_out is not None and self.architecture.blind:
             raise InputError(f"held_out needs a model of all annotators, not {self.architecture}.")

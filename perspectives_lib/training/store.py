@@ -6,18 +6,24 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+import safetensors.numpy
+
 from perspectives_lib.errors import InputError
 from perspectives_lib.files import atomic
+from perspectives_lib.models.model import Arrays
 from perspectives_lib.training.record import NewerFormatError, Record
 from perspectives_lib.training.spec import RunSpec
 
 log = logging.getLogger(__name__)
 
+WEIGHTS_FORMAT = 1
+
 
 class Store:
     """Records at `root/runs/DATASET/KEY.json.gz`. Several sweeps may write to one store.
 
-    The records of a store `beneath` it are read too, where this one has none.
+    The records of a store `beneath` it are read too, where this one has none. A run's weights, if
+    they are kept, lie apart under `root/weights`.
     """
 
     def __init__(self, root: Path | str, *, beneath: Path | None = None) -> None:
@@ -42,6 +48,21 @@ class Store:
         """Write a record whole, or not at all."""
         with atomic(self.path(record.spec)) as partial:
             partial.write_bytes(record.to_bytes())
+
+    def _weights_path(self, spec: RunSpec) -> Path:
+        return self.root / "weights" / f"{spec.key}.v{WEIGHTS_FORMAT}.safetensors"
+
+    def put_weights(self, spec: RunSpec, arrays: Arrays) -> None:
+        """Keep what a run has learnt."""
+        with atomic(self._weights_path(spec)) as partial:
+            partial.write_bytes(safetensors.numpy.save(arrays))
+
+    def weights(self, spec: RunSpec) -> Arrays | None:
+        """What a recorded run has learnt, if that is kept and whole."""
+        try:
+            return safetensors.numpy.load(self._weights_path(spec).read_bytes())
+        except (FileNotFoundError, safetensors.SafetensorError):
+            return None
 
     @staticmethod
     def _read(path: Path) -> Record | None:

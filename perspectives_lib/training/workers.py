@@ -1,46 +1,35 @@
 """Where runs happen: in this process, in local worker processes, or on a Dask cluster."""
 
+import ctypes
 import multiprocessing
 import os
+import platform
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from queue import SimpleQueue
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import psutil
 
-from perspectives_lib.data import Annotations
 from perspectives_lib.errors import InputError
-from perspectives_lib.training.record import Record
 from perspectives_lib.training.spec import RunSpec
 
-if TYPE_CHECKING:
-    from perspectives_lib.training.learner import Learner
-
-# torch has one random generator a process, so runs in one process take turns.
-_ONE_RUN = threading.Lock()
 BYTES_PER_WORKER = 4 * 10**9
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 
 
-def train(
-    spec: RunSpec, annotations: Annotations, *, device: str = "auto", progress: bool = False
-) -> Record:
-    """Train one run and return its record. An interrupted run resumes from its checkpoint."""
-    return train_learner(spec, annotations, device=device, progress=progress)[0]
+def keep_freed_memory() -> None:
+    """Ask glibc to reuse freed blocks. By default each step's tensors fault their pages in anew.
 
-
-def train_learner(
-    spec: RunSpec, annotations: Annotations, *, device: str, progress: bool
-) -> tuple[Record, "Learner"]:
-    """As `train`, with the trained network too."""
-    from perspectives_lib.training.device import one_thread
-    from perspectives_lib.training.loop import run
-
-    with _ONE_RUN, one_thread() if spec.single_threaded else nullcontext():
-        return run(spec, annotations, device=device, progress=progress)
+    It cannot be undone, so only our own processes call it: the command line and the workers.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL("libc.so.6").mallopt
+        mallopt(M_MMAP_THRESHOLD, 32 * 2**20)
+        mallopt(M_TRIM_THRESHOLD, 2**31 - 1)
 
 
 def _start_worker(threads: int, gpu: str | None) -> None:
@@ -48,6 +37,7 @@ def _start_worker(threads: int, gpu: str | None) -> None:
         os.environ["CUDA_VISIBLE_DEVICES"] = gpu
     import torch
 
+    keep_freed_memory()
     torch.set_num_threads(threads)
     threading.Thread(target=_exit_with_driver, daemon=True).start()
 

@@ -1,104 +1,104 @@
 """CSV and TSV, in the encodings and with the separators that people's programs write."""
 
-import codecs
 import csv
-import io
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 
 from perspectives_lib.data.reading.limits import LIMITS
 from perspectives_lib.data.reading.names import count_known
-from perspectives_lib.data.reading.sheet import HEADER_WITHIN, Sheet, from_rows
+from perspectives_lib.data.reading.sheet import Sheet, from_rows
 from perspectives_lib.errors import InputError
 
-SEPARATORS = "\t;,|"
-MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
+SEPARATORS = ["\t", ";", ",", "|"]
+TABBED = (".tsv", ".txt")
+SAMPLE = 20_000
+UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+# What Windows writes. Its code pages for Latin letters look alike, so only the usual one is tried.
+CODE_PAGES = [
+    "cp1252",
+    "cp1251",
+    "cp1253",
+    "cp1255",
+    "cp1256",
+    "cp874",
+    "cp932",
+    "cp949",
+    "gb18030",
+]
 
 
-def decode(path: Path, encoding: str | None) -> tuple[bytes, list[str]]:
-    """A file's text as UTF-8 without a byte-order mark, and a note if its encoding is a guess."""
+def decode(path: Path, encoding: str | None) -> tuple[str, list[str]]:
+    """A file's text without a byte-order mark, and a note if its encoding is a guess."""
+    import chardet
+
     content, notes = path.read_bytes(), []
-    encoding = encoding or next((name for m, name in MARKS.items() if content.startswith(m)), None)
-    if encoding is None and b"\0" in content[:2]:
-        encoding = "utf-16-be" if content[0] == 0 else "utf-16-le"
+    if encoding is None:
+        whole = max(len(content), 1)
+        found = chardet.detect(content, max_bytes=whole, include_encodings=UNICODE + CODE_PAGES)
+        encoding = found["encoding"] or "utf-8"
+        if encoding.lower() not in UNICODE:
+            notes.append(
+                f"{path} is not UTF-8, and is read as {encoding}. If wrong, pass --encoding."
+            )
     try:
-        text = content.decode(encoding or "utf-8")
+        text = content.decode(encoding)
     except LookupError:
         raise InputError(f"--encoding {encoding!r} is not an encoding that Python knows.") from None
     except UnicodeError as error:
-        try:
-            text = content.decode(encoding or "cp1252")
-        except UnicodeError:
-            raise InputError(f"{path} cannot be decoded ({error}). Pass --encoding.") from None
-        notes.append(
-            f"{path} is not UTF-8, and is read as Windows-1252. If wrong, pass --encoding."
-        )
+        raise InputError(f"{path} cannot be decoded ({error}). Pass --encoding.") from None
     if "\0" in text:
         raise InputError(f"{path} is not a text file. Save it as CSV, or give it its own suffix.")
-    return text.replace("\ufeff", "").rstrip("\x1a").encode(), notes
+    return text.replace("\ufeff", "").rstrip("\x1a"), notes
 
 
 def read_delimited(path: Path, named: Sequence[str], encoding: str | None) -> Sheet:
-    """A delimited file. The separator is the one that gives a header, or else even rows."""
-    content, notes = decode(path, encoding)
-    csv.field_size_limit(LIMITS["characters in a cell"])
-    if declared := re.match(rb'"?sep=([ -~\t])"?(?=[\r\n])', content):  # Excel's hint
-        separator, content = declared[1].decode(), content[declared.end() :]
+    """A delimited file."""
+    text, notes = decode(path, encoding)
+    if declared := re.match(r'"?sep=([ -~\t])"?(?=[\r\n])', text):  # Excel's hint
+        separator, text = declared[1], text[declared.end() :]
     else:
-        separator = max(SEPARATORS, key=lambda one: _fit(content, one, named))
-    if not _fit(content, separator, named)[1]:
-        separator = "\t" if path.suffix.lower() in (".tsv", ".txt") else ","
-    unquoted = separator == "\t" and _one_row_a_line(content)
-    rows = _split_lines(content) if unquoted else _parse(path, content, separator)
+        separator = _separator(text, named) or ("\t" if path.suffix.lower() in TABBED else ",")
+    unquoted = separator == "\t" and _one_row_a_line(text)
+    rows = _split_lines(text) if unquoted else _parse(path, text, separator)
     sheet = from_rows(str(path), rows, named)
     sheet.decimal_comma, sheet.notes = separator != ",", notes + sheet.notes
     return sheet
 
 
-def _lines(content: bytes) -> io.TextIOWrapper:
-    return io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
+def lines(text: str) -> Iterator[str]:
+    """With their ends. `str.splitlines` would also split at characters that a text may hold."""
+    return (line[0] for line in re.finditer(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text))
 
 
-def _fit(content: bytes, separator: str, named: Sequence[str]) -> tuple[int, int]:
-    """The most column names in one of the first rows, and how many rows are equally long."""
-    rows: list[list[str]] = []
-    with suppress(csv.Error):  # The full parse reports it.
-        rows += islice(
-            filter(None, csv.reader(_lines(content), delimiter=separator)), HEADER_WITHIN
-        )
-    if rows and len(rows[0]) == 1 and count_known(rows[0], named):
-        return 0, 0
-    split = [row for row in rows if len(row) > 1]
-    known = max((count_known(row, named) for row in split), default=0)
-    return known, max(Counter(map(len, split)).values(), default=0)
+def _separator(text: str, named: Sequence[str]) -> str | None:
+    """None for a table of one column, whose texts may hold anything."""
+    from clevercsv import Detector
+
+    header = next(lines(text.lstrip()), "").strip().strip('"')
+    if count_known([header], named):
+        return None
+    dialect = Detector().detect(text[:SAMPLE], delimiters=SEPARATORS)
+    return dialect.delimiter if dialect else None
 
 
-def _one_row_a_line(content: bytes) -> bool:
+def _one_row_a_line(text: str) -> bool:
     """Many TSV files have no quoting. There, a text's opening quote must not swallow rows."""
-    return len({line.count("\t") for line in _lines(content) if line.strip()}) == 1
+    return len({line.count("\t") for line in lines(text) if line.strip()}) == 1
 
 
-def _split_lines(content: bytes) -> Iterator[tuple[int, list[str]]]:
+def _split_lines(text: str) -> Iterator[tuple[int, list[str]]]:
     def unquote(cell: str) -> str:
         whole = '"' in cell and re.fullmatch(r'\s*"((?:[^"]|"")*+)"\s*', cell)
         return whole[1].replace('""', '"') if whole else cell
 
-    for number, line in enumerate(_lines(content), start=1):
+    for number, line in enumerate(lines(text), start=1):
         yield number, [unquote(cell) for cell in line.split("\t")]
 
 
-def _parse(path: Path, content: bytes, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(_lines(content), delimiter=separator, skipinitialspace=True, strict=True)
-    start = 1
+def _parse(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(lines(text), delimiter=separator, skipinitialspace=True, strict=True)
+    start, usual_limit = 1, csv.field_size_limit(LIMITS["characters in a cell"])
     try:
         for row in reader:
             yield start, row
@@ -108,3 +108,5 @@ def _parse(path: Path, content: bytes, separator: str) -> Iterator[tuple[int, li
             f"{path}, line {start}: a quote is misplaced or not closed, or the cell is too long "
             f'({error}). Inside a quoted cell, write "" for a quote.'
         ) from None
+    finally:
+        csv.field_size_limit(usual_limit)

@@ -1,6 +1,7 @@
 """Decide which column is which, and bring a long or wide sheet into long form."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -12,6 +13,7 @@ from perspectives_lib.data.reading.values import spelling
 from perspectives_lib.errors import InputError
 
 RESERVED = ("item", "annotator", "task", "label", "split")
+MOST_WIDE_LABELS = 20
 _RATER = re.compile(r"(annotator|ann|rater|coder|worker|judge|label+er)(\d+|[ _.-]+\w+)", re.I)
 
 
@@ -50,34 +52,47 @@ def usual_texts(columns: Sequence[str], place: str) -> list[str]:
 def to_long(sheet: Sheet, given: Columns) -> Long:
     """One row a label cell, empty ones included. Other columns keep their names."""
     found, free = _assign(sheet, given)
-    cells = sheet.cells
-    if not (found.wide or found.annotator):
-        found.wide = [] if given.label else _annotator_columns(sheet, found, free)
+    if not (found.wide or found.annotator or given.label):
+        found.wide = _annotator_columns(sheet, found, free)
     if found.wide:
         free += [*found.label, *found.annotator]
-    elif not (found.annotator and found.label):
-        role = "label" if found.annotator else "annotator"
-        raise InputError(
-            f"{sheet.name}: no column is clearly the {role}. Pass --{role} with one of "
-            f"{listing(sheet.columns, 30)}."
-            + " For one column an annotator, pass --wide for each."
-            * (not found.annotator)
-        )
+    else:
+        _check_long(sheet, found)
+
     kept = [name for name in sheet.columns if name in free and name not in found.wide]
     renamed = {n: f"{n} (column)" if n in RESERVED else n for n in [*kept, *found.text]}
-    base = cells[list(renamed)].rename(columns=renamed).assign(item=_items(sheet, found, given))
+    common = sheet.cells[list(renamed)].rename(columns=renamed)
+    common["item"] = _items(sheet, found, given)
     for role in ("annotator", "split", "task"):
         for name in getattr(found, role):
-            base[role] = cells[name]
-    parts = [base.assign(label=cells[name]) for name in found.wide or found.label]
-    for part, name in zip(parts, found.wide or found.label, strict=True):
-        if found.wide:
-            part["annotator"] = name
-        if not found.task:
-            part["task"] = "label" if found.wide or plain(name) == "label" else name
-        elif len(found.label) > 1:
-            part["task"] += f" {name}"
+            common[role] = sheet.cells[name]
+    parts = [_labels_in(name, sheet, found, common) for name in found.wide or found.label]
     return Long(pd.concat(parts).sort_index(kind="stable"), [renamed[n] for n in found.text])
+
+
+def _check_long(sheet: Sheet, found: Columns) -> None:
+    choices = listing(sheet.columns, 30)
+    if not found.annotator:
+        raise InputError(
+            f"{sheet.name}: no column is clearly the annotator. Pass --annotator with one of "
+            f"{choices}. For one column an annotator, pass --wide for each."
+        )
+    if not found.label:
+        raise InputError(
+            f"{sheet.name}: no column is clearly the label. Pass --label with one of {choices}."
+        )
+
+
+def _labels_in(column: str, sheet: Sheet, found: Columns, common: pd.DataFrame) -> pd.DataFrame:
+    """The rows of one column of labels. Its name is the annotator's if wide, or else the task's."""
+    rows = common.assign(label=sheet.cells[column])
+    if found.wide:
+        rows["annotator"] = column
+    if not found.task:
+        rows["task"] = "label" if found.wide or plain(column) == "label" else column
+    elif len(found.label) > 1:
+        rows["task"] += f" {column}"
+    return rows
 
 
 def _assign(sheet: Sheet, given: Columns) -> tuple[Columns, list[str]]:
@@ -103,40 +118,53 @@ def _annotator_columns(sheet: Sheet, found: Columns, free: list[str]) -> list[st
     """Columns named as annotators; or all that are left, if they draw on the same few labels."""
     columns = [name for name in free if _RATER.fullmatch(name)]
     if len(columns) < 2:
-        columns = [] if found.label else [n for n in free if not n.startswith("Unnamed: ")]
-        values = [{spelling(v, sheet.decimal_comma) for v in set(sheet.cells[n])} for n in columns]
-        counts = pd.Series([v for own in values for v in own - {""}], dtype=object).value_counts()
-        common = set(counts.index[counts > 1])
-        alike = all(2 * len(own & common) >= len(own - {""}) for own in values)
-        repeats = found.item and sheet.cells.drop_duplicates().duplicated(found.item).mean() > 0.25
-        if not (common and alike and len(counts) <= 20) or repeats:
+        columns = [name for name in free if not name.startswith("Unnamed: ")]
+        if found.label or not _share_labels(sheet, columns) or _items_repeat(sheet, found):
             return []
     sheet.notes.append(f"{sheet.name} is read as wide, with the annotators {listing(columns)}.")
     return columns
 
 
+def _share_labels(sheet: Sheet, columns: list[str]) -> bool:
+    """Whether there are few values, and at least half of each column's occur in another too."""
+    used = [
+        {spelling(cell, sheet.decimal_comma) for cell in set(sheet.cells[name])} - {""}
+        for name in columns
+    ]
+    columns_using = Counter(value for own in used for value in own)
+    shared = {value for value, count in columns_using.items() if count > 1}
+    alike = all(len(own & shared) >= len(own) / 2 for own in used)
+    return bool(shared) and alike and len(columns_using) <= MOST_WIDE_LABELS
+
+
+def _items_repeat(sheet: Sheet, found: Columns) -> bool:
+    """In a wide table an item has one row."""
+    return bool(found.item) and sheet.cells.drop_duplicates().duplicated(found.item).mean() > 0.25
+
+
 def _items(sheet: Sheet, found: Columns, given: Columns) -> pd.Series:
+    """Each row's item."""
     cells, names = sheet.cells, found.item
-    if names and not (given.item or found.wide) and len(cells) > 1 and cells[names[0]].is_unique:
-        if plain(names[0]) == "id":
-            raise InputError(
-                f"{sheet.name}: {names[0]!r} differs in every row, so it may number rows and not "
-                f"items. Pass --item with one of {listing(sheet.columns, 30)}."
-            )
-    elif not names and found.wide:
+    remedy = f"Pass --item with one of {listing(sheet.columns, 30)}."
+    if not names and found.wide:
         sheet.notes.append(f"{sheet.name} has no item column, so each {sheet.unit} is an item.")
         return pd.Series([f"{sheet.name}:{number}" for number in cells.index], cells.index, object)
-    elif not names and found.text:
+    if not names and not found.text:
+        raise InputError(f"{sheet.name}: no column is clearly the item. {remedy}")
+    if not names:
         sheet.notes.append(f"{sheet.name} has no item column, so equal texts are one item.")
         names = found.text
-    elif not names:
+
+    first = cells[names[0]]
+    guessed = found.item and not (given.item or found.wide)
+    if guessed and plain(names[0]) == "id" and len(cells) > 1 and first.is_unique:
         raise InputError(
-            f"{sheet.name}: no column is clearly the item. Pass --item with one of "
-            f"{listing(sheet.columns, 30)}."
+            f"{sheet.name}: {names[0]!r} differs in every row, so it may number rows and not "
+            f"items. {remedy}"
         )
-    if found.wide and plain(cells[names[0]].iloc[-1]) in ("total", "totals", "sum", "mean"):
+    if found.wide and plain(first.iloc[-1]) in ("total", "totals", "sum", "mean"):
         raise InputError(f"{sheet.name}, {sheet.unit} {cells.index[-1]} is a total. Delete it.")
     if len(names) == 1:
-        return cells[names[0]]
+        return first
     rows = cells[list(names)].itertuples(index=False, name=None)
     return pd.Series([" | ".join(row) if any(row) else "" for row in rows], cells.index, object)

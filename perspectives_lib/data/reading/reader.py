@@ -51,6 +51,10 @@ def read_annotations(
     Columns that are not named are found by their usual names. Whatever is skipped, merged or
     guessed is logged, and kept in the result's `notes`.
 
+    >>> wide = pd.DataFrame({"item": [1, 2], "ann": ["yes", "no"], "bo": ["yes", None]})
+    >>> read_annotations(wide, wide=["ann", "bo"])
+    Annotations(3 labels, 2 items, 2 annotators, tasks: label)
+
     Args:
         item, text: One column or several.
         label: One column, or one for each task.

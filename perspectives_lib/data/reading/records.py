@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from perspectives_lib.data.reading.delimited import decode
+from perspectives_lib.data.reading.delimited import decode, lines
 from perspectives_lib.data.reading.limits import LIMITS, check_limit
 from perspectives_lib.data.reading.sheet import Sheet
 from perspectives_lib.errors import InputError
@@ -38,7 +38,7 @@ def read_json(path: Path, encoding: str | None) -> Sheet:
     )
 
 
-def _loads(content: bytes, path: Path, line: int = 1) -> Any:
+def _loads(content: str, path: Path, line: int = 1) -> Any:
     """Numbers stay as they are written."""
 
     def once_each(pairs: list[tuple[str, Any]]) -> Record:
@@ -62,13 +62,13 @@ def _loads(content: bytes, path: Path, line: int = 1) -> Any:
         ) from None
 
 
-def _lines(path: Path, content: bytes) -> Iterator[tuple[int, Any]]:
-    for number, line in enumerate(content.splitlines(), start=1):
+def _lines(path: Path, content: str) -> Iterator[tuple[int, Any]]:
+    for number, line in enumerate(lines(content), start=1):
         if line.strip():
             yield number, _loads(line, path, number)
 
 
-def _document(path: Path, content: bytes) -> Iterator[tuple[int, Any]]:
+def _document(path: Path, content: str) -> Iterator[tuple[int, Any]]:
     whole = _loads(content, path)
     if isinstance(whole, dict) and all(isinstance(record, dict) for record in whole.values()):
         # LeWiDi numbers each split's items from 1.

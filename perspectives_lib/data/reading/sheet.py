@@ -48,12 +48,17 @@ def from_frame(name: str, frame: pd.DataFrame) -> Sheet:
     check_limit(name, "cells", frame.size)
     named = [level for level in frame.index.names if level is not None and level not in frame]
     frame = frame.reset_index(named) if named else frame
-    columns = {}
-    for title, (_, values) in zip(_titles(name, list(frame)), frame.items(), strict=True):
-        codes, distinct = pd.factorize(values.map(as_text) if values.dtype == object else values)
-        columns[title] = np.array([*map(as_text, distinct), ""], object)[codes]
+    titles = _titles(name, list(frame))
+    columns = {title: _as_texts(frame.iloc[:, at]) for at, title in enumerate(titles)}
     cells = pd.DataFrame(columns, pd.RangeIndex(1, len(frame) + 1), dtype=object)
     return Sheet(name, cells[(cells != "").any(axis=1)], "row")
+
+
+def _as_texts(values: pd.Series) -> np.ndarray:
+    """Each distinct value is converted once. A missing one has the code -1, and so becomes ""."""
+    hashable = values.map(as_text) if values.dtype == object else values
+    codes, distinct = pd.factorize(hashable)
+    return np.array([*map(as_text, distinct), ""], object)[codes]
 
 
 def from_rows(name: str, rows: Rows, named: Sequence[str], unit: str = "line") -> Sheet:
@@ -62,28 +67,33 @@ def from_rows(name: str, rows: Rows, named: Sequence[str], unit: str = "line") -
     top = list(islice(filled, HEADER_WITHIN))
     if not top:
         raise InputError(f"{name} is empty.")
-    at = _header_position([cells for _, cells in top], named)
-    start, header = top[at]
-    titles, numbers, flat, repeats = _titles(name, header), [], [], 0
-    for number, cells in chain(top[at + 1 :], filled):
-        if any(cells[len(header) :]):
+    position = _header_position([cells for _, cells in top], named)
+    start, header = top[position]
+    sheet = _under_header(name, unit, header, chain(top[position + 1 :], filled))
+    if position:
+        sheet.notes.insert(0, f"{name}: the header is {unit} {start}; what is above it is skipped.")
+    return sheet
+
+
+def _under_header(name: str, unit: str, header: list[str], rows: Rows) -> Sheet:
+    """Short rows are filled with empty cells, and repeats of the header are skipped."""
+    titles, width = _titles(name, header), len(header)
+    numbers, all_cells, repeats = [], [], 0
+    for number, cells in rows:
+        if any(cells[width:]):
             raise InputError(
-                f"{name}, {unit} {number}: {len(cells)} cells under a header of {len(header)}. "
+                f"{name}, {unit} {number}: {len(cells)} cells under a header of {width}. "
                 "Name every column, and quote any text that holds the separator."
             )
         if cells == header:
             repeats += 1
             continue
         numbers.append(number)
-        flat += cells[: len(header)] + [""] * (len(header) - len(cells))
-        check_limit(name, "cells", len(flat))
-    grid = np.array(flat, object).reshape(len(numbers), len(header))
-    sheet = Sheet(name, pd.DataFrame(grid, numbers, titles, dtype=object), unit)
-    if at:
-        sheet.notes.append(f"{name}: the header is {unit} {start}; what is above it is skipped.")
-    if repeats:
-        sheet.notes.append(f"{name}: skipped {repeats} repeats of the header.")
-    return sheet
+        all_cells += cells[:width] + [""] * (width - len(cells))
+        check_limit(name, "cells", len(all_cells))
+    grid = np.array(all_cells, object).reshape(len(numbers), width)
+    notes = [f"{name}: skipped {repeats} repeats of the header."] if repeats else []
+    return Sheet(name, pd.DataFrame(grid, numbers, titles, dtype=object), unit, notes=notes)
 
 
 def _filled(rows: Rows) -> Iterator[tuple[int, list[str]]]:
@@ -96,15 +106,17 @@ def _filled(rows: Rows) -> Iterator[tuple[int, list[str]]]:
 def _header_position(top: list[list[str]], named: Sequence[str]) -> int:
     """The first of the fullest rows, unless an earlier or later one has more column names."""
     widths = [sum(map(bool, cells)) for cells in top]
-    least = min(max(widths), max(max(widths) // 2, 2))
-    scores = [
-        (count_known(cells, named) * (width >= least), width >= max(max(widths) - 1, least))
+    widest = max(widths)
+    wide_enough = min(widest, max(widest // 2, 2))  # A title has fewer cells than this.
+    is_full = [width >= max(widest - 1, wide_enough) for width in widths]
+    names = [
+        count_known(cells, named) if width >= wide_enough else 0
         for cells, width in zip(top, widths, strict=True)
     ]
-    first_full = next(at for at, (_, full) in enumerate(scores) if full)
+    first_full = is_full.index(True)
     # One word such as "text" may be a label, so below the first full row a header needs two.
-    candidates = [at for at, (known, _) in enumerate(scores) if at <= first_full or known > 1]
-    return max(candidates, key=scores.__getitem__)
+    candidates = [at for at in range(len(top)) if at <= first_full or names[at] > 1]
+    return max(candidates, key=lambda at: (names[at], is_full[at]))
 
 
 def _titles(name: str, header: Sequence[object]) -> list[str]:

@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from perspectives_lib.data.annotator_bias import GROUPS, GUIDELINES
-from perspectives_lib.errors import DataUnavailableError
+from perspectives_lib.data.datasets.annotator_bias import GROUPS, GUIDELINES
 from perspectives_lib.metrics.agreement import item_confusions, of_confusions
 from perspectives_lib.metrics.intervals import bootstrap
 from perspectives_lib.metrics.scores import ratio
-from perspectives_lib.studies.aggregates import aggregate, read_aggregate
+from perspectives_lib.studies.aggregates import aggregate, of_runs
 from perspectives_lib.studies.bias import experiments, labels, significance
 from perspectives_lib.studies.options import Options
 from perspectives_lib.studies.published import published
@@ -20,7 +19,8 @@ from perspectives_lib.studies.verdicts import verdict, verdict_of_no_effect
 Pairs = list[tuple[str, str]]
 # For each claim, measure and page: the effect's interval, and the size of what it might explain.
 NoEffects = dict[tuple[str, str, str], tuple[dict[str, float], float]]
-WITHOUT_MC, WITH_MC = ("FL-ML", "FL-FC", "ML-FC"), ("FL-MC", "ML-MC", "FC-MC")
+WITHOUT_MC = [("FL", "ML"), ("FL", "FC"), ("ML", "FC")]
+WITH_MC = [("FL", "MC"), ("ML", "MC"), ("FC", "MC")]
 SIMPLE, COMPLEX = GUIDELINES[:2], GUIDELINES[2:]
 # The κ of non-experts in Stab et al. 2018, as Table 1 gives it.
 NON_EXPERT_KAPPA = 0.4
@@ -55,9 +55,9 @@ def _kappa_contrast(plus: Pairs, minus: Pairs, offset: float = 0) -> dict[str, f
     return bootstrap(values, statistic, [truth.index])
 
 
-def _between(pairs: tuple[str, ...], guidelines: tuple[str, ...] = GUIDELINES) -> Pairs:
-    """The label sets of some pairs of groups, such as "FL-MC", under some guidelines."""
-    return [(f"{g}-{pair[:2]}", f"{g}-{pair[3:]}") for g in guidelines for pair in pairs]
+def _between(groups: Pairs, guidelines: tuple[str, ...] = GUIDELINES) -> Pairs:
+    """The label sets of some pairs of groups, under some guidelines."""
+    return [(f"{g}-{a}", f"{g}-{b}") for g in guidelines for a, b in groups]
 
 
 def _age() -> NoEffects:
@@ -139,11 +139,9 @@ def label_claims() -> pd.DataFrame:
 
 
 def _model_evidence(exhibit: str, row: str, sign: int, options: Options) -> dict[str, Any]:
-    try:
-        table = {"table4": experiments.table4, "fig7": experiments.figure7}[exhibit](options)
-    except DataUnavailableError:
-        table = read_aggregate(f"bias/{exhibit}-{options.profile}", options.store.root)
-    if table is None or table.empty:
+    compute = {"table4": experiments.table4, "fig7": experiments.figure7}[exhibit]
+    table = of_runs(f"bias/{exhibit}", compute, options)
+    if table.empty:
         return {"n": 0}
     cell = table[table["row"] == row].iloc[0]
     low, high = sorted(sign * cell[["low", "high"]])
@@ -152,7 +150,7 @@ def _model_evidence(exhibit: str, row: str, sign: int, options: Options) -> dict
 
 def claims(options: Options) -> pd.DataFrame:
     """All claims. Those about models rest on one profile's runs on the user's corpus."""
-    results = label_claims().to_dict("records")
+    results = label_claims.read(options).to_dict("records")
     for text, (exhibit, row, sign) in MODEL_CLAIMS.items():
         printed = published(f"bias/{exhibit}").query("row == @row")["paper"]
         size = sign * printed.iloc[0] if len(printed) else None

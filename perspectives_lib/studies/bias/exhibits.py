@@ -5,10 +5,9 @@ from functools import partial
 
 import pandas as pd
 
-from perspectives_lib.studies.bias import claims, experiments, grid, labels, significance, transfer
+from perspectives_lib.studies.bias import claims, experiments, grid, labels, significance
 from perspectives_lib.studies.exhibit import Exhibit, cells
 from perspectives_lib.studies.options import Options
-from perspectives_lib.studies.spectrum.exhibits import trained
 from perspectives_lib.training import RunSpec
 
 # Appendix A (Table 6, Figures 8 and 9) and Section 2.2, in our words.
@@ -47,12 +46,13 @@ def _with_sentences(table: pd.DataFrame, items: pd.Series, options: Options) -> 
 
 
 def _easy(options: Options) -> pd.DataFrame:
-    table = labels.easy_examples()
-    return _with_sentences(table, table["row"].str.removeprefix("sentence "), options)
+    table = labels.easy_examples.read(options)
+    items = {f"sentence {item}": item for item in labels.EASY_SENTENCES}
+    return _with_sentences(table, table["row"].map(items), options)
 
 
 def _hard(item: str, options: Options) -> pd.DataFrame:
-    table = labels.hard_examples().query("item == @item")
+    table = labels.hard_examples.read(options).query("item == @item")
     return _with_sentences(table, table["item"], options)
 
 
@@ -65,47 +65,45 @@ def _on_ukp(
     return Exhibit(title, compute, decimals, runs, grid.load_all, needs_labels=True, needs_ukp=True)
 
 
-def _on_labels(title: str, compute: Callable[[], pd.DataFrame], decimals: int = 3) -> Exhibit:
-    return Exhibit(title, lambda _: compute(), decimals)
-
-
 _MAIN, _PILOT = (partial(grid.cross_topic_runs, study) for study in ("prolific", "mturk"))
 _WHOLE = grid.whole_corpus_runs
 
 EXHIBITS = {
-    "fig1": _on_labels("Figure 1: sentences labelled in each cell", labels.design, 0),
-    "table1": _on_labels("Table 1: agreement under each guideline", labels.guidelines),
-    "guidelines": _on_labels("Table 6, Figures 8 and 9: the guidelines", lambda: cells(GUIDELINES)),
-    "table2": _on_labels("Table 2: annotators (ours are estimates)", labels.annotators, 1),
-    "fig2": _on_labels("Figure 2: positive rates", labels.rates),
-    "fig3": _on_labels("Figure 3: absolute differences in positive rate", labels.rate_gaps),
-    "table3": _on_labels("Table 3: p-values of χ² tests", significance.chi_squares, 4),
-    "mediation": _on_labels("Age as a mediator of MC's positive rate", significance.mediation),
-    "fig4": _on_labels("Figure 4: Cohen's κ between groups", labels.agreement),
-    "fig5": _on_labels(
-        "Figure 5: Cohen's κ with the original corpus", labels.agreement_with_corpus
+    "fig1": Exhibit("Figure 1: sentences labelled in each cell", labels.design.read, 0),
+    "table1": Exhibit("Table 1: agreement under each guideline", labels.guidelines, 3),
+    "guidelines": Exhibit("Table 6, Figures 8 and 9: the guidelines", lambda _: cells(GUIDELINES)),
+    "table2": Exhibit("Table 2: annotators (ours are estimates)", labels.annotators.read, 1),
+    "fig2": Exhibit("Figure 2: positive rates", labels.rates.read, 3),
+    "fig3": Exhibit("Figure 3: absolute differences in positive rate", labels.rate_gaps.read, 3),
+    "table3": Exhibit("Table 3: p-values of χ² tests", significance.chi_squares.read, 4),
+    "mediation": Exhibit("Age as a mediator of MC's positive rate", significance.mediation.read, 3),
+    "fig4": Exhibit("Figure 4: Cohen's κ between groups", labels.agreement.read, 3),
+    "fig5": Exhibit(
+        "Figure 5: Cohen's κ with the original corpus", labels.agreement_with_corpus.read, 3
     ),
-    "kappa": _on_labels("The κ values in the prose", labels.kappas_in_prose),
+    "kappa": Exhibit("The κ values in the prose", labels.kappas_in_prose.read, 3),
     "table7": Exhibit("Table 7: sentences that all agree on", _easy),
     **{
         name: Exhibit(f"Table {name[5:]}: the labels of sentence {item}", partial(_hard, item))
         for name, item in labels.HARD_SENTENCES.items()
     },
-    "fig10": _on_labels("Figure 10: the pilot's annotators, at least", labels.pilot_annotators, 0),
-    "table12": _on_labels("Table 12: the pilot's positive rates", labels.pilot_rates),
-    "table14": _on_labels("Table 14: F1 between the pilot's groups", labels.pilot_agreement),
-    "clustered": _on_labels("Table 3 with clustered errors: p-values", significance.clustered, 4),
-    "clustered-binary": _on_labels(
+    "fig10": Exhibit(
+        "Figure 10: the pilot's annotators, at least", labels.pilot_annotators.read, 0
+    ),
+    "table12": Exhibit("Table 12: the pilot's positive rates", labels.pilot_rates.read, 3),
+    "table14": Exhibit("Table 14: F1 between the pilot's groups", labels.pilot_agreement.read, 3),
+    "clustered": Exhibit("Table 3 with clustered errors: p-values", significance.clustered.read, 4),
+    "clustered-binary": Exhibit(
         "Table 3 with clustered errors, on binary labels: p-values",
-        significance.clustered_binary,
+        significance.clustered_binary.read,
         4,
     ),
-    "ladder": _on_labels("Significant cells of Table 3, of twelve", significance.ladder, 0),
-    "interaction": _on_labels(
-        "Does the bias depend on the guideline?", significance.interactions, 4
+    "ladder": Exhibit("Significant cells of Table 3, of twelve", significance.ladder.read, 0),
+    "interaction": Exhibit(
+        "Does the bias depend on the guideline?", significance.interactions.read, 4
     ),
-    "mc": _on_labels("Male conservatives' positive rate", significance.male_conservatives),
-    "reference": _on_labels("F1 to read Figure 6 against", labels.reference_f1),
+    "mc": Exhibit("Male conservatives' positive rate", significance.male_conservatives.read, 3),
+    "reference": Exhibit("F1 to read Figure 6 against", labels.reference_f1.read, 3),
     "fig6": _on_ukp("Figure 6: cross-topic F1", experiments.figure6, _MAIN),
     "table4": _on_ukp("Table 4: Tukey's tests on Figure 6", experiments.table4, _MAIN, 4),
     "fig7": _on_ukp("Figure 7: BERT trained on the whole corpus", experiments.figure7, _WHOLE),
@@ -116,9 +114,4 @@ EXHIBITS = {
     ),
     "table15": _on_ukp("Table 15: F1 of the pilot's models", experiments.table15, _PILOT),
     "claims": Exhibit("Verdicts on Thorn Jakobsen et al. 2022", claims.claims, 3, lambda _: []),
-    "transfer": trained(
-        "Concreteness: macro F1 trained on one annotator (rows), tested on another",
-        transfer.ROWS,
-        transfer.transfer,
-    ),
 }

@@ -10,7 +10,7 @@ import pandas as pd
 
 from perspectives_lib import metrics
 from perspectives_lib.data import Annotations
-from perspectives_lib.data.annotator_bias import GROUPS, GUIDELINES
+from perspectives_lib.data.datasets.annotator_bias import GROUPS, GUIDELINES
 from perspectives_lib.metrics.agreement import of_confusions
 from perspectives_lib.metrics.intervals import bootstrap
 from perspectives_lib.metrics.scores import positive_f1
@@ -94,7 +94,10 @@ def _maps(votes: Votes) -> dict[str, dict[tuple[str, str], float]]:
     }
     maps = {}
     for fixed in (*GROUPS, *GUIDELINES):
-        sets = {name.replace(fixed, "").strip("-"): name for name in LABEL_SETS if fixed in name}
+        if fixed in GROUPS:
+            sets = {guideline: f"{guideline}-{fixed}" for guideline in GUIDELINES}
+        else:
+            sets = {group: f"{fixed}-{group}" for group in GROUPS}
         maps[fixed] = {
             (a, b): _f1(human[sets[b]], voted[sets[a]]) for a, b in product(sets, repeat=2)
         }

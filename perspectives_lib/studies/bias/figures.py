@@ -1,11 +1,13 @@
 """The study's figures, composed from `plots`."""
 
+from itertools import combinations
+
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from perspectives_lib import plots
-from perspectives_lib.data.annotator_bias import AGES, GROUPS, GUIDELINES
+from perspectives_lib.data.datasets.annotator_bias import AGES, GROUPS, GUIDELINES
 from perspectives_lib.plots.style import COLOURS, WIDTH, shared_legend, styled
 from perspectives_lib.studies.options import PROFILE_NAMES
 from perspectives_lib.studies.table import NOT_RUN, Table
@@ -72,10 +74,10 @@ def by_guideline(table: Table, ylabel: str, *, line: float | None = None) -> Fig
 def agreement(table: Table, limits: tuple[float, float]) -> Figure:
     """Agreement between groups, one heatmap a guideline."""
     figure, axes = plots.panels(2, 2, size=(WIDTH, 4.8))
-    cells = table.frame[table.frame["column"] != "mean"]
-    for ax, (guideline, own) in zip(axes, cells.groupby("row"), strict=True):
-        pairs = own["column"].str.split("-", expand=True).set_axis(["first", "second"], axis=1)
-        plots.plot_agreement(pairs.assign(estimate=own["ours"]), limits=limits, ax=ax)
+    pairs = pd.DataFrame(combinations(GROUPS, 2), columns=["first", "second"])
+    for ax, guideline in zip(axes, GUIDELINES, strict=True):
+        values = [table.ours(guideline, f"{a}-{b}") for a, b in pairs.to_numpy()]
+        plots.plot_agreement(pairs.assign(estimate=values), limits=limits, ax=ax)
         ax.set(title=f"{guideline}, mean {table.ours(guideline, 'mean'):.2f}")
     return figure
 
@@ -124,14 +126,14 @@ def reference(table: Table) -> Figure:
 def transfer_maps(table: Table) -> None:
     """Figure 6, for each profile that has runs."""
     for profile, own in table.by_profile():
-        cells = own.frame[own.frame["column"].str.contains("→")]
-        if cells.empty:
+        if own.frame["ours"].isna().all():
             continue
         figure, axes = plots.panels(4, 2, size=(WIDTH, 9))
-        for ax, (fixed, scores) in zip(axes, cells.groupby("row", sort=False), strict=True):
-            names = list(GUIDELINES if fixed in GROUPS else GROUPS)
-            pairs = pd.MultiIndex.from_frame(scores["column"].str.split("→", expand=True))
-            matrix = scores["ours"].set_axis(pairs).unstack().loc[names, names]
+        for ax, (fixed, scores) in zip(axes, own.matrix().iterrows(), strict=True):
+            names = GUIDELINES if fixed in GROUPS else GROUPS
+            matrix = pd.DataFrame(
+                [[scores[f"{a}→{b}"] for b in names] for a in names], names, names
+            )
             matrix = matrix.rename_axis(index="trained on", columns="tested on")
             plots.plot_heatmap(matrix, limits=(0, 1), ax=ax).set(title=fixed)
         figure.suptitle(f"ours, {PROFILE_NAMES[profile]}")

@@ -1,22 +1,22 @@
 """The model experiments, as data sets and run specs. All need the UKP sentences."""
 
 import hashlib
-import tomllib
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from perspectives_lib.data import Annotations, load_ukp
-from perspectives_lib.data.annotator_bias import CLASSES, GROUPS, GUIDELINES
+from perspectives_lib.data.datasets.annotator_bias import CLASSES, GROUPS, GUIDELINES
 from perspectives_lib.errors import DataUnavailableError, InputError
 from perspectives_lib.models import Architecture
 from perspectives_lib.studies.bias import labels
 from perspectives_lib.studies.options import SEEDS, Options
-from perspectives_lib.training import RunSpec
+from perspectives_lib.training import RunSpec, profiles
 
-PROFILES = tomllib.loads(Path(__file__).with_name("profiles.toml").read_text(encoding="utf-8"))
+PROFILES = Path(__file__).with_name("profiles.toml")
 TOPICS = ("cloning", "minimum wage")
 LABEL_SETS = tuple(f"{guideline}-{group}" for guideline in GUIDELINES for group in GROUPS)
 WHOLE_CORPUS = {"BERT": Architecture("Majority"), "MT-DNN": Architecture("SepHeads")}
@@ -86,18 +86,13 @@ def checksums(options: Options) -> dict[str, str]:
     return {name: data.checksum for name, data in load_all(options).items()}
 
 
-def _seeds(options: Options, experiment: str, dataset: str, **model: object) -> list[RunSpec]:
-    profile = PROFILES[options.profile]
+def _seeds(options: Options, experiment: str, dataset: str, **model: Any) -> list[RunSpec]:
+    settings = profiles.settings(options.profile, experiment, study=PROFILES) | model
+    settings["encoder"] = options.encoder or settings["encoder"]
+    checksum = checksums(options)[dataset]
     return [
         RunSpec(
-            dataset=dataset,
-            checksum=checksums(options)[dataset],
-            encoder=options.encoder or profile["encoder"],
-            trainable_layers=profile.get("trainable_layers"),
-            precision=options.precision,
-            class_weights=False,
-            seed=seed,
-            **profile[experiment] | model,
+            dataset=dataset, checksum=checksum, precision=options.precision, seed=seed, **settings
         )
         for seed in SEEDS[: options.seeds]
     ]

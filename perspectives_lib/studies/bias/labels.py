@@ -7,11 +7,12 @@ import pandas as pd
 
 from perspectives_lib import metrics
 from perspectives_lib.data import Annotations, load_mturk, load_prolific
-from perspectives_lib.data.annotator_bias import GROUPS, GUIDELINES
+from perspectives_lib.data.datasets.annotator_bias import GROUPS, GUIDELINES
 from perspectives_lib.metrics.agreement import item_confusions, of_confusions
 from perspectives_lib.metrics.intervals import bootstrap
 from perspectives_lib.studies.aggregates import aggregate
 from perspectives_lib.studies.exhibit import cells
+from perspectives_lib.studies.options import Options
 
 SENTENCES_PER_SURVEY = 10
 EASY_SENTENCES = ("10", "317", "387", "420", "427", "458")
@@ -62,9 +63,9 @@ def design() -> pd.DataFrame:
     return cells(load().labels.groupby(["guideline", "group"])["item"].nunique().unstack())
 
 
-def guidelines() -> pd.DataFrame:
+def guidelines(options: Options) -> pd.DataFrame:
     """Table 1's agreement, with that between groups in this study beside it."""
-    means = agreement().query("column == 'mean'")
+    means = agreement.read(options).query("column == 'mean'")
     return means.assign(column="Mean κ between groups here")
 
 
@@ -132,10 +133,10 @@ def kappas_in_prose() -> pd.DataFrame:
     Both pairings are given. The interval resamples sentences, with both their pairs.
     """
     pairings = {
-        "female-male, same politics": ("FL-ML", "FC-MC"),
-        "female-male, other politics": ("FL-MC", "FC-ML"),
-        "liberal-conservative, same gender": ("FL-FC", "ML-MC"),
-        "liberal-conservative, other gender": ("FL-MC", "ML-FC"),
+        "female-male, same politics": [("FL", "ML"), ("FC", "MC")],
+        "female-male, other politics": [("FL", "MC"), ("FC", "ML")],
+        "liberal-conservative, same gender": [("FL", "FC"), ("ML", "MC")],
+        "liberal-conservative, other gender": [("FL", "MC"), ("ML", "FC")],
     }
     results = []
     for guideline in GUIDELINES:
@@ -144,7 +145,7 @@ def kappas_in_prose() -> pd.DataFrame:
         )
         shares = {group: np.eye(2)[(wide[group] == "positive").astype(int)] for group in GROUPS}
         for name, pairs in pairings.items():
-            counts = sum(item_confusions(shares[pair[:2]], shares[pair[3:]]) for pair in pairs)
+            counts = sum(item_confusions(shares[a], shares[b]) for a, b in pairs)
             kappa = bootstrap(np.asarray(counts), of_confusions("kappa", 2), [wide.index])
             results.append({"row": name, "column": guideline} | kappa)
         same_group = [

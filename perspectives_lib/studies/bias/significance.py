@@ -6,7 +6,7 @@ import pandas as pd
 
 from perspectives_lib import metrics
 from perspectives_lib.data import Annotations
-from perspectives_lib.data.annotator_bias import GUIDELINES
+from perspectives_lib.data.datasets.annotator_bias import GUIDELINES
 from perspectives_lib.studies.aggregates import aggregate
 from perspectives_lib.studies.bias.labels import answers, estimates, load, stack
 from perspectives_lib.studies.exhibit import cells

@@ -75,5 +75,5 @@ def length_alone() -> pd.DataFrame:
 
 def controls(options: Options) -> pd.DataFrame:
     """ShareREC beside models that know less about the annotator, or about the text."""
-    length = length_alone().assign(seeds=[()] * len(TASKS))
+    length = length_alone.read(options).assign(seeds=[()] * len(TASKS))
     return pd.concat([length, averages(CONTROL_ROWS, options)], ignore_index=True)

@@ -25,8 +25,8 @@ def load(dataset: str) -> Annotations:
     return {"concreteness": load_concreteness, "valnov": load_valnov}[dataset]()
 
 
-@cache
 @aggregate("spectrum/checksums")
+@cache
 def checksums() -> pd.DataFrame:
     """Each data set's checksum, which finds its runs in the store."""
     return pd.DataFrame([{name: load(name).checksum for name in NAMES}])

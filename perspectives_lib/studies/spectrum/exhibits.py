@@ -18,6 +18,7 @@ from perspectives_lib.studies.spectrum import (
     rescoring,
     sizes,
     tables,
+    transfer,
 )
 
 
@@ -45,12 +46,12 @@ def trained(
 
 EXHIBITS = {
     "fig1": Exhibit("Figure 1: the architectures' sizes on ValNov", sizes.parameter_counts),
-    "table1": Exhibit("Table 1: the data sets", lambda _: datasets.sizes(), 0),
+    "table1": Exhibit("Table 1: the data sets", datasets.sizes.read, 0),
     "table2": Exhibit(
-        "Table 2: labels by annotator in ValNov", lambda _: datasets.labels_per_annotator(), 0
+        "Table 2: labels by annotator in ValNov", datasets.labels_per_annotator.read, 0
     ),
-    "agreement": Exhibit("Cohen's κ between annotators", lambda _: datasets.agreement()),
-    "humans": Exhibit("The annotators on the test sets", lambda _: datasets.humans()),
+    "agreement": Exhibit("Cohen's κ between annotators", datasets.agreement.read),
+    "humans": Exhibit("The annotators on the test sets", datasets.humans.read),
     "table3": trained("Table 3: annotator-average F1", grid.SPECTRUM, tables.table3),
     "table4": trained("Table 4: lowest and highest annotator F1", grid.SPECTRUM, tables.table4),
     "table5": trained(
@@ -83,9 +84,13 @@ EXHIBITS = {
     ),
     "kappa": trained("Fleiss' κ of the predictions", grid.SPECTRUM, tables.predicted_kappa),
     "tuning": replace(
-        trained("Dev F1 by learning rate, over the three tasks", {}, tables.tuning),
+        trained(
+            "Dev F1 by learning rate, over the three tasks",
+            {},
+            partial(tables.tuning, grid.SPECTRUM),
+        ),
         runs=lambda options: (
-            grid.runs(grid.tuning_rows(), replace(options, seeds=1))
+            grid.runs(grid.at_rates_tried(grid.SPECTRUM), replace(options, seeds=1))
             if options.profile == "laptop"
             else []
         ),
@@ -156,8 +161,8 @@ EXHIBITS = {
     ),
     "adapter-tuning": trained(
         "Dev F1 of SepREC with adapters, by learning rate",
-        extensions.ADAPTER_RATES,
-        partial(tables.tuning, rows=extensions.ADAPTER_RATES),
+        grid.at_rates_tried(extensions.ADAPTED),
+        partial(tables.tuning, extensions.ADAPTED),
         most_seeds=1,
     ),
     "adapter-memory": Exhibit("GB of training state, by annotators", sizes.training_memory),
@@ -171,4 +176,10 @@ EXHIBITS = {
         "Verdicts on Heinisch et al. 2023", claims.ROWS, claims.claims, needs_labels=True
     ),
     "compute": Exhibit("The training time behind the recorded runs", tables.compute_used),
+    # It needs this study's data and runs, and is shown with the second paper, whose method it is.
+    "bias/transfer": trained(
+        "Concreteness: macro F1 trained on one annotator (rows), tested on another",
+        transfer.ROWS,
+        transfer.transfer,
+    ),
 }

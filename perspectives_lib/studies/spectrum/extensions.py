@@ -9,24 +9,11 @@ from perspectives_lib.models import Architecture
 from perspectives_lib.studies.options import Options
 from perspectives_lib.studies.spectrum.cells import gaps, on_shared_seeds, read_cells
 from perspectives_lib.studies.spectrum.datasets import ANNOTATORS, labels_of
-from perspectives_lib.studies.spectrum.grid import PROFILES, SPECTRUM, Row
+from perspectives_lib.studies.spectrum.grid import SPECTRUM, Row
 
 KS = (0, 5, 10, 25, 50)
-_ADAPTED = Architecture("SepREC", adapter_rank=4)
-_LAPTOP = PROFILES["laptop"]
-
-
-def _adapted(rate: float) -> Row:
-    """Adapters sit in the top layer, whatever the profile."""
-    return Row(_ADAPTED, {"trainable_layers": 1, "learning_rate": rate})
-
-
-ADAPTER_RATES = {f"SepREC, adapters {rate:g}": _adapted(rate) for rate in _LAPTOP["rates_tried"]}
-ADAPTERS = {
-    "SepREC": SPECTRUM["SepREC"],
-    "SepREC, adapters": _adapted(_LAPTOP["learning_rate"]["adapters"]),
-    "ShareREC": SPECTRUM["ShareREC"],
-}
+ADAPTED = {"SepREC, adapters": Row(Architecture("SepREC", adapter_rank=4))}
+ADAPTERS = {"SepREC": SPECTRUM["SepREC"], **ADAPTED, "ShareREC": SPECTRUM["ShareREC"]}
 NEWCOMER_ROWS = {
     annotator: Row(
         Architecture("ShareREC"),

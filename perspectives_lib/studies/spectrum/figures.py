@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import combinations
 from textwrap import fill
 
 import numpy as np
@@ -13,6 +14,8 @@ from perspectives_lib import plots
 from perspectives_lib.models import ARCHITECTURES
 from perspectives_lib.plots.style import WIDTH, looks, shared_legend, styled
 from perspectives_lib.studies.options import PROFILE_NAMES
+from perspectives_lib.studies.spectrum.datasets import ANNOTATORS, TASKS
+from perspectives_lib.studies.spectrum.extensions import KS
 from perspectives_lib.studies.table import NOT_RUN, Table, in_order
 
 SHARED, PRIVATE = "#CFE8F7", "#FBD9B5"
@@ -101,8 +104,8 @@ def comparison(table: Table, *, across: int = 3, xlabel: str = "macro F1") -> Fi
 
 def each_annotator(table: Table) -> Figure:
     """Table 6, with annotators down and tasks across."""
-    annotator = table.frame["column"].str.split().str[-1]
-    order = annotator.sort_values(kind="stable").index
+    place = {f"{task} {who}": who for who in ANNOTATORS for task in TASKS}
+    order = table.frame["column"].map(place).sort_values(kind="stable").index
     return comparison(replace(table, frame=table.frame.loc[order]))
 
 
@@ -139,9 +142,10 @@ def agreement(table: Table) -> Figure:
     """κ between annotators, one heatmap a task."""
     figure, axes = plots.panels(2, 2, size=(WIDTH, 5))
     axes.pop().remove()
-    for ax, (task, cells) in zip(axes, table.frame.groupby("column", sort=False), strict=True):
-        pairs = cells["row"].str.split("-", expand=True).set_axis(["first", "second"], axis=1)
-        plots.plot_agreement(pairs.assign(estimate=cells["ours"]), ax=ax).set(title=task)
+    pairs = pd.DataFrame(combinations(ANNOTATORS, 2), columns=["first", "second"])
+    for ax, (task, kappas) in zip(axes, table.matrix().items(), strict=True):
+        values = kappas[pairs["first"] + "-" + pairs["second"]].to_numpy()
+        plots.plot_agreement(pairs.assign(estimate=values), ax=ax).set(title=task)
     return figure
 
 
@@ -157,7 +161,7 @@ def example(table: Table) -> Figure:
         matrix = matrix.reindex(rows).rename_axis(index=None, columns="annotator")
         plots.plot_heatmap(matrix, limits=(0, 2), decimals=0, ax=ax).set(title=title)
         for row in np.flatnonzero(matrix.isna().all(axis=1)):
-            ax.text(np.mean(ax.get_xlim()), row, NOT_RUN, ha="center", va="center")
+            ax.text(np.mean(ax.get_xlim()), row + 0.5, NOT_RUN, ha="center", va="center")
     return figure
 
 
@@ -189,8 +193,9 @@ def newcomers(table: Table) -> Figure:
     for (profile, name), (colour, marker) in zip(PROFILE_NAMES.items(), looks(), strict=False):
         if (own := f1[f1["profile"] == profile]).empty:
             continue
-        adapted = own["row"].str.startswith("k=")
-        curve, k = own[adapted], own.loc[adapted, "row"].str.removeprefix("k=").astype(int)
+        k = own["row"].map({f"k={k}": k for k in KS})
+        adapted = k.notna()
+        curve, k = own[adapted], k[adapted].astype(int)
         ax.vlines(k, curve["low"], curve["high"], colour, linewidth=1)
         ax.plot(k, curve["ours"], marker=marker, color=colour, label=f"adapted, {name}")
         label, trained = own.loc[~adapted, ["row", "ours"]].iloc[0]

@@ -1,6 +1,5 @@
 """The paper's configurations, as run specs."""
 
-import tomllib
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -8,10 +7,11 @@ from typing import Any
 from perspectives_lib.models import ARCHITECTURES, Architecture
 from perspectives_lib.studies.options import SEEDS, Options
 from perspectives_lib.studies.spectrum.datasets import ANNOTATORS, NAMES, checksums
-from perspectives_lib.training import Record, RunSpec
+from perspectives_lib.training import Record, RunSpec, profiles
 from perspectives_lib.training.record import Decoder
 
-PROFILES = tomllib.loads(Path(__file__).with_name("profiles.toml").read_text(encoding="utf-8"))
+PROFILES = Path(__file__).with_name("profiles.toml")
+RATES_TRIED = (1e-4, 3e-4)
 
 
 @dataclass(frozen=True)
@@ -45,34 +45,23 @@ PENALTIES = {
 }
 
 
-def setting(profile: str, name: str, architecture: str, dataset: str) -> Any:
-    """A profile's value for an architecture and data set. What it leaves out is the paper's."""
-    values = PROFILES[profile].get(name, PROFILES["paper"][name])
-    value = values.get(architecture, values.get("default"))
-    return value[dataset] if isinstance(value, dict) else value
+def _settings(row: Row, dataset: str, profile: str) -> dict[str, Any]:
+    return profiles.settings(profile, dataset, row.architecture.model.name, study=PROFILES)
 
 
 def specs(row: Row, dataset: str, seed: int, options: Options) -> list[RunSpec]:
     """The runs behind one seed of one cell: five for PerAnnotator, and else one."""
-    profile, name = PROFILES[options.profile], row.architecture.name
-    settings = {
-        key: setting(options.profile, key, name, dataset)
-        for key in ("epochs", "batch_size", "learning_rate")
-    } | {"trainable_layers": profile.get("trainable_layers")}
-    return [
-        RunSpec(
-            dataset=dataset,
-            checksum=checksums().at[0, dataset],
-            encoder=options.encoder or profile["encoders"][dataset][0],
-            architecture=row.architecture,
-            annotator=annotator,
-            max_steps=profile.get("max_steps"),
-            precision=options.precision,
-            seed=seed,
-            **settings | row.changes,
-        )
-        for annotator in (ANNOTATORS if name == "PerAnnotator" else (None,))
-    ]
+    settings = _settings(row, dataset, options.profile) | row.changes
+    settings["encoder"] = options.encoder or settings["encoder"]
+    return profiles.run_specs(
+        row.architecture,
+        ANNOTATORS,
+        dataset=dataset,
+        checksum=checksums.read(options).at[0, dataset],
+        precision=options.precision,
+        seed=seed,
+        **settings,
+    )
 
 
 def runs(rows: dict[str, Row], options: Options) -> list[RunSpec]:
@@ -87,11 +76,13 @@ def runs(rows: dict[str, Row], options: Options) -> list[RunSpec]:
 
 
 def recorded(row: Row, dataset: str, options: Options) -> dict[int, list[Record]]:
-    """The records of each complete seed, with the first of the profile's encoders that has any."""
-    encoders = (
-        [options.encoder] if options.encoder else PROFILES[options.profile]["encoders"][dataset]
-    )
-    for encoder in encoders:
+    """The records of each complete seed.
+
+    Where the paper's own encoder has none, those with the laptop profile's encoder are taken.
+    """
+    shown = [options.profile, "laptop"] if options.profile == "paper" else [options.profile]
+    encoders = [options.encoder or _settings(row, dataset, one)["encoder"] for one in shown]
+    for encoder in dict.fromkeys(encoders):
         complete = {}
         for seed in SEEDS[: options.seeds]:
             wanted = specs(row, dataset, seed, replace(options, encoder=encoder))
@@ -103,10 +94,13 @@ def recorded(row: Row, dataset: str, options: Options) -> dict[int, list[Record]
     return {}
 
 
-def tuning_rows() -> dict[str, Row]:
-    """Every architecture at every rate that the laptop profile tried."""
+def at_rate(row: Row, rate: float) -> Row:
+    """A row with another learning rate."""
+    return replace(row, changes=row.changes | {"learning_rate": rate})
+
+
+def at_rates_tried(rows: dict[str, Row]) -> dict[str, Row]:
+    """Some rows at each rate that the laptop profile tried."""
     return {
-        f"{name} {rate:g}": Row(row.architecture, {"learning_rate": rate})
-        for name, row in SPECTRUM.items()
-        for rate in PROFILES["laptop"]["rates_tried"]
+        f"{name} {rate:g}": at_rate(row, rate) for name, row in rows.items() for rate in RATES_TRIED
     }

@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from perspectives_lib.models.newcomer import Newcomer
+from perspectives_lib.models.networks.newcomer import Newcomer
 from perspectives_lib.studies.spectrum.extensions import KS
 from perspectives_lib.training.examples import Examples, shuffled, training_examples
 from perspectives_lib.training.loss import cross_entropies

@@ -1,7 +1,5 @@
 """Departure 6, and the published Table 6 as a fingerprint. Both rescore recorded runs."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
@@ -15,13 +13,17 @@ from perspectives_lib.studies.spectrum.grid import SPECTRUM
 
 ASSUMED_BATCH = 8
 RECOMMENDERS = {name: on_valnov(SPECTRUM[name]) for name in ("ShareREC", "SepREC")}
-MAJORITIES = {
-    "Majority, neither departure": RELEASED["Majority"],
-    "Majority, departure 1": RELEASED["Majority, departure 1"],
-    "Majority, departure 2": ABLATIONS["Majority, departure 2"][0],
-    "Majority, both, batch 8": BATCH_SIZES["Majority, batch 8"],
-    "Majority, both, batch 2": BATCH_SIZES["Majority, batch 2"],
+_MAJORITIES = {
+    "neither departure": RELEASED["Majority"],
+    "departure 1": RELEASED["Majority, departure 1"],
+    "departure 2": ABLATIONS["Majority, departure 2"][0],
+    "both, batch 8": BATCH_SIZES["Majority, batch 8"],
+    "both, batch 2": BATCH_SIZES["Majority, batch 2"],
 }
+MAJORITIES = {f"Majority, {variant}": row for variant, row in _MAJORITIES.items()}
+_SCORED_AT = {batch: f"scored at batch {batch}" for batch in (8, 2)}
+# For each model, the variants whose rows the fingerprint has.
+VARIANTS = {"Majority": list(_MAJORITIES)} | dict.fromkeys(RECOMMENDERS, list(_SCORED_AT.values()))
 
 
 def credited_to(items: int, annotators: int, batch: int) -> np.ndarray:
@@ -57,21 +59,22 @@ def departure_6(options: Options) -> pd.DataFrame:
     )
 
 
-def _distance(cell: Cell, f1: pd.DataFrame) -> dict[str, object]:
+def _distance(model: str, variant: str, cell: Cell, f1: pd.DataFrame) -> dict[str, object]:
     """The root mean square distance between our five annotators' F1 and the published ones."""
     table6 = published("spectrum/table6").set_index(["row", "column"])["paper"].astype(float)
-    architecture = cell.row.partition(",")[0]
-    theirs = np.array([table6[architecture, f"{cell.task} {who}"] for who in ANNOTATORS])
+    theirs = np.array([table6[model, f"{cell.task} {who}"] for who in ANNOTATORS])
     distance = np.sqrt(np.mean((f1.mean().to_numpy() - theirs) ** 2))
-    place = {"row": cell.row, "column": cell.task}
+    place = {"row": f"{model}, {variant}", "column": cell.task}
     return place | {"ours": distance, "n": len(f1), "encoder": cell.encoder}
 
 
 def fingerprint(options: Options) -> pd.DataFrame:
     """How far each way of training and scoring lies from the published Table 6."""
-    results = [_distance(cell, cell.f1()) for cell in read_cells(MAJORITIES, options)]
+    results = [
+        _distance("Majority", cell.row, cell, cell.f1())
+        for cell in read_cells(_MAJORITIES, options)
+    ]
     for cell in read_cells(RECOMMENDERS, options):
-        for batch in (8, 2):
-            named = replace(cell, row=f"{cell.row}, scored at batch {batch}")
-            results.append(_distance(named, rescored(cell, batch)))
+        for batch, variant in _SCORED_AT.items():
+            results.append(_distance(cell.row, variant, cell, rescored(cell, batch)))
     return pd.DataFrame(results)

@@ -42,7 +42,9 @@ def _under_baseline(baseline: pd.DataFrame, trained: pd.DataFrame) -> pd.DataFra
 
 def table3(options: Options) -> pd.DataFrame:
     """Annotator-average F1 along the spectrum."""
-    baseline = datasets.baseline().groupby("column", sort=False)["ours"].mean().reset_index()
+    baseline = (
+        datasets.baseline.read(options).groupby("column", sort=False)["ours"].mean().reset_index()
+    )
     return _under_baseline(baseline, averages(grid.SPECTRUM, options))
 
 
@@ -70,7 +72,7 @@ def table5(options: Options) -> pd.DataFrame:
                 | {"n": 1, "encoder": cell.encoder}
                 for who, label in zip(rows["annotator"], rows["label"], strict=True)
             ]
-    return pd.DataFrame(datasets.example().to_dict("records") + results)
+    return pd.DataFrame(datasets.example.read(options).to_dict("records") + results)
 
 
 def example_rows() -> dict[str, grid.Row]:
@@ -85,7 +87,7 @@ def on_concreteness(rows: dict[str, grid.Row]) -> dict[str, grid.Row]:
 
 def table6(options: Options) -> pd.DataFrame:
     """Each annotator's F1."""
-    baseline = datasets.baseline().sort_values(["column", "row"])
+    baseline = datasets.baseline.read(options).sort_values(["column", "row"])
     trained = [
         cell.summary(f1, column=f"{cell.task} {annotator}")
         for cell in read_cells(grid.SPECTRUM, options)
@@ -100,7 +102,7 @@ def table6(options: Options) -> pd.DataFrame:
 
 def predicted_kappa(options: Options) -> pd.DataFrame:
     """Fleiss' κ between the five predicted labels of each test item, under the humans' own."""
-    humans = datasets.humans().query("row.str.startswith('Fleiss')")
+    humans = datasets.humans.read(options).query("row.str.startswith('Fleiss')")
     results = humans.assign(row="Humans", seeds=[()] * len(humans)).to_dict("records")
     for cell in read_cells(grid.SPECTRUM, options):
         kappas = [fleiss_kappa(Annotations(cell.predictions(seed))) for seed in cell.seeds]
@@ -108,13 +110,14 @@ def predicted_kappa(options: Options) -> pd.DataFrame:
     return pd.DataFrame(results)
 
 
-def tuning(options: Options, rows: dict[str, grid.Row] | None = None) -> pd.DataFrame:
+def tuning(rows: dict[str, grid.Row], options: Options) -> pd.DataFrame:
     """Dev F1 of the first seed, averaged over the three tasks, at each learning rate tried."""
     results = pd.DataFrame(
-        cell.summary(cell.f1("dev").mean(axis=1))
-        for cell in read_cells(rows or grid.tuning_rows(), replace(options, seeds=1))
+        cell.summary(cell.f1("dev").mean(axis=1), column=f"{rate:g}")
+        for name, row in rows.items()
+        for rate in grid.RATES_TRIED
+        for cell in read_cells({name: grid.at_rate(row, rate)}, replace(options, seeds=1))
     )
-    results[["row", "column"]] = results["row"].str.rsplit(n=1, expand=True)
     by_rate = results.groupby(["row", "column"], sort=False)
     encoders = " and ".join(results["encoder"].dropna().unique())
     summary = {"ours": by_rate["ours"].mean(skipna=False), "n": by_rate["n"].min()}

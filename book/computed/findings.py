@@ -1,0 +1,200 @@
+"""The abstract of the front page and the README, in plain words, from the runs at hand."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from computed.pages import ADDRESSES, evidence_pages
+from perspectives_lib.book.conclusions import by_task, use_of_the_id
+from perspectives_lib.book.sentences import CLOSE, Prose, listed, trained
+from perspectives_lib.studies import Study, Table
+from perspectives_lib.studies.claims_table import ClaimsTable, anchor, verdict_text
+from perspectives_lib.studies.options import PROFILE_NAMES
+from perspectives_lib.studies.spectrum.claims import LEAD, VALNOV
+from perspectives_lib.studies.table import MOST_SEEDS_PRINTED, seed_count
+from perspectives_lib.studies.verdicts import INCONCLUSIVE, NOT_REPRODUCED, VERDICTS, strongest
+
+
+def _best_cells(table: Table, row: str, tasks: tuple[str, ...] = VALNOV) -> pd.DataFrame:
+    """A row's cells on some tasks, each from the strongest runs. Empty if there are none."""
+    cells = strongest(table.frame)
+    return trained(cells[(cells["row"] == row) & cells["column"].isin(tasks)])
+
+
+def _numbers(values: pd.Series) -> str:
+    return listed(f"{value:z.1f}" for value in values)
+
+
+def _basis(cells: pd.DataFrame) -> str:
+    profiles = " and ".join(cells["profile"].map(PROFILE_NAMES).unique())
+    return f"{profiles}, {seed_count(cells)}"
+
+
+def _relation(cells: pd.DataFrame) -> str:
+    """How some scores of ours stand to the published ones."""
+    above = cells["ours"] - cells["paper"].astype(float)
+    if (above.abs() <= CLOSE).all():
+        return "close to"
+    if (above > CLOSE).all():
+        return "above"
+    return "below" if (above < -CLOSE).all() else "in part far from"
+
+
+def _scores(model: str, cells: pd.DataFrame) -> str:
+    if cells.empty:
+        return f"**{model} has not been run.**"
+    return (
+        f"**Our {model} scores {_relation(cells)} the paper's:** {_numbers(cells['ours'])}, "
+        f"against {_numbers(cells['paper'])} ({_basis(cells)})."
+    )
+
+
+def _each_seed(cell: pd.Series) -> str:
+    if not 1 < cell["n"] <= MOST_SEEDS_PRINTED:
+        return ""
+    return f" The first is the mean of {_numbers(cell['seeds'])}."
+
+
+@dataclass(frozen=True)
+class Findings:
+    """Writes the abstract. If `linked`, its verdicts point to their evidence in the book."""
+
+    study: Study
+    spectrum: ClaimsTable
+    bias: ClaimsTable
+    linked: bool
+
+    def _link(self, text: str, address: str) -> str:
+        return f'<a href="{address}">{text}</a>' if self.linked else text
+
+    def _verdict(self, claims: ClaimsTable, cells: pd.DataFrame) -> str:
+        """One verdict for some lines of the claims, or one for each if they differ."""
+        pages, lines = evidence_pages(claims), [cell for _, cell in cells.iterrows()]
+        words = [self._link(verdict_text(c), f"{pages[c['see']]}#{anchor(c)}") for c in lines]
+        if len(set(map(verdict_text, lines))) == 1:
+            return words[0]
+        return listed(f"{word} on {c['column']}" for word, c in zip(words, lines, strict=True))
+
+    def lead(self, subject: str, tasks: tuple[str, ...]) -> str:
+        """ShareREC's lead over Majority on some tasks."""
+        claims = self.spectrum.frame
+        cells = claims[(claims["row"] == LEAD) & claims["column"].isin(tasks)]
+        text = f"**{subject}: {self._verdict(self.spectrum, cells)}.** "
+        if cells["ours"].isna().any():
+            return text + "The two models have no runs that can be paired."
+        text += (
+            f"We find {_numbers(cells['ours'])} points, and the paper {_numbers(cells['paper'])} "
+            f"({_basis(cells)})."
+        )
+        if "seeds" not in cells:  # An aggregate from before these were kept.
+            return text
+        ahead = cells["seeds"].explode() > 0
+        unit = "seed–task pairs" if len(tasks) > 1 else "seeds"
+        text += f" ShareREC is ahead in {ahead.sum()} of {len(ahead)} {unit}"
+        unsettled = cells["verdict"].isin([NOT_REPRODUCED, INCONCLUSIVE]).all()
+        return text + (", so a small lead may be real." if unsettled and ahead.all() else ".")
+
+    def departures(self) -> str:
+        """Majority as the released code trains and decodes it, at both batch sizes."""
+        table = self.study.table("spectrum/batch-size")
+        at_8, at_2 = (_best_cells(table, f"Majority, batch {size}") for size in (8, 2))
+        where = self._link("departs from their paper", ADDRESSES["spectrum/released"])
+        text = f"The authors' code {where} in two places that affect Majority and not ShareREC."
+        if at_8.empty:
+            return f"{text} What they do to it has not been run."
+        text += (
+            f" **Copying both, our Majority scores {_relation(at_8)} the paper's:** "
+            f"{_numbers(at_8['ours'])} ({_basis(at_8)}).{_each_seed(at_8.iloc[0])} "
+            "This assumes batches of 8 examples, which we infer"
+        )
+        if at_2.empty:
+            return f"{text}."
+        return f"{text}; with 2 it scores {_numbers(at_2['ours'])} ({_basis(at_2)})."
+
+    def annotator_use(self) -> str:
+        """What ShareREC loses when it is told the wrong annotator."""
+        table = self.study.table("spectrum/permuted")
+        lost = _best_cells(table, "ShareREC", ("Concreteness", *VALNOV))
+        if lost.empty:
+            return "**Whether ShareREC uses who is labelling has not been tested.**"
+        told = self._link("Told the wrong person", ADDRESSES["spectrum/kappa"])
+        return (
+            f"**ShareREC {use_of_the_id(lost)} who is labelling.** {told}, it loses at most "
+            f"{max(lost['ours'].max(), 0):.1f} points ({_basis(lost)})."
+        )
+
+    def first_paper(self) -> list[str]:
+        """The findings on Heinisch et al. 2023."""
+        table3 = self.study.table("spectrum/table3")
+        return [
+            _scores("ShareREC", _best_cells(table3, "ShareREC")),
+            self.lead("Its large lead over Majority", VALNOV),
+            _scores("Majority", _best_cells(table3, "Majority")),
+            self.departures(),
+            self.lead("The smaller lead on a third, German task", ("Concreteness",)),
+            self.annotator_use(),
+        ]
+
+    def second_paper(self) -> list[str]:
+        """The findings on Thorn Jakobsen et al. 2022. All but the last follow from fixed labels."""
+        claims = self.bias.frame
+        on_models = claims[claims["column"] == "F1"]
+        gaps = 100 * self.study.table("bias/mc").matrix().iloc[:, 0]
+        same = self.study.table("bias/table3").frame.eval("level == paper")
+        ladder = self.study.table("bias/ladder").matrix()
+        original, binary = ladder["original labels"].tolist(), ladder["yes/no labels"].tolist()
+        published, _, clustered, bh, holm = original
+        checks = self._link("Stricter checks", ADDRESSES["bias/firmness"])
+        return [
+            f"**The main claim: {self._verdict(self.bias, claims[:1])}.** It rests on one group. "
+            f"Male conservatives accept {gaps[1:].min():.0f} to {gaps[1:].max():.0f} more "
+            f"sentences in a hundred than the others under three guidelines, and {gaps['G1']:.0f} "
+            "more under the fourth. We find no clear difference among the other groups.",
+            f"**The paper's tests recompute ({same.sum()} of {len(same)}), and {published} are "
+            f"significant.** {checks} keep fewer: {clustered} once we allow that each person gave "
+            f"several labels. Correcting for many tests then keeps {binary[3]} by Benjamini and "
+            f"Hochberg's method on yes/no labels ({bh} on the original labels), and {holm} by "
+            "Holm's.",
+            f"**The claims about trained models: {tally(on_models)}.** Testing them needs "
+            "sentences that their owners hand out on request.",
+        ]
+
+
+def tally(claims: pd.DataFrame) -> str:
+    """How many lines have each verdict, and how many of those are indicative."""
+    parts = []
+    for verdict in VERDICTS:
+        own = claims[claims["verdict"] == verdict]
+        if len(own):
+            weak = own["indicative"].sum()
+            parts.append(f"{len(own)} {verdict}" + f" ({weak} indicative)" * bool(weak))
+    return listed(parts)
+
+
+def encoders(study: Study) -> Prose:
+    """The pretrained encoder behind each task's runs in Table 3."""
+    cells = trained(study.table("spectrum/table3").frame)
+    if cells.empty:
+        return Prose("No model has been trained yet.")
+    cells = cells.drop_duplicates(["encoder", "column"])
+    used = by_task("`" + cells["encoder"] + "`", cells["column"])
+    return Prose(f"Our models start from {used}.")
+
+
+def abstract(study: Study, spectrum: ClaimsTable, bias: ClaimsTable, *, linked: bool) -> Prose:
+    """What held and what did not, for someone who knows neither paper."""
+    findings = Findings(study, spectrum, bias, linked)
+    paragraphs = [
+        "**Can a model learn each annotator's view?** Heinisch et al. 2023 report that *ShareREC*, "
+        "a model that is told who is labelling, beats *Majority*, which learns only the most "
+        "common label, by up to 43%. Scores are F1, from 0 to 100, and a pair of numbers is for "
+        "their two English tasks. We repeat each run with several random seeds. We train all "
+        "layers of the model, as they do, or only the top layer, which makes a verdict "
+        "*indicative*.",
+        "\n".join(f"- {finding}" for finding in findings.first_paper()),
+        "**Do groups of people label differently?** Thorn Jakobsen et al. 2022 had women and men, "
+        "liberal and conservative, mark which sentences are arguments. They report that the gap "
+        "between groups depends on the guideline that people are given.",
+        "\n".join(f"- {finding}" for finding in findings.second_paper()),
+    ]
+    return Prose("\n\n".join(paragraphs))

@@ -1,0 +1,73 @@
+"""`perspectives compare`."""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
+from typer import Exit, Option
+
+from perspectives_lib.cli.flags import Device, Encoder, Jobs, Json, Scheduler, listed
+from perspectives_lib.cli.reader import Reader, with_reader
+from perspectives_lib.files import writable_folder
+
+log = logging.getLogger(__name__)
+
+Models = Option(
+    help="The models to train, such as Majority,ShareREC. By default, all that suit your number "
+    "of annotators."
+)
+Out = Option(
+    help="A folder for the report, every model's predictions and the recommended model. Pass the "
+    "same folder again to resume."
+)
+Profile = Option(
+    help="laptop trains the encoder's top layer, and is the default. paper trains all layers. "
+    "smoke uses a tiny random encoder, and is the default for the demo."
+)
+
+
+@with_reader
+def compare(
+    reader: Reader,
+    models: Annotated[str | None, Models] = None,
+    seeds: Annotated[int, Option(help="How often to train each model, each with a new seed.")] = 1,
+    out: Annotated[Path | None, Out] = None,
+    as_json: Json = False,
+    profile: Annotated[str | None, Profile] = None,
+    encoder: Encoder = None,
+    epochs: Annotated[
+        int | None, Option(help="Passes over the training data. By default, the profile's.")
+    ] = None,
+    learning_rate: Annotated[float | None, Option(help="By default, the profile's.")] = None,
+    batch_size: Annotated[
+        int | None, Option(help="Items in a training step. By default, the profile's.")
+    ] = None,
+    device: Device = "auto",
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Train models that predict each annotator's label, and recommend one."""
+    from perspectives_lib.reports import comparing
+
+    data = reader.read()
+    if out:
+        log.info("The runs, the report and the model will be saved in %s.", writable_folder(out))
+    else:
+        log.info("Nothing will be saved. Pass --out DIR to keep the report and the model.")
+    comparison = comparing.compare(
+        data,
+        models=listed(models),
+        seeds=seeds,
+        jobs=jobs,
+        scheduler=scheduler,
+        out=out,
+        profile=profile or ("laptop" if reader.files or encoder else "smoke"),
+        encoder=encoder,
+        epochs=epochs,
+        learning_rate=learning_rate,
+        batch_size=batch_size,
+        device=device,
+    )
+    print(comparison.to_json() if as_json else comparison)
+    if comparison.failed:
+        raise Exit(1)

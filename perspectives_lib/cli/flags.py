@@ -1,0 +1,37 @@
+"""The flags that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+Exhibit = Argument(help="A table or figure, such as spectrum/table3; or a study: spectrum or bias.")
+Seeds = Annotated[int, Option(help="Use the first N of the study's ten random seeds.")]
+Results = Annotated[
+    Path | None, Option(help="The folder that holds the recorded runs. By default, results/.")
+]
+Ukp = Annotated[Path | None, Option(help="A folder with your copy of the UKP corpus.")]
+Json = Annotated[bool, Option("--json", help="Print the report as JSON.")]
+Encoder = Annotated[
+    str | None,
+    Option(help="The text encoder: a Hugging Face name or a folder. By default, the profile's."),
+]
+Precision = Annotated[
+    str, Option(help="fp32 or bf16. auto trains in bf16 on a GPU that has it, and else in fp32.")
+]
+Device = Annotated[str, Option(help="cpu, cuda or mps. auto takes a GPU if there is one.")]
+Jobs = Annotated[
+    int | None,
+    Option(
+        help="How many runs train at once. By default one for each GPU. On a CPU, top-layer "
+        "runs take one core each, as far as memory allows."
+    ),
+]
+Scheduler = Annotated[
+    str | None, Option(help="The address of a Dask scheduler, to train on its cluster.")
+]
+
+
+def listed(names: str | None) -> list[str]:
+    """The names in a flag's value, which has commas between them."""
+    return [name.strip() for name in (names or "").split(",") if name.strip()]

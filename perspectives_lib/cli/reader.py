@@ -1,0 +1,87 @@
+"""The flags that say how to read annotations. Every command that reads them takes them all."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from perspectives_lib.cli.flags import listed
+from perspectives_lib.data import Annotations, load_demo, read_annotations
+
+Name = str | None
+Names = list[str] | None
+Annotator = Annotated[Name, Option(help="The column that says who gave the label.")]
+Text = Annotated[Names, Option(help="The column with the text. Repeat it if a text has parts.")]
+Encoding = Annotated[Name, Option(help="A text file's encoding, such as cp1250, if it is misread.")]
+Sheet = Annotated[Name, Option(help="Which sheet of an Excel workbook to read.")]
+
+
+@dataclass(kw_only=True)
+class Reader:
+    """The files, and the arguments of `read_annotations`."""
+
+    files: Annotated[
+        list[Path] | None,
+        Argument(help="Your annotation files. Without any, a synthetic demo corpus is used."),
+    ] = None
+    item: Annotated[
+        Names, Option(help="The column with the item's id. Repeat it if the id has parts.")
+    ] = None
+    annotator: Annotator = None
+    label: Annotated[
+        Names, Option(help="The column with the label. Repeat it for several tasks.")
+    ] = None
+    text: Text = None
+    task: Annotated[Name, Option(help="The column that names each row's task.")] = None
+    split: Annotated[Name, Option(help="The column that says train, dev or test.")] = None
+    wide: Annotated[
+        Names, Option(help="If each annotator has a column: such a column. Repeat it for each.")
+    ] = None
+    group: Annotated[
+        Names, Option(help="A column that puts annotators in groups, such as age. Repeatable.")
+    ] = None
+    condition: Annotated[
+        Name, Option(help="A column that says how the label was collected, such as the guideline.")
+    ] = None
+    attributes: Annotated[
+        Path | None, Option(help="A second table, with one row of attributes for each annotator.")
+    ] = None
+    classes: Annotated[Name, Option(help="The labels, lowest first, with commas between.")] = None
+    missing: Annotated[
+        Names, Option(help="A value that stands for no label, such as NA. Repeatable.")
+    ] = None
+    on_conflict: Annotated[
+        str,
+        Option(help="If someone gives an item two different labels: error, first, last or drop."),
+    ] = "error"
+    similar_ids: Annotated[
+        str, Option(help="If two ids are as alike as Ann1 and ann1: error, merge or keep.")
+    ] = "error"
+    encoding: Encoding = None
+    sheet: Sheet = None
+
+    def read(self) -> Annotations:
+        """The annotations in the files, or the synthetic demo corpus."""
+        options: dict[str, Any] = asdict(self) | {"classes": listed(self.classes)}
+        files = options.pop("files")
+        return read_annotations(files, **options) if files else load_demo()
+
+
+def with_reader(command: Callable[..., None]) -> Callable[..., None]:
+    """Put the reader's flags in place of a command's first argument, which is a `Reader`."""
+    flags = inspect.signature(Reader).parameters
+    _, *own = inspect.signature(command).parameters.values()
+
+    @wraps(command)
+    def with_flags(**values: Any) -> None:
+        reader = Reader(**{name: values.pop(name) for name in flags})
+        command(reader, **values)
+
+    parameters = [*own, *flags.values()]
+    with_flags.__dict__["__signature__"] = inspect.Signature(parameters)
+    with_flags.__annotations__ = {one.name: one.annotation for one in parameters}
+    return with_flags

@@ -1,0 +1,84 @@
+"""`perspectives reproduce`."""
+
+import sys
+from typing import Annotated
+
+from typer import Exit, Option
+
+from perspectives_lib.cli.flags import (
+    Device,
+    Encoder,
+    Exhibit,
+    Jobs,
+    Precision,
+    Results,
+    Scheduler,
+    Seeds,
+    Ukp,
+)
+from perspectives_lib.errors import DataUnavailableError
+from perspectives_lib.studies import Study
+from perspectives_lib.studies.exhibit import find_exhibits
+from perspectives_lib.training.cost import cpu_seconds, operations
+
+Profile = Option(
+    help="paper trains all of the encoder's layers, and laptop the top layer. smoke takes a few "
+    "steps with a tiny random encoder, to try the pipeline."
+)
+
+
+def reproduce(
+    name: Annotated[str, Exhibit],
+    profile: Annotated[str, Profile] = "laptop",
+    seeds: Seeds = 10,
+    results: Results = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Only list the missing runs and their cost.")
+    ] = False,
+    ukp: Ukp = None,
+    encoder: Encoder = None,
+    precision: Precision = "auto",
+    device: Device = "auto",
+) -> None:
+    """Train the runs that NAME still lacks, and print it. A stopped sweep resumes."""
+    study = Study(
+        profile=profile,
+        seeds=seeds,
+        results_dir=results,
+        encoder=encoder,
+        precision=precision,
+        ukp=ukp,
+        jobs=jobs,
+        scheduler=scheduler,
+        device=device,
+    )
+    if dry_run:
+        _list_missing(study, name)
+        return
+    outcome = study.reproduce(name)
+    exhibits = find_exhibits(name)
+    shown = [key for key, exhibit in exhibits.items() if exhibit.runs] or list(exhibits)
+    print("\n\n\n".join(study.table(key).render() for key in shown))
+    print(f"{len(outcome.trained)} runs trained, {len(outcome.failed)} failed.", file=sys.stderr)
+    if outcome.failed:
+        raise Exit(1)
+
+
+def _list_missing(study: Study, name: str) -> None:
+    exhibits = study.trainable(name)
+    specs = study.missing(exhibits)
+    for spec in specs:
+        print(spec)
+    print(f"{len(specs)} runs missing.")
+    if not specs:
+        return
+    try:
+        data = study.data(exhibits)
+    except DataUnavailableError as error:
+        print(f"The cost is unknown without the data. {error}", file=sys.stderr)
+        return
+    minutes = cpu_seconds(sum(operations(spec, data[spec.dataset]) for spec in specs)) / 60
+    cost = f"{minutes / 60:.1f} hours" if minutes > 90 else f"{max(minutes, 1):.0f} min"
+    print(f"Estimated cost: about {cost} on all of this machine's CPU cores.")

@@ -1,0 +1,1 @@
+"""A scikit-learn estimator of each annotator's label, with saving, loading and juries."""

@@ -1,0 +1,130 @@
+"""What a fitted model is, as plain data, and its stored form."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+
+from perspectives_lib.data import Annotations
+from perspectives_lib.errors import InputError
+from perspectives_lib.files import atomic
+from perspectives_lib.models.model import Arrays, Model
+from perspectives_lib.training import RunSpec
+from perspectives_lib.training.record import NewerFormatError, by_task
+from perspectives_lib.training.run import Trained
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """Only trained weights are kept. The frozen ones are loaded by the encoder's name.
+
+    Attributes:
+        annotators: Those with training labels, and after them the `newcomers` adapted to.
+        classes: Each task's labels, in the type that they were given in.
+        counts: For each annotator, their training labels by class, the tasks side by side.
+        fingerprint: A hash of a sample of the pretrained weights.
+        arrays: "RUN/NAME" for each trained weight, "RUN/vocabulary", and for each newcomer
+            "newcomer/POSITION/user" and "newcomer/POSITION/bias".
+    """
+
+    specs: list[RunSpec]
+    annotators: list[str]
+    newcomers: int
+    classes: dict[str, list[Any]]
+    text: list[str]
+    counts: list[list[int]]
+    fingerprint: str
+    arrays: Arrays
+
+    @classmethod
+    def from_runs(cls, runs: Sequence[Trained], training: Annotations) -> "Fitted":
+        """The model that some runs make together, given the labels that they were trained on."""
+        arrays = {
+            f"{position}/{name}": array
+            for position, run in enumerate(runs)
+            for name, array in run.arrays.items()
+        }
+        return cls(
+            specs=[run.record.spec for run in runs],
+            annotators=training.annotators,
+            newcomers=0,
+            classes={task: list(names) for task, names in training.classes.items()},
+            text=list(training.text),
+            counts=class_counts(training).tolist(),
+            fingerprint=runs[0].record.packages.get("encoder_fingerprint", ""),
+            arrays=arrays,
+        )
+
+    @property
+    def model(self) -> Model:
+        """The kind of model."""
+        return self.specs[0].architecture.model
+
+    @property
+    def trained(self) -> int:
+        """How many annotators it was trained on."""
+        return len(self.annotators) - self.newcomers
+
+    def arrays_of(self, owner: int | str) -> Arrays:
+        """The arrays of a run, or of "newcomer/POSITION", under their own names."""
+        prefix = f"{owner}/"
+        own = (name for name in self.arrays if name.startswith(prefix))
+        return {name.removeprefix(prefix): self.arrays[name] for name in own}
+
+    def by_task(self, values: np.ndarray) -> list[np.ndarray]:
+        """Split an array whose last axis holds the tasks' classes side by side."""
+        return by_task(values, self.classes)
+
+
+def class_counts(data: Annotations) -> np.ndarray:
+    """Each annotator's labels by class, the tasks side by side."""
+    codes, starts = data.codes(), np.cumsum([0, *map(len, data.classes.values())])
+    counts = np.zeros((len(data.annotators), starts[-1]), int)
+    np.add.at(counts, (codes["annotator"], starts[codes["task"]] + codes["label"]), 1)
+    return counts
+
+
+def save(fitted: Fitted, parameters: dict[str, Any], folder: Path) -> None:
+    """Write `weights.safetensors` and `model.json`, which holds the weights' checksum."""
+    weights = safetensors.numpy.save(fitted.arrays)
+    about = {part.name: getattr(fitted, part.name) for part in fields(fitted)}
+    del about["arrays"]
+    about["specs"] = [spec.to_dict() for spec in fitted.specs]
+    digest = hashlib.sha256(weights).hexdigest()
+    content = {"format": FORMAT, "parameters": parameters, "sha256": digest, "fitted": about}
+    with atomic(folder / "model.json") as first, atomic(folder / "weights.safetensors") as second:
+        first.write_text(json.dumps(content, indent=1), encoding="utf-8")
+        second.write_bytes(weights)
+
+
+def load(folder: Path) -> tuple[Fitted, dict[str, Any]]:
+    """The inverse of `save`. The folder that `compare` wrote will do, too."""
+    folder = folder / "model" if (folder / "model/model.json").exists() else folder
+    try:
+        content = json.loads((folder / "model.json").read_bytes())
+        if content["format"] > FORMAT:
+            raise NewerFormatError(
+                f"{folder} has format {content['format']}. Upgrade perspectives."
+            )
+        weights = (folder / "weights.safetensors").read_bytes()
+        if hashlib.sha256(weights).hexdigest() != content["sha256"]:
+            raise ValueError("weights.safetensors has the wrong checksum")
+        specs = [RunSpec.from_stored(spec) for spec in content["fitted"]["specs"]]
+        about = content["fitted"] | {"specs": specs, "arrays": safetensors.numpy.load(weights)}
+        return Fitted(**about), content["parameters"]
+    except InputError:  # A newer format, or a model that is not registered.
+        raise
+    except OSError as error:
+        raise InputError(
+            f"{folder} holds no saved model ({Path(error.filename).name}: {error.strerror}). "
+            "Pass the --out folder of `perspectives compare`."
+        ) from None
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"The model in {folder} is damaged ({error}). Save it again.") from None

@@ -1,0 +1,1 @@
+"""Pretrained text encoders. `halves` splits one into its frozen and its trained layers."""

@@ -1,0 +1,60 @@
+"""An encoder as two halves: frozen layers, which are computed once, and trained ones."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from torch import Tensor, nn
+
+from perspectives_lib.errors import check_count
+from perspectives_lib.models.encoders import bert, generic
+
+
+@dataclass(frozen=True)
+class Halves:
+    """A pretrained `model` with its `frozen` bottom layers.
+
+    `vocabulary` holds the token ids that occur in training, if they are known.
+    """
+
+    model: Any
+    frozen: int = 0
+    vocabulary: Tensor | None = None
+
+    @property
+    def width(self) -> int:
+        """The size of a token's state."""
+        return self.model.config.hidden_size
+
+    @property
+    def cached(self) -> bool:
+        """Whether the upper half reads the lower one's states, and not token ids."""
+        if not self.frozen:
+            return False
+        return bert.has_fast_path(self.model) or generic.splits_exactly(self.model, self.frozen)
+
+    def lower(self) -> nn.Module:
+        """From token ids to the states that are `cached`."""
+        kind = bert.FastLower if bert.has_fast_path(self.model) else generic.GenericLower
+        return kind(self.model, self.frozen)
+
+    def upper(self) -> nn.Module:
+        """A new, trainable encoder that gives the last state of each text's first token."""
+        if bert.has_fast_path(self.model):
+            return bert.FastEncoder(self.model, self.frozen, self.vocabulary)
+        return generic.GenericEncoder(self.model, self.frozen, cached=self.cached)
+
+    def trained_weights(self) -> int:
+        """How many weights of one upper half train."""
+        weights = sum(w.numel() for w in generic.trained_part(self.model, self.frozen).parameters())
+        if bert.has_fast_path(self.model) and not self.frozen and self.vocabulary is not None:
+            weights -= (self.model.config.vocab_size - len(self.vocabulary)) * self.width
+        return weights
+
+
+def frozen_layers(model: Any, trainable_layers: int | None) -> int:
+    """How many bottom layers stay frozen. With none, the embeddings train too."""
+    if trainable_layers is None:
+        return 0
+    depth = model.config.num_hidden_layers
+    check_count("trainable_layers", trainable_layers, least=0, most=depth)
+    return depth - trainable_layers

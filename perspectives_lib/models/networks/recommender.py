@@ -1,0 +1,65 @@
+"""Networks that combine a text vector with a user vector."""
+
+import torch
+from torch import Tensor, nn
+
+from perspectives_lib.models.architecture import Architecture
+from perspectives_lib.models.encoders.halves import Halves
+from perspectives_lib.models.encoders.packed import Packed
+from perspectives_lib.models.networks.adapters import AdaptedLayer
+from perspectives_lib.models.networks.combiners import make_combiner
+from perspectives_lib.models.networks.pairs import Pairs, by_annotator, take
+from perspectives_lib.models.networks.towers import make_tower
+
+
+class Recommender(nn.Module):
+    """Its encoders are `shared` by all annotators, `private` to each, or both."""
+
+    def __init__(
+        self,
+        architecture: Architecture,
+        halves: Halves,
+        annotators: int,
+        outputs: int,
+        *,
+        shared: bool,
+        private: bool,
+    ) -> None:
+        super().__init__()
+        self.tower, size = make_tower(architecture.user, annotators)
+        self.combiner = make_combiner(architecture.combiner, 3 * size, outputs)
+        readers = [
+            nn.Sequential(halves.upper(), nn.Linear(halves.width, size))
+            for _ in range(shared + private * annotators)
+        ]
+        self.shared = readers.pop() if shared else None
+        self.private = nn.ModuleList(readers)
+
+    def forward(self, texts: Packed, pairs: Pairs) -> Tensor:
+        vectors = []
+        if self.shared is not None:
+            vectors.append(take(self.shared(texts), pairs.text))
+        if self.private:  # Each private encoder reads only the texts that its annotator needs.
+            vectors.append(by_annotator(pairs, lambda a, own: self.private[a](texts.select(own))))
+        low, high = torch.minimum(vectors[0], vectors[-1]), torch.maximum(vectors[0], vectors[-1])
+        user = self.tower(torch.as_tensor(pairs.annotator, device=low.device))
+        return self.combiner(torch.cat([low, high, user], dim=1))
+
+
+class AdapterRecommender(nn.Module):
+    """Each annotator's encoder is a shared, frozen one with their own adapter."""
+
+    def __init__(
+        self, architecture: Architecture, halves: Halves, annotators: int, outputs: int
+    ) -> None:
+        super().__init__()
+        layer = AdaptedLayer(halves.model, halves.frozen, annotators, architecture.adapter_rank)
+        self.tower, size = make_tower(architecture.user, annotators)
+        self.combiner = make_combiner(architecture.combiner, 3 * size, outputs)
+        self.layer, self.projection = layer, nn.Linear(halves.width, size)
+
+    def forward(self, texts: Packed, pairs: Pairs) -> Tensor:
+        states, mask = (take(x, pairs.text) for x in (texts.padded, texts.mask))
+        annotator = torch.as_tensor(pairs.annotator, device=states.device)
+        vector = self.projection(self.layer(states, mask, annotator))
+        return self.combiner(torch.cat([vector, vector, self.tower(annotator)], dim=1))

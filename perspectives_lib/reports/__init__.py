@@ -1,0 +1,1 @@
+"""The reports of `audit` and `compare`, and the renderer that they share."""

@@ -1,0 +1,54 @@
+"""The settings of each profile, for the studies, `compare` and the estimator alike."""
+
+import tomllib
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from perspectives_lib.errors import check_choice
+from perspectives_lib.models import Architecture
+from perspectives_lib.training.spec import RunSpec
+
+PROFILES = ("paper", "laptop", "smoke")
+SHARED = Path(__file__).with_name("profiles.toml")
+
+
+@cache
+def _read(path: Path) -> dict[str, Any]:
+    return tomllib.loads(path.read_text(encoding="utf-8"))
+
+
+def _values(table: dict[str, Any], scopes: Sequence[str]) -> dict[str, Any]:
+    """A table's own values, and over them those of its tables that `scopes` names."""
+    values = {name: value for name, value in table.items() if not isinstance(value, dict)}
+    for scope in scopes:
+        if scope in table:
+            values |= _values(table[scope], scopes)
+    return values
+
+
+def settings(profile: str, *scopes: str, study: Path | None = None) -> dict[str, Any]:
+    """A profile's values for a model, and for any data set or experiment of a `study`'s file.
+
+    >>> settings("paper", "SepREC")["batch_size"], settings("laptop", "SepREC")["batch_size"]
+    (2, 8)
+    """
+    check_choice("profile", profile, PROFILES)
+    values: dict[str, Any] = {}
+    for section in ("default", profile):
+        for path in filter(None, [SHARED, study]):
+            values |= _values(_read(path).get(section, {}), scopes)
+    return values
+
+
+def run_specs(
+    architecture: Architecture, annotators: Sequence[str], **fields: Any
+) -> list[RunSpec]:
+    """The runs that make one model: one, or one for each annotator if they are trained alone."""
+    model = architecture.model
+    learnt_from = annotators if model.alone else [None]
+    return [
+        RunSpec(architecture=architecture, annotator=annotator, recipe=model.recipe, **fields)
+        for annotator in learnt_from
+    ]
