@@ -39,7 +39,7 @@ PRODUCT_SIZE, PRODUCTS = 2048, 12
 def stock_step(spec: RunSpec, device: torch.device, length: int | None) -> Step:
     """Stock `transformers`: padded to `length` with plain AdamW, or to the longest with fused."""
     data, pretrained = datasets.load("valnov"), load_pretrained(spec.encoder)
-    examples, ids = training_examples(spec, data), pretrained.tokenize(data.texts, 512)
+    examples, ids = training_examples(spec, data), pretrained.tokenize(data.texts, 512).ids
     head = make_head(pretrained.model.config.hidden_size, 4)
     model = torch.nn.ModuleList([deepcopy(pretrained.model), head]).to(device)
     model.train().requires_grad_(True)
@@ -113,7 +113,7 @@ def main(
     (spec,) = grid.specs(grid.SPECTRUM["Majority"], "valnov", 0, options)
     data, pretrained = datasets.load("valnov"), load_pretrained(encoder)
     batches = shuffled(training_examples(spec, data), 8, np.random.default_rng(0))[: steps + 2]
-    lengths = np.array([len(text) for text in pretrained.tokenize(data.texts, 512)])
+    lengths = np.array([len(text) for text in pretrained.tokenize(data.texts, 512).ids])
     spawn = multiprocessing.get_context("spawn")
     with ExitStack() as stack:
         pools = {

@@ -11,6 +11,10 @@ class DataUnavailableError(InputError):
     """A data file is neither at hand nor downloadable."""
 
 
+class StorageError(InputError, OSError):
+    """A file or folder cannot be written."""
+
+
 def check_choice(name: str, value: object, allowed: Collection[object]) -> None:
     """Stop with the allowed values unless `value` is one of them."""
     if value not in list(allowed):

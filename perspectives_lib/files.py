@@ -4,14 +4,14 @@ import os
 import re
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 
 import pandas as pd
 import pooch
 
-from perspectives_lib.errors import InputError
+from perspectives_lib.errors import StorageError
 
 
 def cache_dir() -> Path:
@@ -19,29 +19,41 @@ def cache_dir() -> Path:
     return Path(os.environ.get("PERSPECTIVES_CACHE") or pooch.os_cache("perspectives"))
 
 
-def writable_folder(folder: Path | str) -> Path:
+def cache_folder(name: str) -> Path:
+    """A folder within the cache that can be written to."""
+    return writable_folder(cache_dir() / name, "Set PERSPECTIVES_CACHE to another folder.")
+
+
+def writable_folder(folder: Path | str, remedy: str = "Choose another.") -> Path:
     """Make a folder for output, and stop now if it cannot be written to."""
     folder = Path(folder).expanduser()
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        TemporaryFile(dir=folder).close()
+        with TemporaryFile(dir=folder) as trial:
+            trial.write(b"Is there room?")
     except OSError as error:
-        raise InputError(f"{folder} cannot be used as a folder: {error.strerror}.") from None
+        cause = error.strerror
+        raise StorageError(f"{folder} cannot be used as a folder: {cause}. {remedy}") from None
     return folder
 
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """Yield a temporary path that replaces `path` once the block has succeeded."""
-    path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f"{path.name}.{uuid.uuid4().hex[:8]}.partial")
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         yield partial
         with partial.open("rb+") as file:
             os.fsync(file.fileno())
         partial.replace(path)
+    except StorageError:
+        raise
+    except OSError as error:
+        raise StorageError(f"{path} cannot be written: {error.strerror or error}.") from None
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            partial.unlink()
 
 
 def as_spreadsheet_text(table: pd.DataFrame) -> pd.DataFrame:

@@ -22,6 +22,11 @@ def raises(network):
     raise RuntimeError("planted failure")
 
 
+def fails_on_gpu_1(network):
+    if os.environ["CUDA_VISIBLE_DEVICES"] == "1":
+        raise RuntimeError("CUDA error: uncorrectable ECC error encountered")
+
+
 def dies(network):
     os._exit(9)
 

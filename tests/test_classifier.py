@@ -137,6 +137,6 @@ def test_a_damaged_or_newer_model_is_named(model, tmp_path):
     (tmp_path / "weights.safetensors").write_bytes(b"cut")
     with pytest.raises(InputError, match="damaged .*wrong checksum"):
         PerspectiveClassifier.load(tmp_path)
-    (tmp_path / "model.json").write_text(json.dumps({"format": 2}))
+    (tmp_path / "model.json").write_text(json.dumps({"format": 99}))
     with pytest.raises(InputError, match="Upgrade perspectives"):
         PerspectiveClassifier.load(tmp_path)

@@ -52,12 +52,20 @@ def execute(name, folder, **parameters):
     )
 
 
-def test_papermill_trains_into_the_store_it_is_given(tmp_path, real_data):
-    options = {"profile": "smoke", "seeds": 1, "jobs": 1, "results_dir": str(tmp_path / "store")}
-    execute("spectrum_table7", tmp_path, train=True, **options)
-    # Six rows on two data sets, and the Medium combiner with departure 4.
-    assert len(list(Store(tmp_path / "store"))) == 6 * 2 + 1
-    assert "smoke profile, random:tiny, 1 seed" in (tmp_path / "out.ipynb").read_text()
+def test_the_guides_command_goes_from_an_empty_store_to_a_table_and_shows_progress(
+    tmp_path, real_data
+):
+    guide = (ROOT / "book/guide/running.md").read_text("utf-8")
+    (line,) = re.findall(r"^\$ (papermill .*)$", guide, re.MULTILINE)
+    line = line.replace("notebooks/", f"{ROOT}/notebooks/").replace(
+        "profile paper", "profile smoke"
+    )
+    line = line.replace("seeds 10", "seeds 1") + " -p results_dir store -p jobs 1"
+    shown = subprocess.run(line.split(), cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert len(list(Store(tmp_path / "store"))) >= 18
+    assert "Training in this process: " in shown.stderr
+    assert "Finished 18 of 18" in shown.stderr
+    assert "smoke profile, random:tiny, 1 seed" in (tmp_path / "out.ipynb").read_text("utf-8")
 
 
 def test_the_tutorial_runs_on_a_users_file(demo, tmp_path):

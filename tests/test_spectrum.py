@@ -72,7 +72,7 @@ def test_a_conclusion_follows_its_premise_after_one_separator(real_data):
     from perspectives_lib.models.encoders.pretrained import load_pretrained
 
     roberta = load_pretrained("FacebookAI/roberta-base")
-    (ids,) = roberta.tokenize([("It rains.", "Stay in.")], 512)
+    (ids,) = roberta.tokenize([("It rains.", "Stay in.")], 512).ids
     assert roberta.tokenizer.decode(ids) == "<s>It rains. </s> Stay in.</s>"
 
 

@@ -2,16 +2,20 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import psutil
 import pytest
+import torch
 from helpers import ROOT, spec_for, wait_until
 
 from perspectives_lib import InputError
 from perspectives_lib.training import Store, sweep, train
+from perspectives_lib.training.dispatch import Dispatcher
 from perspectives_lib.training.workers import LocalWorkers
 
 DRIVER = """
@@ -125,8 +129,25 @@ def test_dask_records_equal_local_ones_also_when_a_worker_is_killed(demo, gate):
 
 def test_threads_are_divided_and_each_worker_gets_one_gpu():
     code = "__import__('torch').get_num_threads(), __import__('os').environ['CUDA_VISIBLE_DEVICES']"
-    with LocalWorkers(2, threads=4, gpus=["3", "5"]) as workers:
-        assert sorted(workers.map(eval, [code, code])) == [(2, "3"), (2, "5")]
+    workers = LocalWorkers(2, threads=4, gpus=["3", "5"])
+    found = Dispatcher(workers).on_each(partial(eval, code))
+    for name in workers.names():
+        workers.reset(name)
+    assert found == {"worker 1 (GPU 3)": (2, "3"), "worker 2 (GPU 5)": (2, "5")}
+
+
+def test_a_bad_gpu_costs_one_worker_and_the_driver_never_touches_cuda(
+    demo, gate, monkeypatch, caplog
+):
+    """The driver is told of two GPUs. The workers find none, and a hook fails on the second."""
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    for name in ("is_available", "init", "_lazy_init", "set_device", "get_device_properties"):
+        monkeypatch.setattr(torch.cuda, name, None)
+    specs = [spec_for(demo, seed=seed, head_init="hooks:fails_on_gpu_1") for seed in range(6)]
+    outcome = sweep(specs, {"synthetic": demo}, Store(gate / "store"), jobs=None)
+    assert (set(outcome.trained), outcome.failed) == (set(specs), {})
+    assert caplog.text.count("Retired worker 2 (GPU 1)") == 1
 
 
 def test_progress_shows_runs_done_and_time_left(demo, tmp_path, capsys):
@@ -135,6 +156,10 @@ def test_progress_shows_runs_done_and_time_left(demo, tmp_path, capsys):
     assert not out
     assert "1/1 runs" in err
     assert "left" in err
+    assert re.search(
+        r"Training in this process: \w+ \(.+\), fp32, random:tiny \(revision none", err
+    )
+    assert "\nFinished 1 of 1: synthetic ShareREC" in err
 
 
 def test_a_wrong_device_is_refused_before_any_run(demo, tmp_path):

@@ -50,7 +50,7 @@ def test_a_record_holds_counts_that_follow_from_its_logits_and_no_text(demo):
     rescored = score(data.where(split="test"), stored.predictions())
     assert rescored.by_annotator.equals(scores_from_counts(stored.confusion["test"]).by_annotator)
     content = gzip.decompress(record.to_bytes()).decode()
-    assert json.loads(content)["format"] == 1
+    assert json.loads(content)["format"] == 2
     assert not any(text in content for text in data.items["text"])
     assert len(record.curve) == 2
     assert record.curve[-1]["dev_f1"].keys() == data.classes.keys()
@@ -114,7 +114,7 @@ def test_the_memory_estimate_covers_the_weights_and_their_state(demo):
     learner = Learner(spec, demo)
     encoders = 5 * 16 * sum(weight.numel() for weight in learner.network.shared[0].parameters())
     halves = Halves(learner.pretrained.model, 0, learner.vocabulary)
-    needed = memory.needed_bytes(spec, halves, learner.examples, learner.inputs, 4)
+    needed = memory.needed_bytes(spec, halves, learner.examples, learner.inputs, 4, learner.device)
     assert encoders < needed < 4 * encoders
 
 

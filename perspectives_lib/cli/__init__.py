@@ -47,6 +47,6 @@ def main() -> None:
     keep_freed_memory()
     try:
         app()
-    except InputError as error:
+    except (InputError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from perspectives_lib.cli.flags import Device, Encoder, Jobs, Json, Scheduler, listed
+from perspectives_lib.cli.flags import Device, Encoder, Jobs, Json, Precision, Scheduler, listed
 from perspectives_lib.cli.reader import Reader, with_reader
 from perspectives_lib.files import writable_folder
 
@@ -43,6 +43,7 @@ def compare(
         int | None, Option(help="Items in a training step. By default, the profile's.")
     ] = None,
     device: Device = "auto",
+    precision: Precision = "auto",
     jobs: Jobs = None,
     scheduler: Scheduler = None,
 ) -> None:
@@ -67,6 +68,7 @@ def compare(
         learning_rate=learning_rate,
         batch_size=batch_size,
         device=device,
+        precision=precision,
     )
     print(comparison.to_json() if as_json else comparison)
     if comparison.failed:

@@ -25,7 +25,7 @@ from perspectives_lib.estimator.probabilities import (
     probabilities,
     with_jury,
 )
-from perspectives_lib.estimator.samples import as_rows, as_training, distinct_texts
+from perspectives_lib.estimator.samples import as_rows, as_training, cut_note, distinct_texts
 from perspectives_lib.files import writable_folder
 from perspectives_lib.models import MODELS, Architecture, ArrayModel, registry
 from perspectives_lib.training import RunSpec, profiles
@@ -54,6 +54,7 @@ class PerspectiveClassifier(ClassifierMixin, BaseEstimator):
         encoder, epochs, learning_rate, batch_size: In place of the profile's.
         unknown: For an annotator without training labels, the "population"'s mean prediction,
             or an "error".
+        precision: Of training: "fp32", "bf16", or "auto" for bf16 on a GPU that has it.
     """
 
     def __init__(
@@ -68,9 +69,10 @@ class PerspectiveClassifier(ClassifierMixin, BaseEstimator):
         seed: int = 0,
         unknown: str = "population",
         device: str = "auto",
+        precision: str = "auto",
         progress: bool = False,
     ) -> None:
-        self.model, self.profile, self.encoder = model, profile, encoder
+        self.model, self.profile, self.encoder, self.precision = model, profile, encoder, precision
         self.epochs, self.learning_rate, self.batch_size = epochs, learning_rate, batch_size
         self.seed, self.unknown, self.device, self.progress = seed, unknown, device, progress
 
@@ -81,6 +83,8 @@ class PerspectiveClassifier(ClassifierMixin, BaseEstimator):
             log.warning(note)
         where: dict[str, Any] = {"device": self.device, "progress": self.progress}
         runs = [run(spec, data, **where) for spec in self.specs(data)]
+        if cut := runs[0].record.measures.get("texts_cut"):
+            log.warning(cut_note(cut, len(data.items)))
         self.fitted_ = replace(Fitted.from_runs(runs, data), classes=classes)
         return self
 
@@ -92,9 +96,10 @@ class PerspectiveClassifier(ClassifierMixin, BaseEstimator):
         """The runs that `fit` would train."""
         architecture = self._architecture()
         settings = profiles.settings(self.profile, architecture.model.name)
-        for name in ("encoder", "epochs", "learning_rate", "batch_size", "seed"):
+        for name in ("encoder", "epochs", "learning_rate", "batch_size", "seed", "precision"):
             if getattr(self, name) is not None:
                 settings[name] = _plain(getattr(self, name))
+        settings["text_pairs"] = len(data.text) > 1
         annotators = (data.where(split="train") if "split" in data.items else data).annotators
         return profiles.run_specs(
             architecture, annotators, dataset="own", checksum=data.checksum, **settings
@@ -207,9 +212,12 @@ class PerspectiveClassifier(ClassifierMixin, BaseEstimator):
     def load(cls, folder: Path | str) -> Self:
         """A saved model. Nothing in the folder is run as code."""
         fitted, parameters = stored.load(Path(folder).expanduser())
-        if isinstance(parameters["model"], dict):
-            parameters["model"] = Architecture(**parameters["model"])
-        model = cls(**parameters)
+        try:
+            if isinstance(parameters["model"], dict):
+                parameters["model"] = Architecture(**parameters["model"])
+            model = cls(**parameters)
+        except (KeyError, TypeError) as error:
+            raise stored.damaged(folder, error) from None
         model.fitted_ = fitted
         return model
 

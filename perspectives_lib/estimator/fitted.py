@@ -18,7 +18,8 @@ from perspectives_lib.training import RunSpec
 from perspectives_lib.training.record import NewerFormatError, by_task
 from perspectives_lib.training.run import Trained
 
-FORMAT = 1
+# Version 2 added parameters, and fields to the specs. Their defaults are what version 1 did.
+FORMAT = 2
 
 
 @dataclass(frozen=True)
@@ -126,5 +127,10 @@ def load(folder: Path) -> tuple[Fitted, dict[str, Any]]:
             f"{folder} holds no saved model ({Path(error.filename).name}: {error.strerror}). "
             "Pass the --out folder of `perspectives compare`."
         ) from None
-    except (ValueError, KeyError, TypeError) as error:
-        raise InputError(f"The model in {folder} is damaged ({error}). Save it again.") from None
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise damaged(folder, error) from None
+
+
+def damaged(folder: Path | str, cause: Exception) -> InputError:
+    """The error for a saved model that cannot be understood."""
+    return InputError(f"The model in {folder} is damaged ({cause}). Save it again.")

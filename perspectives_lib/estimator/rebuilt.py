@@ -1,5 +1,6 @@
 """A fitted model, built again so that it can read texts."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -13,6 +14,7 @@ from torch import Tensor
 
 from perspectives_lib.errors import InputError
 from perspectives_lib.estimator.fitted import Fitted
+from perspectives_lib.estimator.samples import cut_note
 from perspectives_lib.models.encoders.halves import Halves, frozen_layers
 from perspectives_lib.models.encoders.pretrained import RANDOM_SHAPES, load_pretrained
 from perspectives_lib.models.model import Arrays, Texts
@@ -21,6 +23,8 @@ from perspectives_lib.models.networks.pairs import Pairs
 from perspectives_lib.training.device import choose_device
 from perspectives_lib.training.inputs import FrozenStates, Tokens, encoder_inputs
 from perspectives_lib.training.predictor import TEXTS_AT_ONCE, predict_pairs
+
+log = logging.getLogger(__name__)
 
 # The frozen states of this many texts are on disk at a time.
 TEXTS_ON_DISK = 2000
@@ -64,7 +68,11 @@ class RebuiltNetworks:
 
     @contextmanager
     def _inputs(self, texts: Texts) -> Iterator[Inputs]:
-        tokens = Tokens(self.pretrained.tokenize(texts, self.spec.max_length), self.device)
+        spec = self.spec
+        tokenized = self.pretrained.tokenize(texts, spec.max_length, pairs=spec.text_pairs)
+        if tokenized.cut:
+            log.warning(cut_note(tokenized.cut, len(texts)))
+        tokens = Tokens(tokenized, self.device)
         halves = Halves(self.pretrained.model, self.frozen)
         with TemporaryDirectory() as scratch:
             folder = None if self.keep_states else Path(scratch)

@@ -35,6 +35,13 @@ def distinct_texts(rows: pd.DataFrame) -> tuple[list[tuple[str, ...]], np.ndarra
     return list(texts), positions
 
 
+def cut_note(cut: float, texts: int) -> str:
+    """What to say of texts that are longer than the encoder reads."""
+    return (
+        f"{cut:,.0f} of {texts:,} texts are too long for the encoder, and their ends are cut off."
+    )
+
+
 def as_training(X: Any, y: Any) -> tuple[Annotations, dict[str, list[Any]]]:
     """Annotations that are all for training, and their classes in the type they came in."""
     if isinstance(X, Annotations):

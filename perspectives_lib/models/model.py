@@ -27,6 +27,7 @@ class Model:
         blind: Whether one run gives every annotator the same prediction.
         alone: Whether each annotator has a run of their own.
         balanced: Whether it is trained as if each annotator's classes were equally common.
+        uses_encoder: Whether it loads the spec's encoder, which a sweep then checks first.
         adapts: Whether a new annotator can be added to a fitted model.
         recipe: Raise it when the model changes, so that its stored runs are trained again.
     """
@@ -37,6 +38,7 @@ class Model:
     blind = False
     alone = False
     balanced = False
+    uses_encoder = False
     adapts = False
     recipe = 1
 
@@ -80,6 +82,7 @@ class NetworkModel(Model, ABC):
     """
 
     balanced = True
+    uses_encoder = True
     grows = False
 
     @abstractmethod

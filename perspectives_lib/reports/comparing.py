@@ -16,6 +16,7 @@ from perspectives_lib.data.reading.reader import Names, as_names
 from perspectives_lib.data.splitting import with_split
 from perspectives_lib.errors import InputError, check_count
 from perspectives_lib.estimator.classifier import PerspectiveClassifier
+from perspectives_lib.estimator.samples import cut_note
 from perspectives_lib.files import writable_folder
 from perspectives_lib.models import MODELS
 from perspectives_lib.reports import comparison_tables
@@ -139,6 +140,8 @@ def compare(
         tables = comparison_tables.all_tables(data, predictions)
         best, beats, advice = comparison_tables.recommend(tables["dev"])
         model = trials.fitted(best)
+        if cut := max(trials.texts_cut(name) for name in names if name not in failed):
+            notes.append(cut_note(cut, len(data.items)))
 
     notes += [f"{name} failed. {why}" for name, why in failed.items()]
     summary = [_basis(data, model, seeds), *advice]

@@ -84,7 +84,8 @@ class Report:
     def write(self, folder: Path | str) -> Path:
         """Write the page, and each table whole as CSV, in place of any earlier ones.
 
-        No file is replaced until all the new ones are written.
+        No file is replaced until all the new ones are written. Then the old page goes first and
+        the new one comes last, so a page never stands beside another run's tables.
         """
         folder, files = writable_folder(folder), self.files()
         page = folder / f"{self.NAME}.html"
@@ -93,8 +94,9 @@ class Report:
             for name, table in files.items():
                 partial = written.enter_context(atomic(folder / f"{self.NAME}-{name}.csv"))
                 as_spreadsheet_text(table).to_csv(partial, index=False)
-        for name in self.SECTIONS.keys() - files.keys():
-            (folder / f"{self.NAME}-{name}.csv").unlink(missing_ok=True)
+            page.unlink(missing_ok=True)
+            for name in self.SECTIONS.keys() - files.keys():
+                (folder / f"{self.NAME}-{name}.csv").unlink(missing_ok=True)
         return page
 
 

@@ -58,6 +58,10 @@ class Trials:
             raise outcome.errors[-1]
         return failed
 
+    def texts_cut(self, name: str) -> float:
+        """How many texts were too long for a model's encoder."""
+        return self._records(name, 0)[0].measures.get("texts_cut", 0)
+
     def predictions(self, name: str) -> pd.DataFrame:
         """A model's dev and test predictions, with columns `model` and `seed` in front."""
         seeds = {

@@ -53,8 +53,8 @@ class Options:
         for name in ("results_dir", "encoder", "ukp"):
             if not isinstance(value := getattr(self, name), str | Path | None):
                 raise InputError(f"{name} must be a name or a path; got {value!r}.")
-        if self.store.root.is_file():
-            raise InputError(f"The results belong in a folder, and {self.store.root} is a file.")
+        for path in filter(Path.is_file, (self.store.root, *self.store.root.parents)):
+            raise InputError(f"The results belong in a folder, and {path} is a file.")
 
     @property
     def store(self) -> Store:

@@ -8,7 +8,7 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 
-from perspectives_lib.files import atomic, cache_dir
+from perspectives_lib.files import atomic, cache_folder
 from perspectives_lib.training.spec import RunSpec
 
 log = logging.getLogger(__name__)
@@ -21,7 +21,7 @@ class Checkpoint:
     """Trained weights and Adam's state. Each epoch is seeded anew, so no random state is kept."""
 
     def __init__(self, spec: RunSpec, optimizer: torch.optim.Optimizer) -> None:
-        self.path = cache_dir() / "checkpoints" / f"{spec.key}.v{FORMAT}.safetensors"
+        self.path = cache_folder("checkpoints") / f"{spec.key}.v{FORMAT}.safetensors"
         self.optimizer = optimizer
         self.weights = optimizer.param_groups[0]["params"]
 

@@ -2,6 +2,9 @@
 
 import os
 import platform
+import re
+import shutil
+import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from importlib.metadata import version
@@ -20,11 +23,43 @@ def available_devices() -> list[str]:
 
 
 def choose_device(name: str = "auto") -> torch.device:
-    """The named device. "auto" is the first GPU, or else the CPU."""
+    """The named device. "auto" is the first GPU, or the CPU if the machine has none."""
     found = available_devices()
+    if name != "cpu" and found == ["cpu"] and (cards := nvidia_cards()):
+        raise _unusable(cards[0], "its driver is too old for this torch, or this is a CPU build")
     kinds = [device.partition(":")[0] for device in found]
     check_choice("On this machine, device", name, dict.fromkeys(["auto", "cpu", *kinds, *found]))
-    return torch.device(found[0] if name in ("auto", "cuda") else name)
+    device = torch.device(found[0] if name in ("auto", "cuda") else name)
+    if device.type == "cuda":
+        _check_supported(device)
+    return device
+
+
+def nvidia_cards() -> list[str]:
+    """The GPUs that the driver lists, unless the user has hidden them. torch is not asked."""
+    if os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1") or not shutil.which("nvidia-smi"):
+        return []
+    line = ["nvidia-smi", "--query-gpu=name", "--format=csv,noheader"]
+    listed = subprocess.run(line, capture_output=True, text=True, check=False)
+    return listed.stdout.strip().splitlines() if listed.returncode == 0 else []
+
+
+def _check_supported(device: torch.device) -> None:
+    """With a new driver an old card looks available, and fails at its first operation."""
+    card = torch.cuda.get_device_properties(device)
+    built_for = [
+        int(found) for found in re.findall(r"sm_(\d+)", " ".join(torch.cuda.get_arch_list()))
+    ]
+    if built_for and 10 * card.major + card.minor < min(built_for):
+        raise _unusable(card.name, f"this torch needs compute capability {min(built_for) / 10}")
+
+
+def _unusable(card: str, cause: str) -> InputError:
+    return InputError(
+        f"torch {torch.__version__} cannot use the {card}: {cause}. For an older card or driver, "
+        "install torch's CUDA 12.6 build, as the guide's page on GPUs shows. To train on the CPU "
+        "instead, pass --device cpu."
+    )
 
 
 @contextmanager

@@ -12,10 +12,11 @@ import torch
 from filelock import FileLock
 from tqdm.auto import tqdm
 
-from perspectives_lib.files import atomic, cache_dir
+from perspectives_lib.files import atomic, cache_folder
+from perspectives_lib.models.devices import to_device
 from perspectives_lib.models.encoders.halves import Halves
 from perspectives_lib.models.encoders.packed import Packed
-from perspectives_lib.models.encoders.pretrained import Pretrained
+from perspectives_lib.models.encoders.pretrained import Pretrained, Tokenized
 from perspectives_lib.training.device import one_thread, usable_cores
 
 log = logging.getLogger(__name__)
@@ -28,15 +29,16 @@ MOST_PASSES_AT_ONCE = 8
 class Tokens:
     """The token ids of all items."""
 
-    def __init__(self, ids: list[list[int]], device: torch.device) -> None:
-        self.ids = [np.array(text, np.int64) for text in ids]
-        self.lengths = np.array([len(text) for text in ids])
-        self.device = device
+    def __init__(self, tokenized: Tokenized, device: torch.device) -> None:
+        self.ids = [np.array(text, np.int64) for text in tokenized.ids]
+        self.lengths = np.array([len(text) for text in self.ids])
+        self.second_from, self.device = tokenized.second_from, device
 
     def read(self, items: np.ndarray) -> Packed:
         """A batch of items, on the device."""
-        ids = np.concatenate([self.ids[item] for item in items])
-        return Packed(torch.as_tensor(ids, device=self.device), self.lengths[items])
+        ids = to_device(np.concatenate([self.ids[item] for item in items]), self.device)
+        second_from = None if self.second_from is None else self.second_from[items]
+        return Packed(ids, self.lengths[items], second_from)
 
     def vocabulary(self, items: np.ndarray) -> torch.Tensor:
         """The ids that occur in some items."""
@@ -60,9 +62,8 @@ class FrozenStates:
     ) -> None:
         self.tokens, self.width = tokens, halves.width
         self.offsets = np.r_[0, tokens.lengths.cumsum()] * self.width * 4
-        folder = folder or cache_dir() / "states"
+        folder = folder or cache_folder("states")
         self.path = folder / _file_name(pretrained, halves.frozen, tokens)
-        self.path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(self.path.with_suffix(".lock")):  # One worker computes; the others wait.
             if self.path.exists() and self.path.stat().st_size != self.offsets[-1]:
                 log.warning("%s is damaged (wrong size). Computing it again.", self.path)
@@ -96,7 +97,7 @@ class FrozenStates:
                 file.seek(self.offsets[item])
                 if file.readinto(text.numpy().data) != text.nbytes:
                     raise OSError(f"{self.path} was cut short during the run.")
-        return Packed(states.to(self.tokens.device), lengths)
+        return Packed(to_device(states, self.tokens.device), lengths)
 
 
 def encoder_inputs(
@@ -114,4 +115,6 @@ def _file_name(pretrained: Pretrained, frozen: int, tokens: Tokens) -> str:
     digest = hashlib.sha256(json.dumps([STATES_FORMAT, pretrained.name, frozen]).encode())
     for part in (pretrained.sample(), tokens.lengths, *tokens.ids):
         digest.update(part.tobytes())
+    if tokens.second_from is not None:
+        digest.update(tokens.second_from.tobytes())
     return f"{digest.hexdigest()[:16]}.f32"

@@ -41,11 +41,13 @@ class Learner:
         self.criterion = spec.hook("loss", annotator_mean)
 
         self.pretrained = pretrained = load_pretrained(spec.encoder)
-        tokens = Tokens(pretrained.tokenize(data.texts, spec.max_length), self.device)
+        tokenized = pretrained.tokenize(data.texts, spec.max_length, pairs=spec.text_pairs)
+        tokens, self.texts_cut = Tokens(tokenized, self.device), tokenized.cut
         self.vocabulary = tokens.vocabulary(np.unique(self.examples.item))
         frozen = frozen_layers(pretrained.model, spec.trainable_layers)
         halves, annotators = Halves(pretrained.model, frozen, self.vocabulary), len(data.annotators)
-        check_fits(spec, needed_bytes(spec, halves, self.examples, tokens, annotators), self.device)
+        needed = needed_bytes(spec, halves, self.examples, tokens, annotators, self.device)
+        check_fits(spec, needed, self.device)
         self.inputs = encoder_inputs(pretrained, halves, tokens, progress)
 
         model = spec.architecture.network
@@ -73,9 +75,7 @@ class Learner:
         batch = self.examples.of(items)
         loss = self.criterion(self._logits(*batch.batch()).split(self.sizes, dim=1), batch)
         loss.backward()
-        for weight in self.weights:
-            if weight.grad is None:  # An absent annotator's weights still move by their momentum.
-                weight.grad = torch.zeros_like(weight)
+        self._zero_absent_gradients()
         if self.penalty and self.spec.architecture.penalty:
             self.penalty.add_gradient(self.spec.architecture.penalty)
         torch.nn.utils.clip_grad_norm_(self.weights, 1.0, foreach=self.device.type != "mps")
@@ -83,6 +83,15 @@ class Learner:
         self.optimizer.step()
         self.optimizer.zero_grad()
         return loss.detach()
+
+    def _zero_absent_gradients(self) -> None:
+        """An absent annotator's weights still move by their momentum."""
+        absent = [weight for weight in self.weights if weight.grad is None]
+        zeros = [torch.empty_like(weight) for weight in absent]
+        if absent:
+            torch._foreach_zero_(zeros)
+        for weight, zero in zip(absent, zeros, strict=True):
+            weight.grad = zero
 
     def predict(self, item: np.ndarray, annotator: np.ndarray) -> np.ndarray:
         """The logits of pairs that are sorted by item."""

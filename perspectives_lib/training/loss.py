@@ -7,12 +7,13 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from perspectives_lib.models.devices import to_device
 from perspectives_lib.training.examples import Examples
 
 
 def cross_entropies(logits: Sequence[Tensor], batch: Examples) -> Tensor:
     """`(pairs, tasks)` unweighted losses from each task's logits, 0 where there is no label."""
-    labels = torch.as_tensor(batch.label, device=logits[0].device)
+    labels = to_device(batch.label, logits[0].device)
     losses = [
         functional.cross_entropy(task, label, ignore_index=-1, reduction="none")
         for task, label in zip(logits, labels.T, strict=True)
@@ -29,4 +30,4 @@ def annotator_mean(logits: Sequence[Tensor], batch: Examples) -> Tensor:
     counts = np.zeros((len(present), len(logits)), np.float32)
     np.add.at(counts, who, batch.label >= 0)
     share = batch.weight / np.maximum(counts[who], 1) / int(np.count_nonzero(counts))
-    return (cross_entropies(logits, batch) * torch.as_tensor(share, device=logits[0].device)).sum()
+    return (cross_entropies(logits, batch) * to_device(share, logits[0].device)).sum()

@@ -18,12 +18,20 @@ CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
 def needed_bytes(
-    spec: RunSpec, halves: Halves, examples: Examples, tokens: Tokens, annotators: int
+    spec: RunSpec,
+    halves: Halves,
+    examples: Examples,
+    tokens: Tokens,
+    annotators: int,
+    device: torch.device,
 ) -> int:
     """An estimate of the peak: pretrained and trained weights, and one batch's activations."""
     architecture, config, width = spec.architecture, halves.model.config, halves.width
     trained = architecture.network.trained_weights(architecture, halves, annotators)
-    pretrained = sum(weight.numel() for weight in halves.model.parameters())
+    others = sum(weight.numel() for weight in halves.model.parameters())
+    if device.type != "cpu":
+        others += architecture.encoders(annotators) * halves.borrowed_weights()
+        others += trained if architecture.penalty else 0  # Its batched differences.
 
     items = np.unique(examples.item)
     readings = architecture.network.readings(architecture, len(examples.item) / len(items))
@@ -31,7 +39,7 @@ def needed_bytes(
     layers = max(config.num_hidden_layers - halves.frozen - has_fast_path(halves.model), 0)
     per_token = 20 * width + 3 * getattr(config, "num_attention_heads", 12) * length
     activations = spec.batch_size * readings * length * (width + layers * per_token)
-    return int(trained * BYTES_PER_TRAINED_WEIGHT + 4 * (pretrained + activations))
+    return int(trained * BYTES_PER_TRAINED_WEIGHT + 4 * (others + activations))
 
 
 def available_bytes(device: torch.device) -> int:

@@ -12,7 +12,8 @@ import pandas as pd
 from perspectives_lib.errors import InputError
 from perspectives_lib.training.spec import RunSpec
 
-FORMAT = 1
+# Version 2 added fields to the spec. Their defaults are what version 1 did.
+FORMAT = 2
 Decoder = Callable[[list[np.ndarray]], list[np.ndarray]]
 
 
@@ -37,7 +38,8 @@ class Record:
             Someone without training labels has the logarithm of everyone's mean probabilities.
         confusion: `[split][task][annotator]` counts, true classes in rows.
         curve: Each epoch's mean training `loss`, and its annotator-average `dev_f1` by task.
-        measures: Other figures of the trained model, such as `encoder_distance`.
+        measures: Other figures of the trained model, such as `encoder_distance` and `texts_cut`.
+        packages: The versions that trained it, with the encoder's revision and fingerprint.
     """
 
     spec: RunSpec

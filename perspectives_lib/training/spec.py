@@ -25,6 +25,8 @@ class RunSpec:
         annotator: Whose labels a PerAnnotator run learns.
         held_out: An annotator whose labels an annotator-aware run does not train on.
         trainable_layers: How many top layers train. None trains all, and the embeddings.
+        text_pairs: Encode a text's first part and its rest as the encoder's own kind of pair. The
+            study joins them with a separator token, as its paper does.
         max_steps: Stop each epoch after this many steps, for a shortened run.
         class_weights: Balance the classes for each annotator and task.
         precision: "auto" is bf16 on a GPU that has it and else fp32. Records hold the choice.
@@ -49,6 +51,7 @@ class RunSpec:
     held_out: str | None = None
     trainable_layers: int | None = None
     max_length: int = 512
+    text_pairs: bool = False
     max_steps: int | None = None
     class_weights: bool = True
     precision: str = "auto"

@@ -68,7 +68,7 @@ class Store:
     def _read(path: Path) -> Record | None:
         try:
             record = Record.from_bytes(path.read_bytes())
-        except FileNotFoundError:
+        except (FileNotFoundError, NotADirectoryError):
             return None
         except NewerFormatError as error:
             raise NewerFormatError(

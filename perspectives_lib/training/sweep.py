@@ -1,22 +1,27 @@
 """Train the runs that a store still lacks."""
 
 import logging
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from concurrent.futures import Executor, as_completed
+import sys
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from concurrent.futures import Future
+from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field
 from functools import partial
 
 from tqdm.auto import tqdm
 
 from perspectives_lib.data import Annotations
-from perspectives_lib.errors import InputError, check_count
+from perspectives_lib.errors import InputError, StorageError, check_count
+from perspectives_lib.files import writable_folder
 from perspectives_lib.models import MODELS, register
 from perspectives_lib.models.model import Model
 from perspectives_lib.training.cost import operations
+from perspectives_lib.training.dispatch import Dispatcher
+from perspectives_lib.training.preflight import check_worker
 from perspectives_lib.training.run import Trained, run
 from perspectives_lib.training.spec import RunSpec
 from perspectives_lib.training.store import Store
-from perspectives_lib.training.workers import open_executor
+from perspectives_lib.training.workers import ThisProcess, open_workers
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +33,15 @@ class Outcome:
     trained: list[RunSpec] = field(default_factory=list)
     failed: dict[RunSpec, str] = field(default_factory=dict)
     errors: list[Exception] = field(default_factory=list, compare=False, repr=False)
+
+    def add_failure(self, specs: list[RunSpec], error: Exception) -> None:
+        """Note and log one cause, of one run or of several."""
+        cause = f"{type(error).__name__}: {error}"
+        if isinstance(error, BrokenProcessPool):
+            cause = "Its worker died, perhaps for lack of memory."
+        self.failed |= dict.fromkeys(specs, cause)
+        self.errors.append(error)
+        log.error("Failed: %s. %s", specs[0] if len(specs) == 1 else f"{len(specs)} runs", cause)
 
 
 def missing_runs(
@@ -53,7 +67,10 @@ def sweep(
     progress: bool = True,
     keep_weights: Collection[RunSpec] = (),
 ) -> Outcome:
-    """Train each missing run, and store its record as it arrives. A failure stops no other run.
+    """Train each missing run, and store its record as it arrives.
+
+    The store, the cache, the devices and the encoders are checked first. After that a failure
+    stops no other run, unless files can no longer be written.
 
     Args:
         data: The annotations under each spec's `dataset` name. They are sent to the workers.
@@ -69,29 +86,54 @@ def sweep(
     outcome, missing = Outcome(), missing_runs(specs, store, keep_weights)
     if not missing:
         return outcome
-    calls = {}
-    for spec in missing:
-        model, keep = MODELS[spec.architecture.name], spec in keep_weights
-        calls[spec] = partial(_work, model, spec, data[spec.dataset], device, keep)
+    writable_folder(store.root, "Pass another folder for the results.")
     costs = {spec: operations(spec, data[spec.dataset]) for spec in missing}
 
-    with open_executor(missing, jobs, scheduler, device) as executor:
-        for spec, result in _with_bar(_finished(calls, executor, progress), costs, progress):
+    with open_workers(missing, jobs, scheduler, device) as workers:
+        dispatcher = Dispatcher(workers)
+        _check_workers(dispatcher, missing, device, progress)
+        bars = progress and isinstance(workers, ThisProcess)
+        calls = {
+            spec: partial(
+                _work,
+                MODELS[spec.architecture.name],
+                spec,
+                data[spec.dataset],
+                device=device,
+                keep=spec in keep_weights,
+                progress=bars,
+            )
+            for spec in missing
+        }
+        for spec, future in _with_bar(dispatcher.results(calls), costs, progress):
             try:
-                record, arrays = result()
+                record, arrays = future.result()
                 if spec in keep_weights:
                     store.put_weights(record.spec, arrays)
                 store.put(record)
                 outcome.trained.append(spec)
+            except StorageError as error:  # Further runs would be trained and thrown away.
+                settled = {*outcome.trained, *outcome.failed}
+                outcome.add_failure([one for one in missing if one not in settled], error)
+                break
             except Exception as error:
-                outcome.failed[spec] = f"{type(error).__name__}: {error}"
-                outcome.errors.append(error)
-                log.error("Failed: %s. %s", spec, outcome.failed[spec])
+                outcome.add_failure([spec], error)
     return outcome
 
 
+def _check_workers(dispatcher: Dispatcher, specs: list[RunSpec], device: str, say: bool) -> None:
+    precisions = sorted({spec.precision for spec in specs})
+    encoders = sorted({spec.encoder for spec in specs if spec.architecture.model.uses_encoder})
+    found = dispatcher.on_each(partial(check_worker, device, precisions, encoders))
+    for name, used in found.items():
+        if say:  # A notebook shows stderr, and not the log.
+            print(f"Training in {name}: {used}.", file=sys.stderr)
+        else:
+            log.info("Training in %s: %s.", name, used)
+
+
 def _work(
-    model: Model, spec: RunSpec, data: Annotations, device: str, keep: bool, progress: bool = False
+    model: Model, spec: RunSpec, data: Annotations, *, device: str, keep: bool, progress: bool
 ) -> Trained:
     """One run. The model comes along, because a worker has not seen it registered."""
     register(model)
@@ -99,20 +141,7 @@ def _work(
     return trained if keep else trained._replace(arrays={})
 
 
-# Each spec, once it is due or done, with a function that gives its result or raises.
-Results = Iterator[tuple[RunSpec, Callable[[], Trained]]]
-
-
-def _finished(
-    calls: Mapping[RunSpec, Callable[..., Trained]], executor: Executor | None, progress: bool
-) -> Results:
-    if executor is None:
-        for spec, call in calls.items():
-            yield spec, partial(call, progress=progress)
-        return
-    futures = {executor.submit(call): spec for spec, call in calls.items()}
-    for future in as_completed(futures):
-        yield futures.pop(future), future.result
+Results = Iterator[tuple[RunSpec, Future[Trained]]]
 
 
 def _with_bar(results: Results, costs: Mapping[RunSpec, int], progress: bool) -> Results:
@@ -128,3 +157,5 @@ def _with_bar(results: Results, costs: Mapping[RunSpec, int], progress: bool) ->
             yield spec, result
             bar.set_description_str(f"{done}/{len(costs)} runs", refresh=False)
             bar.update(costs[spec])
+            if progress and not sys.stderr.isatty():  # A log file gets a whole line for each run.
+                print(f"\nFinished {done} of {len(costs)}: {spec}", file=sys.stderr, flush=True)

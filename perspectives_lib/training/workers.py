@@ -6,15 +6,15 @@ import os
 import platform
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
-from queue import SimpleQueue
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import psutil
 
 from perspectives_lib.errors import InputError
+from perspectives_lib.training.dispatch import Workers
 from perspectives_lib.training.spec import RunSpec
 
 BYTES_PER_WORKER = 4 * 10**9
@@ -30,6 +30,24 @@ def keep_freed_memory() -> None:
         mallopt = ctypes.CDLL("libc.so.6").mallopt
         mallopt(M_MMAP_THRESHOLD, 32 * 2**20)
         mallopt(M_TRIM_THRESHOLD, 2**31 - 1)
+
+
+class ThisProcess:
+    """One worker, which does a call as soon as it is given."""
+
+    def names(self) -> list[str]:
+        return ["this process"]
+
+    def submit(self, name: str, call: Callable[[], Any]) -> Future[Any]:
+        future: Future[Any] = Future()
+        try:
+            future.set_result(call())
+        except Exception as error:
+            future.set_exception(error)
+        return future
+
+    def reset(self, name: str) -> None:
+        pass
 
 
 def _start_worker(threads: int, gpu: str | None) -> None:
@@ -49,48 +67,66 @@ def _exit_with_driver() -> None:
     os._exit(1)
 
 
-class LocalWorkers(Executor):
+class LocalWorkers:
     """Worker processes, each with its share of the threads and, in turn, one of the `gpus`.
 
-    Each worker is a pool of its own, so one that dies fails its run alone and is replaced.
+    Each worker is a pool of its own, so one that dies takes no other's run with it.
     """
 
     def __init__(self, jobs: int, *, threads: int, gpus: list[str]) -> None:
-        self._setups = [
-            (max(threads // jobs, 1), gpus[slot % len(gpus)] if gpus else None)
-            for slot in range(jobs)
-        ]
-        self._pools = [self._new_pool(slot) for slot in range(jobs)]
-        self._waiters = ThreadPoolExecutor(jobs)
-        self._idle: SimpleQueue[int] = SimpleQueue()
+        self._setups: dict[str, Any] = {}
         for slot in range(jobs):
-            self._idle.put(slot)
+            gpu = gpus[slot % len(gpus)] if gpus else None
+            name = f"worker {slot + 1}" + (f" (GPU {gpu})" if gpus else "")
+            self._setups[name] = max(threads // jobs, 1), gpu
+        self._pools: dict[str, ProcessPoolExecutor] = {}
+        self._process_ids: dict[str, Future[int]] = {}
+        self._latest: dict[str, Future[Any]] = {}
 
-    def _new_pool(self, slot: int) -> ProcessPoolExecutor:
-        spawn = multiprocessing.get_context("spawn")
-        return ProcessPoolExecutor(1, spawn, _start_worker, self._setups[slot])
+    def names(self) -> list[str]:
+        return list(self._setups)
 
-    def _call(self, fn: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
-        slot = self._idle.get()
+    def submit(self, name: str, call: Callable[[], Any]) -> Future[Any]:
+        if name not in self._pools:
+            spawn = multiprocessing.get_context("spawn")
+            self._pools[name] = ProcessPoolExecutor(1, spawn, _start_worker, self._setups[name])
+            self._process_ids[name] = self._pools[name].submit(os.getpid)
         try:
-            return self._pools[slot].submit(fn, *args, **kwargs).result()
-        except BrokenProcessPool:
-            self._pools[slot] = self._new_pool(slot)
-            raise RuntimeError("Its worker died, perhaps for lack of memory.") from None
-        finally:
-            self._idle.put(slot)
+            self._latest[name] = self._pools[name].submit(call)
+        except BrokenProcessPool as error:  # It died while it was idle.
+            self._latest[name] = Future()
+            self._latest[name].set_exception(error)
+        return self._latest[name]
 
-    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
-        return self._waiters.submit(self._call, fn, *args, **kwargs)
+    def reset(self, name: str) -> None:
+        """End a worker's process. After a CUDA error, only a new one can use the GPU again."""
+        if name not in self._pools:
+            return
+        if not self._latest[name].done():
+            with suppress(psutil.NoSuchProcess, BrokenProcessPool):
+                psutil.Process(self._process_ids[name].result()).kill()
+        self._pools.pop(name).shutdown()
 
-    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-        self._waiters.shutdown(wait, cancel_futures=cancel_futures)
-        for pool in self._pools:
-            pool.shutdown(wait)
+
+class DaskWorkers:
+    """A cluster's workers as they come and go. Dask moves the run of one that dies."""
+
+    def __init__(self, client: Any) -> None:
+        self._client = client
+
+    def names(self) -> list[str]:
+        return sorted(self._client.nthreads())
+
+    def submit(self, name: str, call: Callable[[], Any]) -> Future[Any]:
+        place = {"workers": [name], "allow_other_workers": True}
+        return self._client.get_executor(pure=False, **place).submit(call)
+
+    def reset(self, name: str) -> None:
+        pass  # The cluster is the user's.
 
 
 def _visible_gpus(device: str) -> list[str]:
-    """The CUDA ids that workers may be pinned to."""
+    """The CUDA ids that workers may be pinned to. Counting them claims no CUDA context."""
     import torch
 
     if device not in ("auto", "cuda"):
@@ -100,31 +136,38 @@ def _visible_gpus(device: str) -> list[str]:
     return named.split(",")[:count] if named else [str(index) for index in range(count)]
 
 
+def _default_jobs(specs: list[RunSpec], device: str, gpus: list[str]) -> int:
+    import torch
+
+    on_cpu = device == "cpu" or (device == "auto" and not torch.backends.mps.is_available())
+    if gpus or not on_cpu or not all(spec.single_threaded for spec in specs):
+        return max(len(gpus), 1)
+    room = psutil.virtual_memory().available // BYTES_PER_WORKER
+    return max(min(torch.get_num_threads(), room), 1)
+
+
 @contextmanager
-def open_executor(
+def open_workers(
     specs: list[RunSpec], jobs: int | None, scheduler: str | None, device: str
-) -> Iterator[Executor | None]:
-    """The executor for a sweep, or None for this process."""
+) -> Iterator[Workers]:
+    """The workers for a sweep."""
     if scheduler:
         with _connect(scheduler) as client:
-            yield client.get_executor(pure=False)
+            yield DaskWorkers(client)
         return
     import torch
 
-    from perspectives_lib.training.device import choose_device
-
-    on_cpu, gpus = choose_device(device).type == "cpu", _visible_gpus(device)
-    if jobs is None and on_cpu and all(spec.single_threaded for spec in specs):
-        jobs = min(torch.get_num_threads(), psutil.virtual_memory().available // BYTES_PER_WORKER)
-    jobs = min(jobs or len(gpus) or 1, len(specs))
+    gpus = _visible_gpus(device)
+    jobs = min(jobs or _default_jobs(specs, device, gpus), len(specs))
     if jobs == 1:
-        yield None
+        yield ThisProcess()
         return
     workers = LocalWorkers(jobs, threads=torch.get_num_threads(), gpus=gpus)
     try:
         yield workers
     finally:
-        workers.shutdown(cancel_futures=True)
+        for name in workers.names():
+            workers.reset(name)
 
 
 def _connect(address: str) -> Any:

@@ -7,7 +7,7 @@ from pathlib import Path
 import pooch
 
 from perspectives_lib.errors import DataUnavailableError, InputError
-from perspectives_lib.files import cache_dir
+from perspectives_lib.files import cache_dir, cache_folder
 
 TIMEOUT_SECONDS = 5
 
@@ -31,6 +31,7 @@ class Source:
             return path
         if own:
             raise DataUnavailableError(f"{name} is not in PERSPECTIVES_DATA. {remedy}")
+        cache_folder("data")
         try:
             pooch.retrieve(
                 self.url + name,

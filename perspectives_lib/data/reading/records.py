@@ -65,7 +65,7 @@ def _loads(content: str, path: Path, line: int = 1) -> Any:
 def _lines(path: Path, content: str) -> Iterator[tuple[int, Any]]:
     for number, line in enumerate(lines(content), start=1):
         if line.strip():
-            yield number, _loads(line, path, number)
+            yield number, _loads(line.rstrip(), path, number)
 
 
 def _document(path: Path, content: str) -> Iterator[tuple[int, Any]]:

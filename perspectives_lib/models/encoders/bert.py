@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from perspectives_lib.models.devices import any_shape_attention
 from perspectives_lib.models.encoders.packed import Packed
 from perspectives_lib.models.encoders.pretrained import sharing_copy
 
@@ -52,9 +53,10 @@ def _attend_by_text(attention: Any, q: Tensor, k: Tensor, v: Tensor, texts: Pack
 def _attend_padded(attention: Any, q: Tensor, k: Tensor, v: Tensor, texts: Packed) -> Tensor:
     query, key, value = (texts.pad(x).transpose(1, 2) for x in (q, k, v))
     rate = attention.dropout.p if attention.training else 0.0
-    context = functional.scaled_dot_product_attention(
-        query, key, value, attn_mask=texts.mask[:, None, None], dropout_p=rate
-    )
+    with any_shape_attention(query):
+        context = functional.scaled_dot_product_attention(
+            query, key, value, attn_mask=texts.mask[:, None, None], dropout_p=rate
+        )
     return texts.unpad(context.transpose(1, 2))
 
 
@@ -98,7 +100,7 @@ def token_states(embeddings: Any, layers: Any, texts: Packed, *, padded: bool) -
         x = embeddings(
             input_ids=x[None],
             position_ids=texts.positions[None] + offset,
-            token_type_ids=torch.zeros_like(x)[None],
+            token_type_ids=texts.types[None],
         )[0]
     for layer in layers:
         x = full_layer(layer, x, texts, padded=padded)

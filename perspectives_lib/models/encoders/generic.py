@@ -12,6 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from perspectives_lib.errors import InputError
+from perspectives_lib.models.devices import any_shape_attention
 from perspectives_lib.models.encoders.packed import Packed
 from perspectives_lib.models.encoders.pretrained import sharing_copy
 
@@ -35,7 +36,11 @@ def trained_part(model: Any, frozen: int) -> nn.Module:
 def _last_states(model: Any, texts: Packed) -> Tensor:
     pad = getattr(model.config, "pad_token_id", None) or 0
     ids = texts.padded.masked_fill(~texts.mask, pad)
-    return model(input_ids=ids, attention_mask=texts.mask.long()).last_hidden_state
+    inputs = {"input_ids": ids, "attention_mask": texts.mask.long()}
+    if texts.second_from is not None:
+        inputs["token_type_ids"] = texts.pad(texts.types)
+    with any_shape_attention(ids):
+        return model(**inputs).last_hidden_state
 
 
 def _some_ids(lengths: np.ndarray, device: torch.device) -> Packed:

@@ -50,6 +50,12 @@ class Halves:
             weights -= (self.model.config.vocab_size - len(self.vocabulary)) * self.width
         return weights
 
+    def borrowed_weights(self) -> int:
+        """The frozen weights that an upper half shares on a CPU. On a GPU each has its own copy."""
+        if not bert.has_fast_path(self.model):
+            return sum(w.numel() for w in self.model.parameters()) - self.trained_weights()
+        return 0 if self.frozen else self.model.config.vocab_size * self.width
+
 
 def frozen_layers(model: Any, trainable_layers: int | None) -> int:
     """How many bottom layers stay frozen. With none, the embeddings train too."""

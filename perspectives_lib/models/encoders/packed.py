@@ -7,19 +7,23 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from perspectives_lib.models.devices import to_device
+
 
 @dataclass
 class Packed:
     """Token ids `(tokens,)` or states `(tokens, width)` of several texts, end to end.
 
-    The lengths stay on the host, so indexing never waits for the device.
+    The lengths stay on the host, so indexing never waits for the device. `second_from` is where
+    each pair's second text begins, for encoders that tell the two apart by token type.
     """
 
     values: Tensor
     lengths: np.ndarray
+    second_from: np.ndarray | None = None
 
     def _on_device(self, array: np.ndarray) -> Tensor:
-        return torch.as_tensor(array, device=self.values.device)
+        return to_device(array, self.values.device)
 
     @cached_property
     def _real(self) -> np.ndarray:
@@ -38,6 +42,14 @@ class Packed:
     def positions(self) -> Tensor:
         """Each token's position in its text."""
         return self._slots % self._real.shape[1]
+
+    @property
+    def types(self) -> Tensor:
+        """Each token's type: 1 in a pair's second text, and else 0."""
+        if self.second_from is None:
+            return torch.zeros_like(self._slots)
+        in_second = np.arange(self.lengths.max()) >= self.second_from[:, None]
+        return self._on_device(in_second[self._real].astype(np.int64))
 
     @cached_property
     def padded(self) -> Tensor:
@@ -59,4 +71,5 @@ class Packed:
             return self
         keep = np.isin(np.arange(len(self.lengths)), texts).repeat(self.lengths)
         tokens = self._on_device(np.flatnonzero(keep))
-        return Packed(self.values.index_select(0, tokens), self.lengths[texts])
+        second_from = None if self.second_from is None else self.second_from[texts]
+        return Packed(self.values.index_select(0, tokens), self.lengths[texts], second_from)

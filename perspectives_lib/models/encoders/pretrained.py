@@ -2,20 +2,18 @@
 
 import hashlib
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-import transformers
 from torch import nn
-from transformers import AutoModel, AutoTokenizer, RobertaConfig
+from transformers import AutoModel, RobertaConfig
 
-from perspectives_lib.errors import InputError
+from perspectives_lib.models.encoders.loading import load_checked
 
 # "random:base" has the shape of roberta-base. Both read words hashed into their vocabulary.
 RANDOM_SHAPES: dict[str, dict[str, Any]] = {
@@ -29,6 +27,14 @@ RANDOM_SHAPES: dict[str, dict[str, Any]] = {
         "initializer_range": 0.15,
     },
 }
+
+
+class Tokenized(NamedTuple):
+    """Each text's token `ids`, how many texts were `cut`, and `Packed`'s `second_from`."""
+
+    ids: list[list[int]]
+    cut: int
+    second_from: np.ndarray | None = None
 
 
 @dataclass(frozen=True)
@@ -51,20 +57,39 @@ class Pretrained:
 
     @property
     def identity(self) -> dict[str, str]:
-        """What a record says of the weights behind the name."""
-        return {"encoder_fingerprint": self.fingerprint}
+        """What a record says of the weights behind the name. A folder has no hub revision."""
+        revision = getattr(self.model.config, "_commit_hash", None) or "none"
+        return {"encoder_revision": revision, "encoder_fingerprint": self.fingerprint}
 
-    def tokenize(self, texts: Sequence[Sequence[str]], max_length: int) -> list[list[int]]:
-        """Token ids of each text, its parts joined by one separator token between spaces."""
+    def tokenize(
+        self, texts: Sequence[Sequence[str]], max_length: int, *, pairs: bool = False
+    ) -> Tokenized:
+        """A text's parts are joined by a separator token between spaces, and cut at the end.
+
+        With `pairs`, its first part and its rest are the tokenizer's own kind of pair, and the
+        longer of the two is cut first.
+        """
         if self.tokenizer is None:
-            size = self.model.config.vocab_size - 3
-            words = (" </s> ".join(parts).lower().split()[: max_length - 2] for parts in texts)
-            return [[0, *(3 + zlib.crc32(w.encode()) % size for w in text), 2] for text in words]
+            return self._hashed(texts, max_length)
         separator = f" {self.tokenizer.sep_token or self.tokenizer.eos_token} "
         positions = getattr(self.model.config, "max_position_embeddings", max_length)
         limit = min(max_length, self.tokenizer.model_max_length, positions)
-        joined = [separator.join(parts) for parts in texts]
-        return self.tokenizer(joined, truncation=True, max_length=limit)["input_ids"]
+        sides = [[separator.join(parts) for parts in texts]]
+        if pairs:
+            sides = [[parts[0] for parts in texts], [separator.join(parts[1:]) for parts in texts]]
+
+        encoded = self.tokenizer(*sides, truncation=True, max_length=limit)
+        one_longer = self.tokenizer(*sides, truncation=True, max_length=limit + 1)["input_ids"]
+        cut = sum(len(ids) > limit for ids in one_longer)
+        types = encoded.get("token_type_ids", [])
+        second_from = np.array([own.count(0) for own in types]) if any(map(any, types)) else None
+        return Tokenized(encoded["input_ids"], cut, second_from)
+
+    def _hashed(self, texts: Sequence[Sequence[str]], max_length: int) -> Tokenized:
+        size, limit = self.model.config.vocab_size - 3, max_length - 2
+        words = [" </s> ".join(parts).lower().split() for parts in texts]
+        ids = [[0, *(3 + zlib.crc32(w.encode()) % size for w in own[:limit]), 2] for own in words]
+        return Tokenized(ids, cut=sum(len(own) > limit for own in words))
 
 
 def random_model(name: str) -> Any:
@@ -90,32 +115,10 @@ def sharing_copy(module: nn.Module, own: Iterable[nn.Parameter] = ()) -> Any:
     return deepcopy(module, {id(weight): nn.Parameter(weight.data, False) for weight in shared})
 
 
-@contextmanager
-def _quietly() -> Iterator[None]:
-    """Without this, `transformers` draws a bar and lists the unused pretraining head."""
-    logging = transformers.logging
-    verbosity, had_bar = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        yield
-    finally:
-        logging.set_verbosity(verbosity)
-        if had_bar:
-            logging.enable_progress_bar()
-
-
 @lru_cache(maxsize=1)
 def load_pretrained(name: str) -> Pretrained:
     """Load an encoder by its Hugging Face name or folder, or by a name in `RANDOM_SHAPES`."""
     if name in RANDOM_SHAPES:
         return Pretrained(name, freeze(random_model(name)))
-    try:
-        with _quietly(), torch.random.fork_rng(devices=[]):  # A missing pooler is drawn at random.
-            model = AutoModel.from_pretrained(name, dtype=torch.float32)
-            return Pretrained(name, freeze(model), AutoTokenizer.from_pretrained(name))
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"The encoder {name!r} could not be loaded: {str(error).splitlines()[0]} "
-            "Pass --encoder with another Hugging Face name, or a folder that holds a model."
-        ) from None
+    model, tokenizer = load_checked(name)
+    return Pretrained(name, freeze(model), tokenizer)

@@ -7,6 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from perspectives_lib.models.devices import to_device
+
 
 class Pairs(NamedTuple):
     """Which annotator's label is wanted for which text of the batch, sorted by text."""
@@ -17,7 +19,7 @@ class Pairs(NamedTuple):
 
 def take(x: Tensor, rows: np.ndarray) -> Tensor:
     """Some rows of `x`."""
-    return x.index_select(0, torch.as_tensor(rows, device=x.device))
+    return x.index_select(0, to_device(rows, x.device))
 
 
 def by_annotator(pairs: Pairs, compute: Callable[[int, np.ndarray], Tensor]) -> Tensor:

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from perspectives_lib.models.architecture import Architecture
+from perspectives_lib.models.devices import to_device
 from perspectives_lib.models.encoders.halves import Halves
 from perspectives_lib.models.encoders.packed import Packed
 from perspectives_lib.models.networks.adapters import AdaptedLayer
@@ -42,7 +43,7 @@ class Recommender(nn.Module):
         if self.private:  # Each private encoder reads only the texts that its annotator needs.
             vectors.append(by_annotator(pairs, lambda a, own: self.private[a](texts.select(own))))
         low, high = torch.minimum(vectors[0], vectors[-1]), torch.maximum(vectors[0], vectors[-1])
-        user = self.tower(torch.as_tensor(pairs.annotator, device=low.device))
+        user = self.tower(to_device(pairs.annotator, low.device))
         return self.combiner(torch.cat([low, high, user], dim=1))
 
 
@@ -60,6 +61,6 @@ class AdapterRecommender(nn.Module):
 
     def forward(self, texts: Packed, pairs: Pairs) -> Tensor:
         states, mask = (take(x, pairs.text) for x in (texts.padded, texts.mask))
-        annotator = torch.as_tensor(pairs.annotator, device=states.device)
+        annotator = to_device(pairs.annotator, states.device)
         vector = self.projection(self.layer(states, mask, annotator))
         return self.combiner(torch.cat([vector, vector, self.tower(annotator)], dim=1))

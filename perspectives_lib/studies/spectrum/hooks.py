@@ -12,6 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from perspectives_lib.models.devices import to_device
 from perspectives_lib.models.networks.newcomer import Newcomer
 from perspectives_lib.studies.spectrum.extensions import KS
 from perspectives_lib.training.examples import Examples, shuffled, training_examples
@@ -44,7 +45,7 @@ def divided_by_weights(logits: Sequence[Tensor], batch: Examples) -> Tensor:
     sums = np.zeros((len(present), len(logits)), np.float32)
     np.add.at(sums, who, batch.weight)
     share = batch.weight / np.maximum(sums[who], 1e-12) / int(np.count_nonzero(sums))
-    return (cross_entropies(logits, batch) * torch.as_tensor(share, device=logits[0].device)).sum()
+    return (cross_entropies(logits, batch) * to_device(share, logits[0].device)).sum()
 
 
 def blind(network: Any) -> None:
@@ -59,7 +60,7 @@ def bias_only(network: Any) -> None:
     network.annotator_bias = nn.Parameter(torch.zeros(shape))
 
     def add_bias(module: Any, inputs: Any, logits: Tensor) -> Tensor:
-        annotator = torch.as_tensor(inputs[1].annotator, device=logits.device)
+        annotator = to_device(inputs[1].annotator, logits.device)
         return logits + BIAS_GAIN * module.annotator_bias[annotator]
 
     network.register_forward_hook(add_bias)
