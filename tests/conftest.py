@@ -6,7 +6,16 @@ import torch
 from hypothesis import settings
 
 from perspectives_lib import DataUnavailableError, cli
-from perspectives_lib.data import load_concreteness, load_demo, load_mturk, load_valnov
+from perspectives_lib.data import (
+    load_concreteness,
+    load_demo,
+    load_hs_brexit,
+    load_mturk,
+    load_paraphrase,
+    load_popquorn,
+    load_valnov,
+    load_varierr,
+)
 from perspectives_lib.files import cache_dir
 
 settings.register_profile("quick", max_examples=25, derandomize=True, deadline=None, database=None)
@@ -35,6 +44,14 @@ def own_cache(tmp_path_factory):
 def real_data(own_cache):
     if own_cache:
         pytest.skip(own_cache)
+
+
+@pytest.fixture(scope="session")
+def outside_data():
+    try:
+        load_paraphrase(), load_varierr(), load_hs_brexit(), load_popquorn()
+    except DataUnavailableError as error:
+        pytest.skip(str(error))
 
 
 @pytest.fixture(scope="session")

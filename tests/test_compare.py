@@ -54,7 +54,7 @@ def test_many_annotators_one_class_and_strangers():
     rows = rows[(rows["annotator"] != "synthetic-B1") | (data.column("split") == "test")]
     result = compare(data.with_labels(rows), epochs=1, **QUICK)
     assert list(result.skipped) == ["PerAnnotator", "SepREC", "SepHeads"]
-    assert result.tables["dev"]["model"].tolist() == ["SepLoRA", "ShareREC", "Majority"]
+    assert result.tables["dev"]["model"].tolist() == ["SepLoRA", "ShareREC", "SepScale", "Majority"]
     assert result.unknown_annotators == 1
     assert result.summary[-1].startswith("60 annotators have fewer than 10 test labels")
     assert np.isfinite(result.tables["f1"][["estimate", "low", "high"]]).all(axis=None)

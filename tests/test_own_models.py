@@ -41,7 +41,7 @@ def test_a_process_that_does_not_know_it_says_so(registered, demo, tmp_path):
 
 def test_logits_of_the_wrong_shape_are_refused(registered, demo, monkeypatch):
     model = PerspectiveClassifier("WordCounts").fit(demo)
-    monkeypatch.setattr(WordCounts, "logits", lambda self, arrays, texts, who: [0.5] * len(texts))
+    monkeypatch.setattr(WordCounts, "logits", lambda self, arrays, texts, *rest: [0.5] * len(texts))
     with pytest.raises(InputError, match="a row a text and a column a class"):
         model.predict(["Prices fell."])
 

@@ -14,7 +14,7 @@ class WordCounts(ArrayModel):
 
     name = "WordCounts"
 
-    def fit(self, data, spec):
+    def fit(self, data, context):
         words = WORDS.transform(" ".join(parts) for parts in data.texts)
         fits = [
             LogisticRegression(C=100).fit(words[own["item"]], own["label"])
@@ -25,7 +25,7 @@ class WordCounts(ArrayModel):
             "bias": np.hstack([fit.intercept_ for fit in fits]),
         }
 
-    def logits(self, arrays, texts, annotators):
+    def logits(self, arrays, texts, annotators, context):
         words = WORDS.transform(" ".join(parts) for parts in texts).toarray()
         yes = (words * arrays["weights"][annotators]).sum(axis=1) + arrays["bias"][annotators]
         return np.column_stack([np.zeros(len(texts)), yes])

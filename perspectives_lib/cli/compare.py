@@ -20,6 +20,14 @@ Out = Option(
     help="A folder for the report, every model's predictions and the recommended model. Pass the "
     "same folder again to resume."
 )
+Level = Option(
+    help="How labels are chosen and judged. nominal, the default, uses macro F1. ordinal and "
+    "interval give the median and use absolute distance. set is the default for sets of labels."
+)
+Predictions = Option(
+    help="A table of your own model's predictions, with item, annotator and label, to be scored "
+    "beside the others. Repeatable."
+)
 Profile = Option(
     help="laptop trains the encoder's top layer, and is the default. paper trains all layers. "
     "smoke uses a tiny random encoder, and is the default for the demo."
@@ -33,6 +41,12 @@ def compare(
     seeds: Annotated[int, Option(help="How often to train each model, each with a new seed.")] = 1,
     out: Annotated[Path | None, Out] = None,
     as_json: Json = False,
+    level: Annotated[str | None, Level] = None,
+    balance: Annotated[bool, Option(help="Favour each annotator's rare labels.")] = True,
+    predictions: Annotated[list[Path] | None, Predictions] = None,
+    refit: Annotated[
+        bool, Option("--refit", help="Save the recommended model as trained on all labels.")
+    ] = False,
     profile: Annotated[str | None, Profile] = None,
     encoder: Encoder = None,
     epochs: Annotated[
@@ -62,6 +76,11 @@ def compare(
         jobs=jobs,
         scheduler=scheduler,
         out=out,
+        group=reader.group,
+        predictions=predictions,
+        refit=refit,
+        level=level,
+        balance=balance,
         profile=profile or ("laptop" if reader.files or encoder else "smoke"),
         encoder=encoder,
         epochs=epochs,

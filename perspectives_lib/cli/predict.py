@@ -18,6 +18,7 @@ from perspectives_lib.files import as_spreadsheet_text, atomic, writable_folder
 log = logging.getLogger(__name__)
 
 File = Argument(help="A table of texts. Without it, synthetic demo texts are used.")
+Out = Option(help="A .csv, .tsv or .jsonl file to write; or a .zip, for a LeWiDi submission.")
 Jury = Option(help="Whose labels to predict, with commas between. By default, everyone's.")
 Unknown = Option(
     help="For an annotator whom the model does not know: population gives everyone's mean "
@@ -29,7 +30,7 @@ def predict(
     model_dir: Annotated[Path, Argument(help="The --out folder of compare.")],
     file: Annotated[Path | None, File] = None,
     annotators: Annotated[str | None, Jury] = None,
-    out: Annotated[Path | None, Option(help="A .csv, .tsv or .jsonl file to write.")] = None,
+    out: Annotated[Path | None, Out] = None,
     unknown: Annotated[str, Unknown] = "population",
     text: Text = None,
     item: Annotated[str | None, Option(help="The column with the item's id.")] = None,
@@ -41,6 +42,7 @@ def predict(
 ) -> None:
     """Predict each annotator's label, a jury's distribution, and how contested each text is."""
     from perspectives_lib import methods
+    from perspectives_lib.estimator.submission import write_submission
 
     model = methods.PerspectiveClassifier.load(model_dir)
     model.set_params(unknown=unknown, encoder=encoder, device=device, progress=True)
@@ -57,6 +59,10 @@ def predict(
         encoding=encoding,
         sheet=sheet,
     )
+    if out and out.suffix.lower() == ".zip":
+        write_submission(model, texts, file.stem if file else "demo_test", out)
+        log.info("Wrote a LeWiDi submission to %s.", out)
+        return
     table = methods.predict(model, texts, listed(annotators)).round(6)
     if out is None:
         sys.stdout.write(_as_text(table, ".csv"))
@@ -67,7 +73,7 @@ def predict(
 
 
 def _check_out(out: Path, file: Path | None) -> None:
-    check_choice("The suffix of --out", out.suffix.lower(), (".csv", ".tsv", ".jsonl"))
+    check_choice("The suffix of --out", out.suffix.lower(), (".csv", ".tsv", ".jsonl", ".zip"))
     if out.is_dir() or (file and out.resolve() == file.resolve()):
         raise InputError(f"--out {out} is a folder, or the input itself. Name another file.")
     writable_folder(out.parent)

@@ -4,6 +4,8 @@ from perspectives_lib.data.annotations import Annotations
 from perspectives_lib.data.datasets.annotator_bias import load_mturk, load_prolific
 from perspectives_lib.data.datasets.argument_quality import load_concreteness, load_valnov
 from perspectives_lib.data.datasets.demo import load_demo
+from perspectives_lib.data.datasets.lewidi import load_hs_brexit, load_paraphrase, load_varierr
+from perspectives_lib.data.datasets.popquorn import load_popquorn
 from perspectives_lib.data.datasets.ukp import load_ukp
 from perspectives_lib.data.reading import read_annotations
 from perspectives_lib.data.splitting import with_split
@@ -12,10 +14,14 @@ __all__ = [
     "Annotations",
     "load_concreteness",
     "load_demo",
+    "load_hs_brexit",
     "load_mturk",
+    "load_paraphrase",
+    "load_popquorn",
     "load_prolific",
     "load_ukp",
     "load_valnov",
+    "load_varierr",
     "read_annotations",
     "with_split",
 ]

@@ -4,10 +4,11 @@ import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import pandas as pd
 
+from perspectives_lib.data.levels import LEVELS, ORDERED, usual_level
 from perspectives_lib.errors import InputError, check_choice
 
 SPLITS = ("train", "dev", "test")
@@ -24,6 +25,8 @@ class Annotations:
             texts and the split are taken from `labels`, where it has them.
         text: The columns of an item's text. Models join them with a separator token.
         classes: Each task's labels, lowest first. By default, those that occur, sorted.
+        levels: Each task's kind of scale, one of `levels.LEVELS`. By default numbers and given
+            `classes` are ordinal, labels such as "a,b" beside "a" are sets, and the rest nominal.
         notes: What a reader should know about how these labels were read or made.
     """
 
@@ -34,6 +37,7 @@ class Annotations:
         *,
         text: Sequence[str] = ("text",),
         classes: Mapping[str, Sequence[str]] | None = None,
+        levels: Mapping[str, str] | None = None,
         notes: Sequence[str] = (),
     ) -> None:
         self.notes = list(notes)
@@ -48,6 +52,12 @@ class Annotations:
         self.items = _with_keys(items, ["item"], table="items").set_index("item")
         found = {str(task): sorted(rows.unique()) for task, rows in labels.groupby("task")["label"]}
         self.classes = {task: tuple(map(str, names)) for task, names in (classes or found).items()}
+        self.levels = {
+            task: (levels or {}).get(task) or usual_level(names, in_order=bool(classes))
+            for task, names in self.classes.items()
+        }
+        for level in self.levels.values():
+            check_choice("A level", level, LEVELS)
 
         unknown = labels.loc[self.items.index.get_indexer(labels["item"]) < 0, "item"]
         if len(unknown):
@@ -125,7 +135,37 @@ class Annotations:
         """Other labels for these items and classes. Items left without a label are left out."""
         labelled = pd.Index(labels["item"].unique())  # `isin` loops in Python over Arrow strings.
         items = self.items[labelled.get_indexer(self.items.index) >= 0].reset_index()
-        return type(self)(labels, items, text=self.text, classes=self.classes, notes=self.notes)
+        return self.replace(labels=labels, items=items)
+
+    def replace(self, **changes: Any) -> Self:
+        """These annotations, with some of the arguments that made them changed."""
+        kept = {
+            name: getattr(self, name) for name in ("labels", "text", "classes", "levels", "notes")
+        }
+        if "items" not in changes:
+            kept["items"] = self.items.reset_index()
+        return type(self)(**kept | changes)
+
+    def at_level(self, level: str | None) -> Self:
+        """These annotations, at the level that a user names. Numbers keep their order anyway."""
+        if level is None:
+            return self
+        check_choice("--level", level, LEVELS)
+        ordered = [task for task, own in self.levels.items() if own in ORDERED]
+        kept = {task: self.levels[task] for task in ordered if level == "nominal"}
+        return self.replace(levels=dict.fromkeys(self.classes, level) | kept)
+
+    def attributes(self) -> pd.DataFrame:
+        """One row an annotator, with the columns in which nobody's value varies, such as a group.
+
+        Where most people gave a single label, any column would pass, so only `group` can.
+        """
+        names = [name for name in self.labels if name not in (*KEY, "label")]
+        if len(self.labels) < 2 * len(self.annotators):
+            names = [name for name in names if name == "group"]
+        by_annotator = self.labels.groupby("annotator")[names]
+        steady = [name for name, most in by_annotator.nunique().max().items() if most == 1]
+        return by_annotator.first()[steady]
 
     def codes(self) -> pd.DataFrame:
         """The labels, with item, annotator, task and label as positions in their lists."""
@@ -150,12 +190,7 @@ class Annotations:
         tasks = [list(self.classes)[code] for code in won["task"]]
         names = [self.classes[task][code] for task, code in zip(tasks, won["label"], strict=True)]
         labels = {"item": self.items.index[won["item"]], "task": tasks, "label": names}
-        return type(self)(
-            pd.DataFrame(labels).assign(annotator="majority"),
-            self.items.reset_index(),
-            text=self.text,
-            classes=self.classes,
-        )
+        return self.replace(labels=pd.DataFrame(labels).assign(annotator="majority"), notes=())
 
 
 def check_annotations(given: object) -> None:

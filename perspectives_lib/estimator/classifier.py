@@ -1,5 +1,7 @@
 """A scikit-learn estimator of each annotator's label."""
 
+import hashlib
+import json
 import logging
 from collections.abc import Sequence
 from dataclasses import asdict, replace
@@ -14,18 +16,13 @@ from sklearn.utils.validation import check_is_fitted
 from perspectives_lib.data import Annotations
 from perspectives_lib.data.reading.names import listing
 from perspectives_lib.data.reading.reader import Names, as_names
-from perspectives_lib.data.reading.sheet import as_text
 from perspectives_lib.errors import InputError, check_choice
 from perspectives_lib.estimator import fitted as stored
-from perspectives_lib.estimator.fitted import Fitted, class_counts
-from perspectives_lib.estimator.probabilities import (
-    ArrayPredictor,
-    by_class,
-    entropy,
-    probabilities,
-    with_jury,
-)
-from perspectives_lib.estimator.samples import as_rows, as_training, cut_note, distinct_texts
+from perspectives_lib.estimator.asking import ask, ignores_the_annotator
+from perspectives_lib.estimator.fitted import Fitted
+from perspectives_lib.estimator.probabilities import by_class, entropy
+from perspectives_lib.estimator.rebuilt_arrays import RebuiltArrays
+from perspectives_lib.estimator.samples import as_rows, as_training, cut_note
 from perspectives_lib.files import writable_folder
 from perspectives_lib.models import MODELS, Architecture, ArrayModel, registry
 from perspectives_lib.training import RunSpec, profiles
@@ -54,6 +51,9 @@ class PerspectiveClassifier(ClassifierMixin, BaseEstimator):
         encoder, epochs, learning_rate, batch_size: In place of the profile's.
         unknown: For an annotator without training labels, the "population"'s mean prediction,
             or an "error".
+        level: How labels are chosen. "ordinal" gives the median, and "set" the set with the fewest
+            expected errors. By default it is the most probable class, unless the labels are sets.
+        balance: Favour each annotator's rare labels, as macro F1 rewards.
         precision: Of training: "fp32", "bf16", or "auto" for bf16 on a GPU that has it.
     """
 
@@ -70,15 +70,19 @@ class PerspectiveClassifier(ClassifierMixin, BaseEstimator):
         unknown: str = "population",
         device: str = "auto",
         precision: str = "auto",
+        level: str | None = None,
+        balance: bool = True,
         progress: bool = False,
     ) -> None:
         self.model, self.profile, self.encoder, self.precision = model, profile, encoder, precision
         self.epochs, self.learning_rate, self.batch_size = epochs, learning_rate, batch_size
         self.seed, self.unknown, self.device, self.progress = seed, unknown, device, progress
+        self.level, self.balance = level, balance
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Train a new model."""
         data, classes = as_training(X, y)
+        data = data.at_level(self.level)
         for note in self.profile_notes():
             log.warning(note)
         where: dict[str, Any] = {"device": self.device, "progress": self.progress}
@@ -86,6 +90,12 @@ class PerspectiveClassifier(ClassifierMixin, BaseEstimator):
         if cut := runs[0].record.measures.get("texts_cut"):
             log.warning(cut_note(cut, len(data.items)))
         self.fitted_ = replace(Fitted.from_runs(runs, data), classes=classes)
+        aware = len(data.annotators) > 1 and not self.fitted_.model.blind
+        if aware and ignores_the_annotator(self, data):
+            log.warning(
+                f"This {self._architecture()} ignores who the annotator is: with shuffled ids it "
+                "fits the training labels as well. If annotators differ, try the model SepScale."
+            )
         return self
 
     def _architecture(self) -> Architecture:
@@ -100,6 +110,9 @@ class PerspectiveClassifier(ClassifierMixin, BaseEstimator):
             if getattr(self, name) is not None:
                 settings[name] = _plain(getattr(self, name))
         settings["text_pairs"] = len(data.text) > 1
+        settings["class_weights"] = self.balance
+        if also := architecture.model.also_reads(data.at_level(self.level)):
+            settings["also_read"] = hashlib.sha256(json.dumps(also).encode()).hexdigest()[:16]
         annotators = (data.where(split="train") if "split" in data.items else data).annotators
         return profiles.run_specs(
             architecture, annotators, dataset="own", checksum=data.checksum, **settings
@@ -123,15 +136,24 @@ class PerspectiveClassifier(ClassifierMixin, BaseEstimator):
         """The labels, sorted as scikit-learn expects. This is the order of `predict_proba`."""
         return _one_or_all([np.sort(names) for names in self.fitted_.classes.values()])
 
+    @property
+    def scales_(self) -> pd.DataFrame:
+        """Of SepScale: each annotator's `bias` and `slope`, for `plots.plot_scales`."""
+        fitted = self.fitted_
+        if not hasattr(fitted.model, "scales"):
+            raise AttributeError(f"{fitted.model.name} has no scales. SepScale has.")
+        return fitted.model.scales(
+            fitted.arrays_of(0), fitted.annotators, fitted.class_names, fitted.levels
+        )
+
     def predictor(self, *, keep_states: bool = False) -> Any:
         """The fitted model, built anew so that it can read texts."""
         from perspectives_lib.estimator.rebuilt import RebuiltNetworks
 
         check_is_fitted(self)
-        if isinstance(self.fitted_.model, ArrayModel):
-            return ArrayPredictor(self.fitted_)
+        kind = RebuiltArrays if isinstance(self.fitted_.model, ArrayModel) else RebuiltNetworks
         options = {"progress": self.progress, "keep_states": keep_states}
-        return RebuiltNetworks(self.fitted_, _plain(self.encoder), self.device, **options)
+        return kind(self.fitted_, _plain(self.encoder), self.device, **options)
 
     def positions(self, annotators: Sequence[str]) -> np.ndarray:
         """Each annotator's place in `annotators_`, or `POPULATION` as the policy allows."""
@@ -145,30 +167,27 @@ class PerspectiveClassifier(ClassifierMixin, BaseEstimator):
         if strangers and self.unknown == "error":
             raise InputError(f"The model has no labels by the annotators {listing(strangers)}.")
 
-    def _own_probabilities(self, X: Any) -> list[np.ndarray]:
-        predictor = self.predictor()
-        rows = as_rows(X, self.fitted_.text)
-        who = self.positions(rows["annotator"].tolist())
-        return self.fitted_.by_task(probabilities(predictor, *distinct_texts(rows), who).own)
-
     def predict_proba(self, X: Any) -> Any:
-        """`(rows, classes)` probabilities, as if each annotator's classes were equally common."""
-        tasks = zip(self._own_probabilities(X), self.fitted_.classes.values(), strict=True)
+        """`(rows, classes)` probabilities.
+
+        SepScale's are calibrated. With `balance`, a network's are as if each annotator's classes
+        were equally common.
+        """
+        own = ask(self, X).probabilities.own
+        tasks = zip(self.fitted_.by_task(own), self.fitted_.classes.values(), strict=True)
         return _one_or_all([shares[:, np.argsort(names)] for shares, names in tasks])
 
     def predict(self, X: Any) -> np.ndarray:
-        """Each row's most probable label. Ties go to the lowest class."""
-        tasks = zip(self._own_probabilities(X), self.fitted_.classes.values(), strict=True)
-        labels = [np.array(names)[shares.argmax(1)] for shares, names in tasks]
+        """Each row's label, as `level` and `balance` say. Ties go to the lowest class."""
+        tasks = zip(ask(self, X).labels, self.fitted_.classes.values(), strict=True)
+        labels = [np.array(names)[chosen] for chosen, names in tasks]
         return labels[0] if len(labels) == 1 else pd.DataFrame(dict(enumerate(labels))).to_numpy()
 
     def predict_jury(self, X: Any, jury: Names = None) -> pd.DataFrame:
         """The share of a jury expected to give each label. By default, all known annotators."""
-        predictor = self.predictor()
-        rows = as_rows(X, self.fitted_.text)
-        seats = self.positions(as_names(jury) or self.annotators_)
-        texts, text = distinct_texts(rows)
-        _, shares = with_jury(predictor, texts, text, np.full(len(text), seats[0]), seats)
+        check_is_fitted(self)
+        rows, jury = as_rows(X, self.fitted_.text), as_names(jury) or self.annotators_
+        shares = ask(self, rows.assign(annotator=jury[0]), jury).jury_shares
         return by_class(self.fitted_, shares, rows.index)
 
     def contested(self, X: Any, jury: Names = None) -> np.ndarray:
@@ -178,27 +197,13 @@ class PerspectiveClassifier(ClassifierMixin, BaseEstimator):
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
     def adapt(self, X: Any, y: Any = None) -> Self:
-        """Add new annotators to a ShareREC from a few labels each. No one else's output changes."""
-        from perspectives_lib.training.examples import training_examples
-
+        """Add new annotators from a few labels each. No one else's output changes."""
         predictor, fitted = self.predictor(), self.fitted_
         if not fitted.model.adapts:
             able = " and ".join(name for name, model in MODELS.items() if model.adapts)
             raise InputError(f"Only {able} can adapt; this is {fitted.specs[0].architecture}.")
-        data = _as_newcomers(as_training(X, y)[0], fitted)
-        examples, arrays = training_examples(fitted.specs[0], data), dict(fitted.arrays)
-        for position in range(len(data.annotators)):
-            own = examples.annotator == position
-            texts = [data.texts[item] for item in examples.item[own]]
-            for name, array in predictor.newcomer(texts, examples.label[own]).items():
-                arrays[f"newcomer/{len(fitted.annotators) + position}/{name}"] = array
-        self.fitted_ = replace(
-            fitted,
-            annotators=fitted.annotators + data.annotators,
-            newcomers=fitted.newcomers + len(data.annotators),
-            counts=fitted.counts + class_counts(data).tolist(),
-            arrays=arrays,
-        )
+        labels = _as_newcomers(as_training(X, y)[0], fitted)
+        self.fitted_ = predictor.with_newcomers(labels.labels.groupby("annotator").first(), labels)
         return self
 
     def save(self, folder: Path | str) -> None:
@@ -226,11 +231,10 @@ def _as_newcomers(given: Annotations, fitted: Fitted) -> Annotations:
     """Labels by annotators whom the model does not know, in its own tasks and classes."""
     if known := [name for name in given.annotators if name in fitted.annotators]:
         raise InputError(f"The model already knows {listing(known)}. Give only new annotators.")
-    classes = {task: list(map(as_text, names)) for task, names in fitted.classes.items()}
-    labels = given.labels
+    labels, classes = given.labels, fitted.class_names
     if len(classes) == len(given.classes) == 1:
         labels = labels.assign(task=next(iter(classes)))
-    return Annotations(labels, given.items.reset_index(), text=fitted.text, classes=classes)
+    return given.replace(labels=labels, text=fitted.text, classes=classes, levels=fitted.levels)
 
 
 def _one_or_all(tasks: list[np.ndarray]) -> Any:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,9 @@ import numpy as np
 import safetensors.numpy
 
 from perspectives_lib.data import Annotations
+from perspectives_lib.data.reading.sheet import as_text
 from perspectives_lib.errors import InputError
+from perspectives_lib.estimator.decoding import Decoding
 from perspectives_lib.files import atomic
 from perspectives_lib.models.model import Arrays, Model
 from perspectives_lib.training import RunSpec
@@ -33,6 +35,7 @@ class Fitted:
         fingerprint: A hash of a sample of the pretrained weights.
         arrays: "RUN/NAME" for each trained weight, "RUN/vocabulary", and for each newcomer
             "newcomer/POSITION/user" and "newcomer/POSITION/bias".
+        levels: Each task's kind of scale. Version 1 has none, and its tasks are nominal.
     """
 
     specs: list[RunSpec]
@@ -43,6 +46,7 @@ class Fitted:
     counts: list[list[int]]
     fingerprint: str
     arrays: Arrays
+    levels: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def from_runs(cls, runs: Sequence[Trained], training: Annotations) -> "Fitted":
@@ -61,6 +65,7 @@ class Fitted:
             counts=class_counts(training).tolist(),
             fingerprint=runs[0].record.packages.get("encoder_fingerprint", ""),
             arrays=arrays,
+            levels=training.levels,
         )
 
     @property
@@ -72,6 +77,44 @@ class Fitted:
     def trained(self) -> int:
         """How many annotators it was trained on."""
         return len(self.annotators) - self.newcomers
+
+    @property
+    def class_names(self) -> dict[str, tuple[str, ...]]:
+        """The classes as `Annotations` spell them."""
+        return {task: tuple(map(as_text, names)) for task, names in self.classes.items()}
+
+    @property
+    def decoding(self) -> Decoding:
+        """How its logits become probabilities and labels."""
+        powers = list(self.arrays.get("0/power", []))
+        return Decoding(self.specs[0], self.classes, np.array(self.counts), self.trained, powers)
+
+    def pretrained(self, encoder: str | None) -> Any:
+        """The encoder, under its own name or another, if its weights are those trained on."""
+        from perspectives_lib.models.encoders.pretrained import RANDOM_SHAPES, load_pretrained
+
+        name = encoder or self.specs[0].encoder
+        if name not in RANDOM_SHAPES and load_pretrained(name).fingerprint != self.fingerprint:
+            raise InputError(
+                f"The encoder {name!r} has other weights than the model was trained on "
+                f"({self.specs[0].encoder!r}). Pass --encoder with a copy of those."
+            )
+        return load_pretrained(name)
+
+    def with_newcomers(
+        self, names: list[str], labels: Annotations | None, arrays: Arrays
+    ) -> "Fitted":
+        """With further annotators, their labels if they have any, and the arrays that change."""
+        counts = (
+            class_counts(labels) if labels else np.zeros((len(names), len(self.counts[0])), int)
+        )
+        return replace(
+            self,
+            annotators=self.annotators + names,
+            newcomers=self.newcomers + len(names),
+            counts=self.counts + counts.tolist(),
+            arrays=self.arrays | arrays,
+        )
 
     def arrays_of(self, owner: int | str) -> Arrays:
         """The arrays of a run, or of "newcomer/POSITION", under their own names."""

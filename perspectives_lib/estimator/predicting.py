@@ -4,14 +4,15 @@ import logging
 
 import numpy as np
 import pandas as pd
+from sklearn.utils.validation import check_is_fitted
 
 from perspectives_lib.data import Annotations
 from perspectives_lib.data.reading.names import listing
 from perspectives_lib.data.reading.reader import Names, as_names
+from perspectives_lib.estimator.asking import ask
 from perspectives_lib.estimator.classifier import PerspectiveClassifier
-from perspectives_lib.estimator.probabilities import entropy, named, with_jury
-from perspectives_lib.estimator.samples import as_rows, distinct_texts
-from perspectives_lib.training.population import POPULATION
+from perspectives_lib.estimator.probabilities import entropy, named
+from perspectives_lib.estimator.samples import as_rows
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +24,7 @@ def predict(model: PerspectiveClassifier, texts: object, annotators: Names = Non
     none are named and `texts` has a column `annotator`, each text gets its own annotator's. So
     the predictions for `Annotations` keep their ids, and can be scored against them.
 
-    The columns are `item`, `annotator`, `known` (False where the population stands in), `task`,
+    The columns are `item`, `annotator`, `known` (False if they had no training labels), `task`,
     `label`, the annotator's `p(LABEL)`, the jury's `share(LABEL)`, and `contested`.
 
     >>> from perspectives_lib.data import load_demo
@@ -32,31 +33,34 @@ def predict(model: PerspectiveClassifier, texts: object, annotators: Names = Non
        item     annotator  known        task
     0     0  synthetic-A1   True  convincing
     """
-    predictor, fitted = model.predictor(), model.fitted_
-    if isinstance(texts, Annotations):  # With several tasks, a pair has a row for each.
-        texts = texts.to_frame().drop_duplicates(["item", "annotator"])
-    rows = as_rows(texts, fitted.text)
-    distinct, text = distinct_texts(rows)
-    items = texts["item"] if isinstance(texts, pd.DataFrame) and "item" in texts else rows.index
-    asked = pd.DataFrame({"item": list(items), "annotator": list(rows["annotator"]), "text": text})
-
-    jury = as_names(annotators) or model.annotators_
-    if as_names(annotators) or not asked["annotator"].any():
-        asked = asked[["item", "text"]].drop_duplicates()
-        asked = asked.merge(pd.DataFrame({"annotator": jury}), "cross")
-    who = model.positions(asked["annotator"].tolist())
-    pairs = asked[["item", "annotator"]].assign(known=who != POPULATION)
+    check_is_fitted(model)
+    fitted, jury = model.fitted_, as_names(annotators) or model.annotators_
+    asked = _asked(texts, fitted.text, as_names(annotators), jury)
+    answers = ask(model, asked, jury)
+    pairs = asked[["item", "annotator"]].assign(known=answers.known)
     _warn_of_strangers(pairs.loc[~pairs["known"], "annotator"])
 
-    own, shares = with_jury(
-        predictor, distinct, asked["text"].to_numpy(), who, model.positions(jury)
-    )
+    own, shares = fitted.by_task(answers.probabilities.own), fitted.by_task(answers.jury_shares)
     parts = []
-    for task, p, share in zip(fitted.classes, *map(fitted.by_task, (own, shares)), strict=True):
-        names = fitted.classes[task]
-        part = pairs.assign(task=task, label=np.array(names)[p.argmax(1)], contested=entropy(share))
-        parts.append(part.assign(**named("p", names, p), **named("share", names, share)))
+    for at, (task, names) in enumerate(fitted.classes.items()):
+        label = np.array(names)[answers.labels[at]]
+        part = pairs.assign(task=task, label=label, contested=entropy(shares[at]))
+        parts.append(part.assign(**named("p", names, own[at]), **named("share", names, shares[at])))
     return pd.concat(parts).sort_index(kind="stable").reset_index(drop=True)
+
+
+def _asked(texts: object, parts: list[str], chosen: list[str], jury: list[str]) -> pd.DataFrame:
+    """One row for each item and annotator to predict for, with any attributes of theirs."""
+    if isinstance(texts, Annotations):  # With several tasks, a pair has a row for each.
+        texts = texts.to_frame().drop_duplicates(["item", "annotator"])
+    rows = as_rows(texts, parts)
+    if isinstance(texts, pd.DataFrame):
+        rows = texts.assign(**{name: rows[name].to_numpy() for name in rows})
+    rows = rows if "item" in rows else rows.assign(item=rows.index)
+    if chosen or not rows["annotator"].any():
+        once = rows[["item", *parts]].drop_duplicates()
+        return once.merge(pd.DataFrame({"annotator": jury}), "cross")
+    return rows.reset_index(drop=True)
 
 
 def _warn_of_strangers(strangers: pd.Series) -> None:

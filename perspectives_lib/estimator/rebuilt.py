@@ -9,18 +9,19 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import torch
 from torch import Tensor
 
-from perspectives_lib.errors import InputError
+from perspectives_lib.data import Annotations
 from perspectives_lib.estimator.fitted import Fitted
 from perspectives_lib.estimator.samples import cut_note
 from perspectives_lib.models.encoders.halves import Halves, frozen_layers
-from perspectives_lib.models.encoders.pretrained import RANDOM_SHAPES, load_pretrained
 from perspectives_lib.models.model import Arrays, Texts
 from perspectives_lib.models.networks.newcomer import Newcomer
 from perspectives_lib.models.networks.pairs import Pairs
 from perspectives_lib.training.device import choose_device
+from perspectives_lib.training.examples import training_examples
 from perspectives_lib.training.inputs import FrozenStates, Tokens, encoder_inputs
 from perspectives_lib.training.predictor import TEXTS_AT_ONCE, predict_pairs
 
@@ -45,13 +46,7 @@ class RebuiltNetworks:
     ) -> None:
         self.fitted, self.spec = fitted, fitted.specs[0]
         self.progress, self.keep_states = progress, keep_states
-        self.device, encoder = choose_device(device), encoder or self.spec.encoder
-        self.pretrained = load_pretrained(encoder)
-        if encoder not in RANDOM_SHAPES and self.pretrained.fingerprint != fitted.fingerprint:
-            raise InputError(
-                f"The encoder {encoder!r} has other weights than the model was trained on "
-                f"({self.spec.encoder!r}). Pass --encoder with a copy of those."
-            )
+        self.device, self.pretrained = choose_device(device), fitted.pretrained(encoder)
         self.frozen = frozen_layers(self.pretrained.model, self.spec.trainable_layers)
         with torch.random.fork_rng(devices=[]):
             self.networks = [self._network(run) for run in range(len(fitted.specs))]
@@ -107,7 +102,17 @@ class RebuiltNetworks:
             logits[rows] = Newcomer(**own).logits(network, vectors[pairs.text[rows]])
         return logits
 
-    def newcomer(self, texts: Texts, labels: np.ndarray) -> Arrays:
+    def with_newcomers(self, people: pd.DataFrame, labels: Annotations) -> Fitted:
+        """The model with further `people`, each fitted to their own labels."""
+        examples, arrays = training_examples(self.spec, labels), {}
+        for position in range(len(people)):
+            own = examples.annotator == position
+            texts = [labels.texts[item] for item in examples.item[own]]
+            for name, array in self._newcomer(texts, examples.label[own]).items():
+                arrays[f"newcomer/{len(self.fitted.annotators) + position}/{name}"] = array
+        return self.fitted.with_newcomers(list(people.index), labels, arrays)
+
+    def _newcomer(self, texts: Texts, labels: np.ndarray) -> Arrays:
         """The arrays of an annotator who gave these `(texts, tasks)` class positions."""
         (network,), sizes = self.networks, list(map(len, self.fitted.classes.values()))
         batches = np.array_split(np.arange(len(texts)), -(-len(texts) // TEXTS_AT_ONCE))

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from perspectives_lib.data import Annotations
+from perspectives_lib.data.levels import usual_level
 from perspectives_lib.data.reading.sheet import as_text
 from perspectives_lib.errors import InputError
 
@@ -52,7 +53,7 @@ def as_training(X: Any, y: Any) -> tuple[Annotations, dict[str, list[Any]]]:
     else:
         data, classes = _from_arrays(X, y)
     items = data.items.assign(split="train").reset_index()
-    return Annotations(data.labels, items, text=data.text, classes=data.classes), classes
+    return data.replace(items=items), classes
 
 
 def _from_arrays(X: Any, y: Any) -> tuple[Annotations, dict[str, list[Any]]]:
@@ -60,6 +61,7 @@ def _from_arrays(X: Any, y: Any) -> tuple[Annotations, dict[str, list[Any]]]:
         raise InputError("Fit on Annotations; or on a DataFrame of text and annotator, with y.")
     parts = ["text"] if "text" in X else [c for c in X if c not in ("annotator", "item")]
     rows = as_rows(X, parts).reset_index(drop=True)
+    others = X.drop(columns=[*rows, "item", "task", "label", "split"], errors="ignore")
     tasks = y.reset_index(drop=True) if isinstance(y, pd.DataFrame) else pd.DataFrame(np.array(y))
     tasks = tasks.set_axis(["label"], axis=1) if tasks.shape[1] == 1 else tasks.rename(columns=str)
     if len(tasks) != len(rows):
@@ -67,7 +69,10 @@ def _from_arrays(X: Any, y: Any) -> tuple[Annotations, dict[str, list[Any]]]:
     # A text that someone labels again is another item, so every row of X counts.
     text = pd.Series(distinct_texts(rows)[1]).astype(str)
     rows["item"] = text + "." + rows.groupby([text, "annotator"]).cumcount().astype(str)
+    rows = rows.join(others.reset_index(drop=True))
     classes = {task: sorted(tasks[task].dropna().unique().tolist()) for task in tasks}
     labels = pd.concat(rows.assign(task=task, label=tasks[task].map(as_text)) for task in tasks)
     names = {task: list(map(as_text, own)) for task, own in classes.items()}
-    return Annotations(labels[labels["label"] != ""], text=parts, classes=names), classes
+    levels = {task: usual_level(own) for task, own in names.items()}
+    labels = labels[labels["label"] != ""]
+    return Annotations(labels, text=parts, classes=names, levels=levels), classes

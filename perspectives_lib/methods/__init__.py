@@ -3,6 +3,7 @@
 from perspectives_lib.estimator.classifier import PerspectiveClassifier
 from perspectives_lib.estimator.predicting import predict
 from perspectives_lib.reports.auditing import Audit, audit
-from perspectives_lib.reports.comparing import Comparison, compare
+from perspectives_lib.reports.comparing import compare
+from perspectives_lib.reports.comparison import Comparison
 
 __all__ = ["Audit", "Comparison", "PerspectiveClassifier", "audit", "compare", "predict"]

@@ -7,6 +7,7 @@ from perspectives_lib.metrics.group_tests import (
     clustered_test,
     interaction_test,
 )
+from perspectives_lib.metrics.lewidi import lewidi_interval
 from perspectives_lib.metrics.mediation import mediation
 from perspectives_lib.metrics.model_intervals import f1_interval
 from perspectives_lib.metrics.rates import label_rates, rate_differences
@@ -25,6 +26,7 @@ __all__ = [
     "interaction_test",
     "krippendorff_alpha",
     "label_rates",
+    "lewidi_interval",
     "mediation",
     "pairwise_agreement",
     "rate_differences",

@@ -1,4 +1,4 @@
-"""The measures of the LeWiDi shared tasks (Leonardelli et al. 2023). Lower is better."""
+"""Plain distances between labels and predictions. `lewidi` has the shared tasks' measures."""
 
 import numpy as np
 import pandas as pd

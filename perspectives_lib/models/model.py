@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
 from perspectives_lib.data import Annotations
 from perspectives_lib.models.architecture import Architecture
 
 if TYPE_CHECKING:
     from perspectives_lib.models.encoders.halves import Halves
-    from perspectives_lib.training import RunSpec
+    from perspectives_lib.training.context import Context
 
 Arrays = dict[str, np.ndarray]
 Texts = Sequence[Sequence[str]]
@@ -29,6 +30,7 @@ class Model:
         balanced: Whether it is trained as if each annotator's classes were equally common.
         uses_encoder: Whether it loads the spec's encoder, which a sweep then checks first.
         adapts: Whether a new annotator can be added to a fitted model.
+        seeded: Whether another seed gives another fit.
         recipe: Raise it when the model changes, so that its stored runs are trained again.
     """
 
@@ -40,6 +42,7 @@ class Model:
     balanced = False
     uses_encoder = False
     adapts = False
+    seeded = True
     recipe = 1
 
     @property
@@ -50,6 +53,10 @@ class Model:
     def variant(self, architecture: Architecture) -> "Model":
         """The model that an architecture of this name describes."""
         return self
+
+    def also_reads(self, data: Annotations) -> object:
+        """What it learns from besides texts and labels, as JSON values. A run's key covers it."""
+        return None
 
     def targets(self, data: Annotations) -> Annotations:
         """The labels that it learns from."""
@@ -64,15 +71,27 @@ class ArrayModel(Model, ABC):
     """A model that trains itself, such as one from scikit-learn."""
 
     @abstractmethod
-    def fit(self, data: Annotations, spec: "RunSpec") -> Arrays:
-        """Learn from the training labels. The arrays are all that is kept of the model."""
+    def fit(self, data: Annotations, context: "Context") -> Arrays:
+        """Learn from the training labels. The arrays are all that is kept of the model.
+
+        An array "power" has a number for each task. A label is then chosen after dividing the
+        probabilities by the annotator's class counts to that power, which favours rare labels.
+        """
 
     @abstractmethod
-    def logits(self, arrays: Arrays, texts: Texts, annotators: np.ndarray) -> np.ndarray:
+    def logits(
+        self, arrays: Arrays, texts: Texts, annotators: np.ndarray, context: "Context"
+    ) -> np.ndarray:
         """A row for each text and the annotator beside it, with each task's classes side by side.
 
         A text is a tuple of its parts. Annotators are positions in the training data's.
         """
+
+    def with_newcomers(
+        self, arrays: Arrays, people: pd.DataFrame, labels: Annotations | None, context: "Context"
+    ) -> Arrays:
+        """If it `adapts`: the arrays with further `people`, from attributes and any labels."""
+        raise NotImplementedError
 
 
 class NetworkModel(Model, ABC):

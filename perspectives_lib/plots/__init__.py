@@ -3,6 +3,7 @@
 from perspectives_lib.plots.comparison import plot_comparison
 from perspectives_lib.plots.estimates import plot_estimates
 from perspectives_lib.plots.heatmap import plot_agreement, plot_heatmap
+from perspectives_lib.plots.scales import plot_scales
 from perspectives_lib.plots.style import panels
 from perspectives_lib.plots.waterfall import plot_waterfall
 
@@ -12,5 +13,6 @@ __all__ = [
     "plot_comparison",
     "plot_estimates",
     "plot_heatmap",
+    "plot_scales",
     "plot_waterfall",
 ]

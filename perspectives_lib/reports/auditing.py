@@ -10,7 +10,6 @@ from tqdm.auto import tqdm
 
 from perspectives_lib.data import Annotations, read_annotations
 from perspectives_lib.data.reading.formats import Source
-from perspectives_lib.data.reading.names import named_column, plain
 from perspectives_lib.data.reading.reader import Names, as_names
 from perspectives_lib.data.reading.values import number
 from perspectives_lib.errors import InputError, check_choice
@@ -19,6 +18,7 @@ from perspectives_lib.metrics.columns import classes
 from perspectives_lib.metrics.intervals import RESAMPLES
 from perspectives_lib.metrics.reliability import LEVELS
 from perspectives_lib.reports import audit_tables
+from perspectives_lib.reports.columns import attribute_columns
 from perspectives_lib.reports.group_tables import MOST_VALUES, group_tables, grouped
 from perspectives_lib.reports.report import Report
 
@@ -111,8 +111,8 @@ def audit(
     check_choice("--level", level, LEVELS)
     if not isinstance(annotations, Annotations):
         annotations = read_annotations(annotations, group=group, condition=condition)
-    groups = _columns(annotations, as_names(group), "group")
-    condition = next(iter(_columns(annotations, as_names(condition), "condition")), None)
+    groups = attribute_columns(annotations, as_names(group), "group")
+    condition = next(iter(attribute_columns(annotations, as_names(condition), "condition")), None)
     notes = list(annotations.notes)
     parts: dict[str, list[pd.DataFrame]] = defaultdict(list)
     resamples = RESAMPLES if len(annotations.labels) <= LARGE else RESAMPLES_IF_LARGE
@@ -139,14 +139,6 @@ def audit(
     summary += [] if tests is None else list(_findings(tests))
     alpha = overall[f"alpha_{level}"].to_dict()
     return Audit(summary, tables, list(dict.fromkeys(notes)), counts, level, alpha)
-
-
-def _columns(annotations: Annotations, names: list[str], role: str) -> list[str]:
-    have = [*annotations.labels, *annotations.items]
-    names = names or [name for name in have if plain(name) == role][:1]
-    # The reader renames a column whose name it needs itself.
-    names = [f"{name} (column)" if f"{name} (column)" in have else name for name in names]
-    return list(dict.fromkeys(named_column(name, have, role, "The table") for name in names))
 
 
 def _tables(

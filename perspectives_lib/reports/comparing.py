@@ -1,161 +1,191 @@
-"""Which architecture suits these annotations?"""
+"""Which model suits these annotations?"""
 
 import logging
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from perspectives_lib.data import Annotations, read_annotations
+from perspectives_lib.data.levels import ORDERED, judged_as, numbers
 from perspectives_lib.data.reading.formats import Source
 from perspectives_lib.data.reading.names import listing
 from perspectives_lib.data.reading.reader import Names, as_names
-from perspectives_lib.data.splitting import with_split
+from perspectives_lib.data.splitting import leak_notes, with_split
 from perspectives_lib.errors import InputError, check_count
 from perspectives_lib.estimator.classifier import PerspectiveClassifier
 from perspectives_lib.estimator.samples import cut_note
 from perspectives_lib.files import writable_folder
 from perspectives_lib.models import MODELS
-from perspectives_lib.reports import comparison_tables
-from perspectives_lib.reports.report import Report
+from perspectives_lib.reports import advice, comparison_tables, outside
+from perspectives_lib.reports.columns import attribute_columns
+from perspectives_lib.reports.comparison import Comparison
+from perspectives_lib.reports.predictions import baselines
 from perspectives_lib.reports.trials import Trials
 from perspectives_lib.training import Store
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from perspectives_lib.training.context import Context
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(repr=False, eq=False)
-class Comparison(Report):
-    """`model` is the `recommended` one's first seed. `skipped` and `failed` give the reasons.
-
-    `predictions` has a row for each model, seed, and dev or test label.
-    """
-
-    recommended: str
-    model: PerspectiveClassifier
-    beats_majority: bool | None
-    skipped: dict[str, str]
-    failed: dict[str, str]
-    unknown_annotators: int
-    predictions: pd.DataFrame = field(default_factory=pd.DataFrame)
-
-    NAME = "compare"
-    SECTIONS = {
-        "f1": (
-            "Test F1",
-            "Macro F1 against each annotator's own labels: their average, the worst-served and the "
-            "best-served. The 95% intervals cover seeds and test items. Baseline gives each "
-            "annotator their most frequent label.",
-        ),
-        "lewidi": (
-            "Test measures of the LeWiDi tasks",
-            "Lower is better. Cross-entropy and Manhattan distance compare each item's labels with "
-            "the distribution predicted for its annotators. The error rate is the annotators' "
-            "average share of wrong labels; training favours rare labels, which raises it.",
-        ),
-        "dev": (
-            "Dev F1, on which the model is chosen",
-            "The annotators' average, and its paired lead over Majority with a 95% interval. The "
-            "best of several leads is a little flattered by having been picked.",
-        ),
-    }
-
-    def figures(self, name: str) -> Iterator["Figure"]:
-        from perspectives_lib.reports import figures
-
-        if name == "f1":
-            yield from figures.scores(self.tables[name])
-
-    def to_dict(self) -> dict[str, Any]:
-        names = ("recommended", "beats_majority", "skipped", "failed", "unknown_annotators")
-        return {name: getattr(self, name) for name in names} | super().to_dict()
-
-    def files(self) -> dict[str, pd.DataFrame]:
-        kept = {"predictions": self.predictions.round(6)} if len(self.predictions) else {}
-        return self.tables | kept
-
-    def write(self, folder: Path | str) -> Path:
-        """Write the report and all predictions, and save the recommended model under `model/`."""
-        self.model.save(Path(folder) / "model")
-        return super().write(folder)
 
 
 def compare(
     annotations: Annotations | Source,
     *,
-    models: Names = None,
+    models: Any = None,
     seeds: int = 1,
     jobs: int | None = 1,
     scheduler: str | None = None,
     progress: bool = True,
     out: Path | str | None = None,
+    group: Names = None,
+    predictions: Source | Sequence[Source] | Mapping[str, Source] | None = None,
+    refit: bool = False,
     **settings: Any,
 ) -> Comparison:
-    """Train the architectures, score them on test, and recommend one on dev.
+    """Train some models, score them on test, and recommend one on dev.
 
     >>> from perspectives_lib.data import load_demo
-    >>> synthetic = load_demo(items=60)
-    >>> found = compare(synthetic, models=["Majority"], profile="smoke", epochs=1, progress=False)
-    >>> found.recommended, list(found.tables)
-    ('Majority', ['f1', 'lewidi', 'dev'])
+    >>> synthetic, quick = load_demo(items=80), {"profile": "smoke", "progress": False}
+    >>> compare(synthetic, models=["SepScale", "OneScale"], **quick).recommended
+    'SepScale'
 
     Args:
         annotations: Or a DataFrame or file, whose columns have usual names.
-        models: Names in `models.MODELS`. By default, those that suit the number of annotators.
+        models: Names in `models.MODELS`, and scikit-learn classifiers, which a dict can name. By
+            default, those of the package that suit the number of annotators.
         jobs, scheduler: Where to train: see `training.sweep`.
         out: A folder that keeps each run as it finishes, and then the report and the model.
             Runs that it already holds are not trained again.
-        settings: For `PerspectiveClassifier`, such as `profile`, `encoder` and `epochs`.
+        group: Attributes to give results by. By default a column "group", if there is one.
+        predictions: Files or DataFrames of other models' predictions, which a dict can name.
+        refit: Train the recommended model again on all labels, and keep that one.
+        settings: For `PerspectiveClassifier`, such as `profile`, `encoder`, `level` and `balance`.
     """
     check_count("seeds", seeds)
-    given = _with_texts(annotations)
+    given = _with_texts(annotations, group).at_level(settings.get("level"))
     data = with_split(given)
     _check_tasks(data)
+    levels, notes = judged_as(data.levels, settings.get("level")), [*data.notes, *leak_notes(data)]
+    groups = _groups(data, group, notes)
     known = data.where(split="train").annotators
     strangers = sorted(set(data.annotators) - set(known))
-    names, skipped = _choose(as_names(models), len(known))
+    asked, own_estimators = _sort_models(models)
+    names, skipped = _choose(asked, len(known))
     estimators = {name: PerspectiveClassifier(name, **settings) for name in names}
     first = estimators[names[0]]
     first.check_known(strangers)
-
-    notes = [*data.notes, *(f"Skipped {name}: {why}" for name, why in skipped.items())]
-    notes += [note for estimator in estimators.values() for note in estimator.profile_notes()]
-    if strangers:
-        notes.append(
-            f"{len(strangers)} annotators have no training labels, and get the population's "
-            f"prediction: {listing(strangers)}."
-        )
+    notes += _notes(data, levels, estimators, skipped, strangers)
     log.info(f"Comparing {', '.join(names)}. " + " ".join(notes[len(given.notes) :]))
 
-    with TemporaryDirectory() as scratch:
-        trials = Trials(estimators, seeds, data, Store(writable_folder(out or scratch)))
-        failed = trials.train(jobs=jobs, scheduler=scheduler, progress=progress)
-        predictions = pd.concat(trials.predictions(name) for name in names if name not in failed)
-        tables = comparison_tables.all_tables(data, predictions)
-        best, beats, advice = comparison_tables.recommend(tables["dev"])
-        model = trials.fitted(best)
-        if cut := max(trials.texts_cut(name) for name in names if name not in failed):
-            notes.append(cut_note(cut, len(data.items)))
+    # A user's own models come first, so that a fault in one costs no training.
+    context = Context(first.specs(data)[0], data.classes, data.levels, first.device, progress)
+    others = {name: [outside.file_predictions(one, data)] for name, one in _named(predictions)}
+    for name, estimator in own_estimators.items():
+        others[name] = [outside.estimator_predictions(estimator, data, levels, context)]
+    trivial = baselines(data, levels)
+    if taken := others.keys() & {*names, *trivial}:
+        raise InputError(f"Two models are called {taken.pop()!r}. Rename yours.")
 
+    where: dict[str, Any] = {"jobs": jobs, "scheduler": scheduler, "progress": progress}
+    with TemporaryDirectory() as scratch:
+        store = Store(writable_folder(out or scratch))
+        trials = Trials(estimators, seeds, data, store)
+        failed = trials.train(**where)
+        trained = {name: trials.predictions(name, levels) for name in names if name not in failed}
+        if cut := max(map(trials.texts_cut, trained)):
+            notes.append(cut_note(cut, len(data.items)))
+        tasks = comparison_tables.contests(data, levels, trained | others, trivial)
+        best = advice.recommend(tasks, list(trained))
+        if refit:
+            everything = data.replace(items=data.items.assign(split="train").reset_index())
+            trials = Trials({best: estimators[best]}, 1, everything, store)
+            trials.train(**where)
+            notes.append(f"The saved {best} is trained again on all labels, dev and test included.")
+        model = trials.fitted(best)
+
+    tables = comparison_tables.all_tables(tasks, best, groups)
+    beats, findings = advice.advice(tasks, best, tables["leads"])
+    summary = [
+        _basis(data, model, seeds),
+        *findings,
+        *advice.cautions(tasks, best, tables["shuffled"]),
+    ]
     notes += [f"{name} failed. {why}" for name, why in failed.items()]
-    summary = [_basis(data, model, seeds), *advice]
-    summary += comparison_tables.cautions(data, tables["dev"])
     comparison = Comparison(
-        summary, tables, notes, best, model, beats, skipped, failed, len(strangers), predictions
+        summary, tables, notes, best, model, beats, skipped, failed, len(strangers)
     )
+    comparison.predictions = _in_one_table(trained | others)
     if out:
         log.info("Wrote %s.", comparison.write(out))
     return comparison
 
 
-def _with_texts(given: Annotations | Source) -> Annotations:
-    data = given if isinstance(given, Annotations) else read_annotations(given)
+def _sort_models(models: Any) -> tuple[list[str], dict[str, Any]]:
+    """The names of the package's models, and a user's estimators. Majority is their reference."""
+    if isinstance(models, Mapping):
+        entries = list(models.items())
+    else:
+        single = isinstance(models, str) or hasattr(models, "fit")
+        entries = [
+            (None, one) for one in ([models] if single else [] if models is None else models)
+        ]
+    names = [one for _, one in entries if not hasattr(one, "fit")]
+    estimators: dict[str, Any] = {}
+    for name, one in entries:
+        if hasattr(one, "fit"):
+            name = name or outside.name_of(one)
+            estimators[f"{name} {len(estimators) + 1}" if name in estimators else name] = one
+    return as_names(names) or ["Majority"] * bool(estimators), estimators
+
+
+def _named(predictions: Any) -> list[tuple[str, Source]]:
+    if isinstance(predictions, Mapping):
+        return list(predictions.items())
+    single = isinstance(predictions, Source)
+    sources = [predictions] if single else list(predictions or ())
+    names = ["predictions" if isinstance(one, pd.DataFrame) else Path(one).stem for one in sources]
+    if len(set(names)) < len(names):
+        raise InputError(f"The files of predictions need different names; got {listing(names)}.")
+    return list(zip(names, sources, strict=True))
+
+
+def _groups(data: Annotations, group: Names, notes: list[str]) -> list[str]:
+    names = attribute_columns(data, as_names(group), "group")
+    many = [name for name in names if data.column(name).nunique() > comparison_tables.MOST_GROUPS]
+    notes += [f"{name!r} has too many values to give results by. Bin it." for name in many]
+    return [name for name in names if name not in many]
+
+
+def _notes(
+    data: Annotations,
+    levels: dict[str, str],
+    estimators: dict[str, PerspectiveClassifier],
+    skipped: dict[str, str],
+    strangers: list[str],
+) -> list[str]:
+    notes = [f"Skipped {name}: {why}" for name, why in skipped.items()]
+    notes += [note for estimator in estimators.values() for note in estimator.profile_notes()]
+    for task, names in data.classes.items():
+        if levels[task] in ORDERED and numbers(names) is None:
+            notes.append(f"The labels of {task!r} are ordered {' < '.join(names)}.")
+    if strangers:
+        notes.append(
+            f"{len(strangers)} annotators have no training labels, and get the population's "
+            f"prediction, or from SepScale that of their attributes: {listing(strangers)}."
+        )
+    return notes
+
+
+def _in_one_table(predictions: dict[str, list[pd.DataFrame]]) -> pd.DataFrame:
+    tables = {(n, seed): one for n, own in predictions.items() for seed, one in enumerate(own)}
+    table = pd.concat(tables, names=["model", "seed"]).reset_index(["model", "seed"])
+    return table.drop(columns=table.filter(like="shuffled ").columns).reset_index(drop=True)
+
+
+def _with_texts(given: Annotations | Source, group: Names) -> Annotations:
+    data = given if isinstance(given, Annotations) else read_annotations(given, group=group)
     if not set(data.text) <= set(data.items):
         have = listing(list(data.labels), 30)
         raise InputError(f"compare needs the items' texts. Pass --text with one of {have}.")

@@ -1,85 +1,140 @@
-"""Score the models of a comparison, and choose among them."""
+"""Score the models of a comparison, one task at a time."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from perspectives_lib.data import Annotations
-from perspectives_lib.metrics import error_rate, f1_interval, score, soft_label_distances
-from perspectives_lib.models import predict_baseline
+from perspectives_lib.metrics import f1_interval, lewidi_interval
+from perspectives_lib.metrics.lewidi import by_item, official_measures
+from perspectives_lib.reports.headline import Headline, Seeds
 
 ANNOTATOR = {"average": "overall", "worst": "worst", "best": "best"}
-FEW_LABELS = 10
+MOST_GROUPS = 30
+Rows = Iterator[dict[str, Any]]
 
 
-def all_tables(data: Annotations, predictions: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """The tables `f1`, `lewidi` and `dev`, from the predictions of each `model` and `seed`."""
-    f1, lewidi, dev_rows = [], [], []
-    for task in data.classes:
-        dev, test = (data.where(task=task, split=split) for split in ("dev", "test"))
-        models = _by_model_and_seed(predictions[predictions["task"] == task])
-        for name, seeds in ({"Baseline": [predict_baseline(data)]} | models).items():
+@dataclass
+class Contest:
+    """One task's labels, and each model's and each no-text baseline's predictions by seed."""
+
+    task: str
+    headline: Headline
+    dev: Annotations
+    test: Annotations
+    models: dict[str, Seeds]
+    baselines: dict[str, Seeds]
+
+    @property
+    def on_dev(self) -> dict[str, Seeds]:
+        """A file of predictions may cover test alone."""
+        return {n: seeds for n, seeds in self.models.items() if (seeds[0]["split"] == "dev").any()}
+
+    def dev_score(self, seeds: Seeds) -> float:
+        return float(np.mean([self.headline.of(self.dev, seed) for seed in seeds]))
+
+    def f1(self) -> Rows:
+        for name, seeds in ({"Baseline": self.baselines["Baseline"]} | self.models).items():
             for who, over in ANNOTATOR.items():
-                place = {"task": task, "model": name, "annotator": who}
-                f1.append(place | f1_interval(test, seeds, over=over))
-        for name, seeds in models.items():
-            place = {"task": task, "model": name}
-            measures = pd.DataFrame(_lewidi(test, task, seed) for seed in seeds)
-            lewidi.append(place | measures.mean().to_dict())
-            row = place | {"f1": f1_interval(dev, seeds)["estimate"]}
-            if "Majority" in models and name != "Majority":
-                lead = f1_interval(dev, seeds, minus=models["Majority"])
+                yield {"model": name, "annotator": who} | f1_interval(self.test, seeds, over=over)
+
+    def measures(self) -> Rows:
+        for measure in official_measures(self.headline.level):
+            for name, seeds in (self.baselines | self.models).items():
+                yield {"measure": measure, "model": name} | lewidi_interval(
+                    self.test, seeds, measure
+                )
+
+    def lewidi(self) -> Rows:
+        for name, seeds in self.models.items():
+            yield {"model": name} | {
+                measure: np.mean([by_item(self.test, seed, measure).mean() for seed in seeds])
+                for measure in ("cross_entropy", "manhattan", "error_rate")
+            }
+
+    def choice(self) -> Rows:
+        """Dev scores, and each model's lead over Majority."""
+        for name, seeds in self.on_dev.items():
+            row = {"model": name, self.headline.measure: self.dev_score(seeds)}
+            row.setdefault(
+                "f1", np.mean([Headline("nominal").of(self.dev, seed) for seed in seeds])
+            )
+            if "Majority" in self.models and name != "Majority":
+                lead = self.headline.lead(self.dev, seeds, self.models["Majority"])
                 row |= {"lead": lead.pop("estimate"), **lead}
-            dev_rows.append(row)
-    return {"f1": pd.DataFrame(f1), "lewidi": pd.DataFrame(lewidi), "dev": pd.DataFrame(dev_rows)}
+            yield row
+
+    def leads(self, best: str) -> Rows:
+        """The recommended model's lead over each other one, on dev and on test."""
+        for split, labels, others in (
+            ("dev", self.dev, self.on_dev),
+            ("test", self.test, self.models),
+        ):
+            for name, seeds in (self.baselines | others).items():
+                if name != best:
+                    lead = self.headline.lead(labels, self.models[best], seeds)
+                    tie = lead["low"] <= 0 <= lead["high"]
+                    yield {"split": split, "over": name, **lead, "tie": tie}
+
+    def shuffled(self) -> Rows:
+        for name, seeds in self.models.items():
+            lost = self.headline.lost_when_shuffled(self.test, seeds)
+            yield {"model": name, "measure": self.headline.measure, "lost": lost}
+
+    def groups(self, attributes: list[str]) -> Rows:
+        for attribute in attributes:
+            for value in sorted(self.test.column(attribute).dropna().unique()):
+                own = self.test.where(**{attribute: value})
+                place = {"attribute": attribute, "group": value, "annotators": len(own.annotators)}
+                for name, seeds in ({"Baseline": self.baselines["Baseline"]} | self.models).items():
+                    found = self.headline.interval(own, seeds)
+                    yield place | {"model": name, "measure": self.headline.measure} | found
 
 
-def _by_model_and_seed(predictions: pd.DataFrame) -> dict[str, list[pd.DataFrame]]:
-    return {
-        str(name): [seed for _, seed in own.groupby("seed")]
-        for name, own in predictions.groupby("model", sort=False)
-    }
+def contests(
+    data: Annotations,
+    levels: dict[str, str],
+    models: dict[str, list[pd.DataFrame]],
+    baselines: dict[str, pd.DataFrame],
+) -> list[Contest]:
+    """A contest for each task."""
 
+    def of_task(entries: dict[str, list[pd.DataFrame]], task: str) -> dict[str, Seeds]:
+        own = {n: [seed[seed["task"] == task] for seed in seeds] for n, seeds in entries.items()}
+        return {name: seeds for name, seeds in own.items() if len(seeds[0])}
 
-def _lewidi(test: Annotations, task: str, predicted: pd.DataFrame) -> dict[str, float]:
-    by_item = predicted.drop_duplicates("item").set_index("item")
-    shares = pd.DataFrame({name: by_item[f"share({name})"] for name in test.classes[task]})
-    return soft_label_distances(test, shares) | {"error_rate": error_rate(test, predicted)}
-
-
-def recommend(dev: pd.DataFrame) -> tuple[str, bool | None, list[str]]:
-    """The model with the best mean dev F1, whether it clearly beats Majority, and that in words.
-
-    A tie goes to the model that shares more. Clearly means that on some task the interval on its
-    lead is above zero, and on none below.
-    """
-    means = dev.groupby("model", sort=False)["f1"].mean()
-    best = str(means[::-1].idxmax())
-    if "Majority" in means and means["Majority"] >= means[best]:
-        best = "Majority"
-    chosen = f"Recommended: {best}, with the highest dev F1 ({means[best]:.1f})."
-    if "Majority" not in means or len(means) == 1:
-        return best, None, [chosen, "No model was compared with Majority."]
-    if best == "Majority":
-        return best, False, [chosen, "No model beats Majority on dev."]
-    own = dev[dev["model"] == best]
-    leads = "; ".join(
-        f"{row.lead:+.1f} [{row.low:+.1f}, {row.high:+.1f}] on {row.task!r}"
-        for row in own.itertuples()
-    )
-    if (own["low"] > 0).any() and (own["high"] >= 0).all():
-        return best, True, [chosen, f"It beats Majority on dev: {leads}."]
-    return best, False, [chosen, f"No model clearly beats Majority on dev. The lead is {leads}."]
-
-
-def cautions(data: Annotations, dev: pd.DataFrame) -> Iterator[str]:
-    """What would mislead a reader of these tables."""
-    baseline = score(data.where(split="dev"), predict_baseline(data, split="dev")).overall.mean()
-    if baseline >= dev.groupby("model")["f1"].mean().max():
-        yield f"Baseline reads no text, and does at least as well on dev ({baseline:.1f})."
-    labels = data.where(split="test").labels.value_counts(["annotator", "task"])
-    if few := (labels < FEW_LABELS).groupby("annotator").any().sum():
-        yield (
-            f"{few:,} annotators have fewer than {FEW_LABELS} test labels in a task, so the worst "
-            "and the best F1 are mostly chance."
+    once = {name: [table] for name, table in baselines.items()}
+    return [
+        Contest(
+            task,
+            Headline(level),
+            data.where(task=task, split="dev"),
+            data.where(task=task, split="test"),
+            of_task(models, task),
+            of_task(once, task),
         )
+        for task, level in levels.items()
+    ]
+
+
+def all_tables(tasks: list[Contest], best: str, groups: list[str]) -> dict[str, pd.DataFrame]:
+    """The report's tables, the headline's first."""
+    makers: dict[str, Any] = {
+        "f1": Contest.f1,
+        "measures": Contest.measures,
+        "leads": lambda contest: contest.leads(best),
+        "shuffled": Contest.shuffled,
+        "groups": lambda contest: contest.groups(groups),
+        "dev": Contest.choice,
+        "lewidi": Contest.lewidi,
+    }
+    if all(contest.headline.measure != "f1" for contest in tasks):
+        makers = {"measures": Contest.measures} | makers
+    tables = {
+        name: pd.DataFrame({"task": one.task} | row for one in tasks for row in make(one))
+        for name, make in makers.items()
+    }
+    return {name: table for name, table in tables.items() if len(table)}

@@ -11,6 +11,7 @@ from perspectives_lib.metrics.columns import split_by
 from perspectives_lib.plots.style import shared_legend, styled
 
 LONGEST_NAME = 28
+MOST_PANELS = 9
 
 
 def _parts(table: pd.DataFrame, by: list[str]) -> Iterator[tuple[str, pd.DataFrame]]:
@@ -72,4 +73,14 @@ def scores(table: pd.DataFrame) -> Iterator[Figure]:
         figure, (ax,) = _figure(f"Test F1: {title}", 1, 3.2)
         plots.plot_estimates(rows, "model", "annotator", ylabel="macro F1", lines=False, ax=ax)
         shared_legend(figure)
+        yield figure
+
+
+def scales(table: pd.DataFrame) -> Iterator[Figure]:
+    """SepScale's annotators, one figure a task, and a panel for each of its first labels."""
+    for title, rows in _parts(table, ["task"]):
+        panels = list(rows.groupby("label", sort=False))[:MOST_PANELS]
+        figure, axes = _figure(f"Each annotator's scale: {title}", len(panels), 3.2)
+        for ax, (label, own) in zip(axes, panels, strict=True):
+            plots.plot_scales(own, ax=ax).set(title=label)
         yield figure

@@ -32,7 +32,7 @@ class Report:
     tables: dict[str, pd.DataFrame]
     notes: list[str]
 
-    # The files' stem, and for each table its title and how to read it.
+    # The files' stem, and for each table that is shown, its title and how to read it.
     NAME: ClassVar[str]
     SECTIONS: ClassVar[dict[str, tuple[str, str]]]
 
@@ -52,9 +52,12 @@ class Report:
         """What `--json` prints."""
         return json.dumps(self.to_dict(), indent=1)
 
+    def _shown(self) -> dict[str, pd.DataFrame]:
+        return {name: table for name, table in self.tables.items() if name in self.SECTIONS}
+
     def __repr__(self) -> str:
         parts = ["\n".join(map(printable, self.summary))]
-        for name, table in self.tables.items():
+        for name, table in self._shown().items():
             rows = _as_text(table, ROWS_PRINTED, 60).map(printable)
             body = tabulate(rows, "keys", showindex=False, disable_numparse=True)
             more = f"\n... and {len(table) - len(rows):,} more" * (len(table) > len(rows))
@@ -72,7 +75,7 @@ class Report:
                 "file": f"{self.NAME}-{name}.csv",
                 "figures": list(map(_encoded, self.figures(name))),
             }
-            for name, table in self.tables.items()
+            for name, table in self._shown().items()
         ]
         page = Path(__file__).with_name("report.html").read_text(encoding="utf-8")
         return jinja2.Template(page, autoescape=True).render(report=self, sections=sections)

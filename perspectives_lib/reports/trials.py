@@ -25,8 +25,12 @@ class Trials:
         store: Store,
     ) -> None:
         self.estimators, self.data, self.store = estimators, data, store
-        self.seeds = range(seeds)
+        self._seeds = seeds
         self._first_seed = {name: estimator.specs(data) for name, estimator in estimators.items()}
+
+    def seeds(self, name: str) -> range:
+        """A model that no seed changes is fitted once."""
+        return range(self._seeds if self._first_seed[name][0].architecture.model.seeded else 1)
 
     def _specs(self, name: str, seed: int) -> list[RunSpec]:
         return [replace(spec, seed=seed) for spec in self._first_seed[name]]
@@ -38,8 +42,8 @@ class Trials:
         """Train what the store lacks, and say which models failed. If all did, raise the cause."""
         owners = {
             spec: name
-            for seed in self.seeds
             for name in self.estimators
+            for seed in self.seeds(name)
             for spec in self._specs(name, seed)
         }
         longest_first = sorted(owners, key=lambda spec: -operations(spec, self.data))
@@ -62,13 +66,10 @@ class Trials:
         """How many texts were too long for a model's encoder."""
         return self._records(name, 0)[0].measures.get("texts_cut", 0)
 
-    def predictions(self, name: str) -> pd.DataFrame:
-        """A model's dev and test predictions, with columns `model` and `seed` in front."""
-        seeds = {
-            (name, seed): recorded_predictions(self._records(name, seed), self.data)
-            for seed in self.seeds
-        }
-        return pd.concat(seeds, names=["model", "seed"]).reset_index(["model", "seed"])
+    def predictions(self, name: str, levels: dict[str, str]) -> list[pd.DataFrame]:
+        """A model's dev and test predictions for each seed."""
+        seeds = (self._records(name, seed) for seed in self.seeds(name))
+        return [recorded_predictions(records, self.data, levels) for records in seeds]
 
     def fitted(self, name: str) -> PerspectiveClassifier:
         """A model's first seed."""

@@ -8,13 +8,20 @@ import pandas as pd
 
 from perspectives_lib.data import Annotations
 from perspectives_lib.metrics.scores import confusion_counts
-from perspectives_lib.training.population import POPULATION, as_logits, pairs_behind, softmax
+from perspectives_lib.training.population import (
+    POPULATION,
+    as_logits,
+    pairs_behind,
+    shuffled_ids,
+    softmax,
+)
 from perspectives_lib.training.record import Record
 from perspectives_lib.training.spec import RunSpec
 
 # From sorted positions of items, and of the annotators trained on, to one row of logits a pair.
 Logits = Callable[[np.ndarray, np.ndarray], np.ndarray]
-# With more annotators than this, only the labelled pairs are predicted.
+# With more annotators than this, only labelled pairs are predicted, and on test those pairs with
+# shuffled ids.
 MANY_ANNOTATORS = 20
 
 
@@ -30,13 +37,20 @@ def evaluate(
     splits: Sequence[str],
     *,
     labelled_only: bool = False,
+    newcomers: Sequence[str] = (),
 ) -> Record:
-    """A record with the predictions and confusion counts of some splits."""
+    """A record with the predictions and confusion counts of some splits.
+
+    `logits` knows those with training labels, and after them any `newcomers`.
+    """
     classes = {task: list(names) for task, names in data.classes.items()}
     record, blind = Record(spec, {}, classes, data.annotators), spec.architecture.blind
+    known = [*data.where(split="train").annotators, *newcomers]
+    position = pd.Index(known).get_indexer(data.annotators)
     for split in splits:
         item, annotator = _pairs(data, split, blind, labelled_only)
-        values = logits(item, annotator) if blind else _for_anyone(logits, data, item, annotator)
+        who = annotator if blind else position[annotator]
+        values = _for_anyone(logits, item, who, len(known), classes)
         if not np.isfinite(values).all():
             raise FloatingPointError(f"The {split} logits are not finite. Lower the learning rate.")
         record.logits[split] = {
@@ -55,20 +69,25 @@ def _pairs(data: Annotations, split: str, blind: bool, labelled_only: bool) -> t
     count = 1 if blind else len(data.annotators)
     if count == 1 or (count <= MANY_ANNOTATORS and not labelled_only):
         return items.repeat(count), np.tile(np.arange(count), len(items))
-    pairs = np.unique(data.codes()[["item", "annotator"]].to_numpy(), axis=0)
-    item, annotator = pairs[np.isin(pairs[:, 0], items)].T.copy()
-    return item, annotator
+    item, annotator = data.codes()[["item", "annotator"]].to_numpy().T
+    in_split = np.isin(item, items)
+    item, annotator = item[in_split], annotator[in_split]
+    versions = [annotator]
+    if split == "test":
+        trained = pd.Index(data.annotators).get_indexer(data.where(split="train").annotators)
+        others = shuffled_ids(pd.Index(trained).get_indexer(annotator), len(trained))
+        versions += [np.where(who == POPULATION, annotator, trained[who]) for who in others]
+    pairs = np.column_stack([np.tile(item, len(versions)), np.concatenate(versions)])
+    return tuple(np.unique(pairs, axis=0).T.copy())
 
 
 def _for_anyone(
-    logits: Logits, data: Annotations, item: np.ndarray, annotator: np.ndarray
+    logits: Logits, item: np.ndarray, who: np.ndarray, members: int, classes: dict[str, list[str]]
 ) -> np.ndarray:
-    """As `logits`, for positions among all annotators."""
-    known = pd.Index(data.where(split="train").annotators)
-    position = known.get_indexer(data.annotators)[annotator]
-    if (position != POPULATION).all():
-        return logits(item, position)
-    needed_item, needed_annotator, mean = pairs_behind(item, position, len(known))
+    """As `logits`, also for the population."""
+    if (who != POPULATION).all() and (np.lexsort((who, item)) == np.arange(len(item))).all():
+        return logits(item, who)
+    needed_item, needed_annotator, mean = pairs_behind(item, who, members)
     values = logits(needed_item, needed_annotator)
-    population = as_logits(mean @ softmax(values, data.classes))
-    return np.where(position[:, None] == POPULATION, population, mean @ values)
+    population = as_logits(mean @ softmax(values, classes))
+    return np.where(who[:, None] == POPULATION, population, mean @ values)

@@ -12,6 +12,7 @@ from perspectives_lib.training.record import by_task
 
 # Their position among the annotators, as `pandas.Index.get_indexer` gives it.
 POPULATION = -1
+SHUFFLES = 3
 
 
 def without_strangers(data: Annotations) -> Annotations:
@@ -22,7 +23,15 @@ def without_strangers(data: Annotations) -> Annotations:
     if known == data.annotators:
         return data
     labels = data.labels[data.labels["annotator"].isin(known)]
-    return Annotations(labels, data.items.reset_index(), text=data.text, classes=data.classes)
+    return data.replace(labels=labels)
+
+
+def shuffled_ids(who: np.ndarray, members: int) -> list[np.ndarray]:
+    """A few ways to give each annotator another's position. The population keeps its own."""
+    order = np.random.default_rng(0).permutation(members)
+    place = order.argsort()[who]
+    turns = range(1, min(SHUFFLES, members - 1) + 1)
+    return [np.where(who == POPULATION, who, order[(place + turn) % members]) for turn in turns]
 
 
 def pairs_behind(

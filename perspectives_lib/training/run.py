@@ -10,6 +10,7 @@ import numpy as np
 from perspectives_lib.data import Annotations
 from perspectives_lib.errors import InputError
 from perspectives_lib.models.model import ArrayModel, Arrays, Texts
+from perspectives_lib.training.context import Context
 from perspectives_lib.training.evaluation import evaluate, held_back
 from perspectives_lib.training.population import without_strangers
 from perspectives_lib.training.record import Record
@@ -45,38 +46,56 @@ def run(spec: RunSpec, data: Annotations, *, device: str, progress: bool) -> Tra
             f"The spec is for data with checksum {spec.checksum}, not {data.checksum}."
         )
     if isinstance(model, ArrayModel):
-        return _fit_arrays(model, spec, data)
+        return _fit_arrays(model, spec, data, device, progress)
     with _ONE_RUN:
         return Trained(*train_network(spec, data, device=device, progress=progress))
 
 
-def _fit_arrays(model: ArrayModel, spec: RunSpec, data: Annotations) -> Trained:
-    from perspectives_lib.training.device import package_versions
+def _fit_arrays(
+    model: ArrayModel, spec: RunSpec, data: Annotations, device: str, progress: bool
+) -> Trained:
+    from perspectives_lib.models.encoders.pretrained import load_pretrained
+    from perspectives_lib.training import device as devices
 
-    started = time.monotonic()
+    started, chosen = (
+        time.monotonic(),
+        devices.choose_device(device if model.uses_encoder else "cpu"),
+    )
+    spec = replace(spec, precision=devices.choose_precision(spec.precision, chosen))
+    context = Context(spec, data.classes, data.levels, device, progress)
     training = model.targets(without_strangers(data).where(split="train"))
     if spec.annotator is not None:
         training = training.where(annotator=spec.annotator)
-    arrays = {name: np.array(one, order="C") for name, one in model.fit(training, spec).items()}
-    outputs = sum(map(len, data.classes.values()))
+    arrays = {name: np.array(one, order="C") for name, one in model.fit(training, context).items()}
+
+    trained_on = data.where(split="train").annotators
+    newcomers = sorted(set(data.annotators) - set(trained_on)) if model.adapts else []
+    for_all = arrays
+    if newcomers:
+        for_all = model.with_newcomers(arrays, data.attributes().loc[newcomers], None, context)
 
     def logits(item: np.ndarray, annotator: np.ndarray) -> np.ndarray:
-        return array_logits(model, arrays, [data.texts[at] for at in item], annotator, outputs)
+        return array_logits(model, for_all, [data.texts[at] for at in item], annotator, context)
 
-    spec = replace(spec, precision="fp32" if spec.precision == "auto" else spec.precision)
-    record = evaluate(spec, data, logits, held_back(data))
-    record.seconds, record.packages = round(time.monotonic() - started, 1), package_versions()
+    record = evaluate(spec, data, logits, held_back(data), newcomers=newcomers)
+    record.seconds = round(time.monotonic() - started, 1)
+    record.hardware, record.packages = devices.describe_hardware(chosen), devices.package_versions()
+    record.packages |= load_pretrained(spec.encoder).identity if model.uses_encoder else {}
+    powers = zip(data.classes, arrays.get("power", []), strict=False)
+    record.measures = {f"power {task}": float(power) for task, power in powers}
+    record.measures |= {"texts_cut": context.texts_cut} if context.texts_cut else {}
     return Trained(record, arrays)
 
 
 def array_logits(
-    model: ArrayModel, arrays: Arrays, texts: Texts, annotators: np.ndarray, outputs: int
+    model: ArrayModel, arrays: Arrays, texts: Texts, annotators: np.ndarray, context: Context
 ) -> np.ndarray:
     """A model's logits, once they are known to have a column for each class."""
-    logits = np.asarray(model.logits(arrays, texts, annotators), float)
-    if logits.shape != (len(texts), outputs):
+    logits = np.asarray(model.logits(arrays, texts, annotators, context), float)
+    wanted = len(texts), sum(map(len, context.classes.values()))
+    if logits.shape != wanted:
         raise InputError(
             f"{model.name} gave logits of shape {logits.shape}. They need a row a text and a "
-            f"column a class: {len(texts), outputs}."
+            f"column a class: {wanted}."
         )
     return logits

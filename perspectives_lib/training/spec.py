@@ -21,6 +21,7 @@ class RunSpec:
     Attributes:
         dataset: A short name, which is also the run's folder in the store.
         checksum: The `checksum` of the annotations.
+        also_read: A hash of what the model reads of them that `checksum` leaves out.
         encoder: A Hugging Face name or folder, "random:tiny" or "random:base".
         annotator: Whose labels a PerAnnotator run learns.
         held_out: An annotator whose labels an annotator-aware run does not train on.
@@ -41,6 +42,7 @@ class RunSpec:
 
     dataset: str
     checksum: str
+    also_read: str | None = None
     encoder: str
     architecture: Architecture
     seed: int

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from perspectives_lib.data.annotations import KEY
+from perspectives_lib.data.levels import as_set, members, membership
 from perspectives_lib.data.reading.limits import check_limit
 from perspectives_lib.data.reading.names import listing
 from perspectives_lib.data.reading.values import number, spelling, unify
@@ -80,6 +81,21 @@ def unify_labels(
                 f"In the task {task!r}, {listing(odd)} counts as a label. "
                 f"If it means no label, pass --missing {odd[0]}."
             )
+    return labels, classes
+
+
+def unify_sets(
+    rows: pd.DataFrame, classes: dict[str, list[str]], levels: dict[str, str], notes: list[str]
+) -> tuple[pd.Series, dict[str, list[str]]]:
+    """Spell each set of labels in one way, whatever the order of its members."""
+    labels, classes = rows["label"].copy(), dict(classes)
+    for task in (task for task, level in levels.items() if level == "set"):
+        own = (rows["task"] == task).to_numpy()
+        spelled = {name: as_set(members(name)) for name in classes[task]}
+        labels[own] = labels[own].map(spelled).to_numpy()
+        classes[task] = sorted(set(spelled.values()))
+        parts = listing(list(membership(classes[task])))
+        notes.append(f"The labels of the task {task!r} are read as sets of {parts}.")
     return labels, classes
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from perspectives_lib.data.annotations import KEY, Annotations
+from perspectives_lib.data.levels import usual_level
 from perspectives_lib.data.reading import attributes as attribute_columns
 from perspectives_lib.data.reading import items, labels
 from perspectives_lib.data.reading.formats import Source, read_sheet
@@ -93,6 +94,10 @@ def read_annotations(
             heard = notes if plain(name) in wanted else []
             rows[name] = unify(rows[name], f"the column {name!r}", heard, decimal_comma=commas)
     rows["label"], known = labels.unify_labels(rows, as_names(classes), notes, decimal_comma=commas)
+    levels = {
+        task: usual_level(names, in_order=bool(as_names(classes))) for task, names in known.items()
+    }
+    rows["label"], known = labels.unify_sets(rows, known, levels, notes)
     for name in given.condition or [name for name in others if plain(name) == "condition"][:1]:
         rows = attribute_columns.apart_by_condition(rows, name, notes)
     if "split" in rows:
@@ -104,7 +109,9 @@ def read_annotations(
     for note in notes:
         log.warning(note)
     table = table.merge(rows[["item"]].drop_duplicates())
-    return Annotations(rows, table, text=texts or ["text"], classes=known, notes=notes)
+    return Annotations(
+        rows, table, text=texts or ["text"], classes=known, levels=levels, notes=notes
+    )
 
 
 def _ids_are_texts(rows: pd.DataFrame, texts: list[str]) -> bool:

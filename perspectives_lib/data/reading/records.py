@@ -107,7 +107,7 @@ def _expand(record: Record, place: str) -> Iterator[Record]:
             "annotator": [key.partition(".")[2] for key in by_name],
             "label": [_text(record.pop(key)) for key in by_name],
         }
-    elif {"annotators", "annotations"} <= set(record):
+    elif "annotators" in record and record.get("annotations"):
         own = {"annotator": _parts(record["annotators"]), "label": _parts(record["annotations"])}
     else:
         yield {key: _text(value) for key, value in record.items()}

@@ -48,4 +48,5 @@ def read_texts(
         rows[part] = table.cells[named_column(name, table.columns, "text", table.name)]
     if len(empty := rows.index[(rows[list(parts)] == "").all(axis=1)]):
         raise InputError(f"{table.name}, {table.unit} {empty[0]} has no text. Fill or delete it.")
-    return rows.reset_index(drop=True)
+    others = table.cells.drop(columns=[*rows, *text], errors="ignore")  # such as attributes
+    return rows.join(others).reset_index(drop=True)

@@ -34,13 +34,8 @@ def trained_part(model: Any, frozen: int) -> nn.Module:
 
 
 def _last_states(model: Any, texts: Packed) -> Tensor:
-    pad = getattr(model.config, "pad_token_id", None) or 0
-    ids = texts.padded.masked_fill(~texts.mask, pad)
-    inputs = {"input_ids": ids, "attention_mask": texts.mask.long()}
-    if texts.second_from is not None:
-        inputs["token_type_ids"] = texts.pad(texts.types)
-    with any_shape_attention(ids):
-        return model(**inputs).last_hidden_state
+    with any_shape_attention(texts.values):
+        return model(**texts.as_inputs(model.config)).last_hidden_state
 
 
 def _some_ids(lengths: np.ndarray, device: torch.device) -> Packed:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import torch
@@ -64,6 +65,13 @@ class Packed:
     def unpad(self, padded: Tensor) -> Tensor:
         """The inverse of `pad`."""
         return padded.flatten(0, 1).index_select(0, self._slots)
+
+    def as_inputs(self, config: Any) -> dict[str, Tensor]:
+        """Token ids as the padded arguments of a Hugging Face model with this `config`."""
+        pad = getattr(config, "pad_token_id", None) or 0
+        ids = self.padded.masked_fill(~self.mask, pad)
+        types = {} if self.second_from is None else {"token_type_ids": self.pad(self.types)}
+        return {"input_ids": ids, "attention_mask": self.mask.long()} | types
 
     def select(self, texts: np.ndarray) -> "Packed":
         """The texts at these increasing positions."""

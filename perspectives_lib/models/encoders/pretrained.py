@@ -61,6 +61,13 @@ class Pretrained:
         revision = getattr(self.model.config, "_commit_hash", None) or "none"
         return {"encoder_revision": revision, "encoder_fingerprint": self.fingerprint}
 
+    @property
+    def separator(self) -> int:
+        """The id of the token between two texts."""
+        if self.tokenizer is None:
+            return self._hashed([["</s>"]], 3).ids[0][1]
+        return self.tokenizer.sep_token_id or self.tokenizer.eos_token_id
+
     def tokenize(
         self, texts: Sequence[Sequence[str]], max_length: int, *, pairs: bool = False
     ) -> Tokenized:

@@ -1,0 +1,56 @@
+"""A fixed vector for each text, from a frozen encoder."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from tqdm.auto import tqdm
+
+from perspectives_lib.models.devices import any_shape_attention, to_device
+from perspectives_lib.models.encoders.packed import Packed
+from perspectives_lib.models.encoders.pretrained import Pretrained, Tokenized, sharing_copy
+
+DEPTHS = (0.5, 0.75, 1.0)
+TOKENS_AT_ONCE = 1024
+
+
+@torch.no_grad()
+def text_features(
+    pretrained: Pretrained, tokenized: Tokenized, pairs: bool, device: torch.device, progress: bool
+) -> np.ndarray:
+    """From three depths: the first token's state, the mean state, and that of a second text."""
+    model = sharing_copy(pretrained.model).to(device)
+    lengths = np.array([len(ids) for ids in tokenized.ids])
+    width = model.config.hidden_size * len(DEPTHS) * (2 + pairs)
+    features = np.empty((len(lengths), width), np.float32)
+    for batch in tqdm(_batches(lengths), "encoding texts", leave=False, disable=not progress):
+        ids = to_device(np.concatenate([tokenized.ids[at] for at in batch]), device)
+        typed = None if tokenized.second_from is None else tokenized.second_from[batch]
+        texts = Packed(ids, lengths[batch], typed)
+        poolings = _poolings(texts, pretrained.separator if pairs else None)
+        states = _states(model, texts)
+        pooled = [poolings @ states[round(depth * (len(states) - 1))] for depth in DEPTHS]
+        features[batch] = torch.cat(pooled, dim=1).flatten(1).float().cpu().numpy()
+    return features
+
+
+def _batches(lengths: np.ndarray) -> list[np.ndarray]:
+    """Texts of like length, so that little is padding."""
+    order = lengths.argsort(kind="stable")
+    number = lengths[order].cumsum() // TOKENS_AT_ONCE
+    return np.split(order, np.flatnonzero(np.diff(number)) + 1)
+
+
+def _states(model: Any, texts: Packed) -> tuple[Tensor, ...]:
+    with any_shape_attention(texts.values):
+        return model(**texts.as_inputs(model.config), output_hidden_states=True).hidden_states
+
+
+def _poolings(texts: Packed, separator: int | None) -> Tensor:
+    """`(texts, poolings, tokens)` weights. A second text is what follows the first separator."""
+    masks = [texts.mask.cumsum(1) <= 1, texts.mask]
+    if separator is not None:
+        masks.append((texts.padded == separator).cumsum(1) > 0)
+    weights = (torch.stack(masks, dim=1) & texts.mask[:, None]).float()
+    return weights / weights.sum(-1, keepdim=True).clamp(min=1)

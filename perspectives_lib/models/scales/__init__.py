@@ -1,0 +1,1 @@
+"""The parts of SepScale: one shared score for a text, and each annotator's scale for it."""

@@ -1,0 +1,164 @@
+"""Fit SepScale's two steps, and predict with them."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import torch
+
+from perspectives_lib.data import Annotations
+from perspectives_lib.data.levels import ORDERED, membership
+from perspectives_lib.metrics.scores import macro_f1
+from perspectives_lib.models.model import Arrays
+from perspectives_lib.models.scales import pooling
+from perspectives_lib.models.scales.links import Link, Ordered, Unordered
+from perspectives_lib.models.scales.pooling import Observed, Scales
+from perspectives_lib.models.scales.ridge import Ridge
+
+# An annotator's mean offset is shrunk as if they had this many more labels without one.
+OFFSET_SHRINKAGE = 5
+POWERS = np.linspace(0, 1, 5)
+
+
+class Question(NamedTuple):
+    """What one scale answers: a task, or one label of a task's sets.
+
+    `answers` holds, for each of the task's classes, the answer that it gives to this question.
+    """
+
+    key: str
+    task: str
+    label: str
+    link: Link
+    answers: np.ndarray
+
+    def scales(self, arrays: Arrays) -> Scales:
+        return Scales(*(arrays[f"{self.key}/{name}"] for name in Scales._fields))
+
+    def scores(self, arrays: Arrays, features: np.ndarray) -> np.ndarray:
+        weights, intercept = (arrays[f"{self.key}/{name}"] for name in ("weights", "intercept"))
+        return (features @ weights + intercept).astype(float)
+
+    def named(self, values: Arrays) -> Arrays:
+        return {f"{self.key}/{name}": array for name, array in values.items()}
+
+
+def questions(classes: dict[str, tuple[str, ...]], levels: dict[str, str]) -> Iterator[Question]:
+    """The questions of all tasks."""
+    for position, (task, names) in enumerate(classes.items()):
+        if levels[task] == "set":
+            for part, (label, chosen) in enumerate(membership(names).items()):
+                yield Question(f"{position}.{part}", task, label, Ordered(2), chosen.to_numpy())
+            continue
+        ordered = len(names) == 2 or (levels[task] in ORDERED and len(names) > 1)
+        link = Ordered(len(names)) if ordered else Unordered(len(names))
+        yield Question(str(position), task, "", link, np.arange(len(names)))
+
+
+def _labels_for(question: Question, data: Annotations) -> tuple[np.ndarray, ...]:
+    """The item, annotator and answer of each label that bears on a question."""
+    codes = data.codes()[(data.labels["task"] == question.task).to_numpy()]
+    item, annotator, label = codes[["item", "annotator", "label"]].to_numpy().T
+    return item, annotator, question.answers[label]
+
+
+def _observed(scores: np.ndarray, annotator: np.ndarray, answer: np.ndarray) -> Observed:
+    return Observed(torch.tensor(scores), torch.tensor(annotator), torch.tensor(answer))
+
+
+def _item_targets(values: np.ndarray, item: np.ndarray, annotator: np.ndarray) -> np.ndarray:
+    """Each item's mean value, once each annotator's shrunken offset is taken out."""
+    frame, offsets = pd.DataFrame(values), 0.0
+    shrunk_count = np.bincount(annotator)[annotator, None] + OFFSET_SHRINKAGE
+    for _ in range(3):
+        by_item = (frame - offsets).groupby(item).transform("mean")
+        offsets = (frame - by_item).groupby(annotator).transform("sum") / shrunk_count
+    return (frame - offsets).groupby(item).mean().to_numpy()
+
+
+def fit(
+    data: Annotations,
+    features: np.ndarray,
+    emphasis: np.ndarray,
+    groups: np.ndarray,
+    attributes: np.ndarray,
+    *,
+    own: bool,
+) -> Arrays:
+    """Each question's shared score and scales, and each task's `power`. See `SepScale`."""
+    arrays: Arrays = {}
+    ridges: dict[bytes, Ridge] = {}  # Tasks on the same items share a decomposition.
+    powers = dict.fromkeys(data.classes, 0.0)
+    for question in questions(data.classes, data.levels):
+        item, annotator, answer = _labels_for(question, data)
+        items, row = np.unique(item, return_inverse=True)
+        if items.tobytes() not in ridges:
+            subset = features if len(items) == len(features) else features[items]
+            ridges = {items.tobytes(): Ridge(subset, groups[items], emphasis)}
+        targets = _item_targets(question.link.targets(answer), row, annotator * own)
+        targets = (targets - targets.mean(axis=0)) / max(targets.std(axis=0).mean(), 1e-6)
+        shared = ridges[items.tobytes()].fit(targets)
+
+        scores = shared.held_out[row]
+        seen = _observed(scores, annotator, answer)
+        scales = pooling.fit_scales(question.link, seen, attributes, own=own)
+        found = {"weights": shared.weights, "intercept": shared.intercept} | scales._asdict()
+        arrays |= question.named(found)
+        if not question.label:
+            expected = pooling.predict(question.link, scales, scores, annotator)
+            powers[question.task] = _best_power(expected, annotator, answer, own)
+    return arrays | {"power": np.array(list(powers.values()))}
+
+
+def _best_power(expected: np.ndarray, annotator: np.ndarray, label: np.ndarray, own: bool) -> float:
+    """Dividing by class counts to which power gives the best macro F1 on the held-out scores?"""
+    people, classes = annotator.max() + 1, expected.shape[1]
+    counts = np.zeros((people, classes))
+    np.add.at(counts, (annotator, label), 1)
+    everyone = counts.sum(axis=0) + 1
+    others = counts[annotator] - np.eye(classes)[label] if own else everyone
+    frequency = others + everyone / everyone.sum()
+    f1 = []
+    for power in POWERS:
+        confusion = np.zeros((people, classes, classes), np.float32)
+        np.add.at(confusion, (annotator, label, (expected / frequency**power).argmax(axis=1)), 1)
+        f1.append(np.nanmean(macro_f1(confusion)))
+    return float(POWERS[np.argmax(f1)])
+
+
+def log_probabilities(
+    arrays: Arrays,
+    asked: list[Question],
+    features: np.ndarray,
+    text: np.ndarray,
+    annotator: np.ndarray,
+) -> np.ndarray:
+    """The tasks side by side. A set's probability is the product over its labels' yes or no."""
+    by_task: dict[str, np.ndarray] = {}
+    for question in asked:
+        scores = question.scores(arrays, features)[text]
+        expected = pooling.predict(question.link, question.scales(arrays), scores, annotator)
+        own = np.log(expected.clip(min=1e-12))[:, question.answers]
+        by_task[question.task] = by_task.get(question.task, 0) + own
+    return np.hstack(list(by_task.values()))
+
+
+def with_newcomers(
+    arrays: Arrays,
+    asked: list[Question],
+    attributes: np.ndarray,
+    labelled: tuple[Annotations, np.ndarray] | None,
+) -> Arrays:
+    """Further annotators' scales, from their attributes, and any labels with their features."""
+    arrays = dict(arrays)
+    for question in asked:
+        scores = np.zeros((0, len(arrays[f"{question.key}/intercept"])))
+        annotator = answer = np.zeros(0, int)
+        if labelled:
+            item, annotator, answer = _labels_for(question, labelled[0])
+            scores = question.scores(arrays, labelled[1])[item]
+        seen = _observed(scores, annotator, answer)
+        scales = pooling.with_newcomers(question.link, question.scales(arrays), seen, attributes)
+        arrays |= question.named(scales._asdict())
+    return arrays

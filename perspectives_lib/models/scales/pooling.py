@@ -1,0 +1,150 @@
+"""Each annotator's parameters, shrunk toward what their attributes and everyone else suggest.
+
+    parameters = common + attributes @ effects + own,   own ~ Normal(0, spread²)
+
+The fit is the most probable one. The spreads are estimated in turn with it, by a Laplace
+approximation with a diagonal Fisher information. Each pass is linear in the labels.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from perspectives_lib.models.scales.links import SPREADS, Link
+
+ROUNDS, STEPS = 4, 30
+COMMON_SPREAD = 5.0
+# An attribute's effect is taken to be this share of the first spread between annotators.
+EFFECT_SHARE = 0.3
+# The first spread counts as much as this many annotators.
+PRIOR_ANNOTATORS = 2
+NODES, WEIGHTS = np.polynomial.hermite_e.hermegauss(5)
+
+
+class Observed(NamedTuple):
+    """For each label: its item's scores, its annotator's position, and its class."""
+
+    scores: Tensor
+    annotator: Tensor
+    label: Tensor
+
+
+class Scales(NamedTuple):
+    """`parameters` and their `doubt` (a standard deviation) have a row for each annotator.
+
+    The first row of `effects` is common to all, and the others belong to the attributes.
+    """
+
+    parameters: np.ndarray
+    doubt: np.ndarray
+    effects: np.ndarray
+    spread: np.ndarray
+
+
+def fit_scales(link: Link, seen: Observed, attributes: np.ndarray, *, own: bool) -> Scales:
+    """Without their `own` parameters, all annotators get the common ones."""
+    design = _design(attributes)
+    first = torch.tensor([SPREADS[block] for block in link.blocks], dtype=torch.float64)
+    effect_spread = (EFFECT_SHARE * first).repeat(design.shape[1], 1)
+    effect_spread[0] = COMMON_SPREAD
+    effects = torch.zeros(design.shape[1], len(first), dtype=torch.float64)
+    offsets = torch.zeros(len(design), len(first), dtype=torch.float64)
+    spread = first if own else first * 1e-6
+
+    def loss(effects: Tensor, offsets: Tensor) -> Tensor:
+        prior = (effects / effect_spread).square().sum() + (offsets / spread).square().sum()
+        return prior / 2 - _log_likelihood(link, (design @ effects + offsets)[seen.annotator], seen)
+
+    for turn in range(ROUNDS):
+        information = _information(link, design @ effects + offsets, seen)
+        doubt = (information + spread**-2).rsqrt()
+        if turn and own:
+            spread = _spreads(link, offsets.square() + doubt.square(), first)
+        effect_doubt = (design.square().T @ information + effect_spread**-2).rsqrt()
+        effects, offsets = _minimise(loss, [effects, offsets], [effect_doubt, doubt])
+    parameters = design @ effects + offsets
+    doubt = (_information(link, parameters, seen) + spread**-2).rsqrt()
+    return Scales(parameters.numpy(), doubt.numpy(), effects.numpy(), spread.numpy())
+
+
+def with_newcomers(link: Link, known: Scales, seen: Observed, attributes: np.ndarray) -> Scales:
+    """Further annotators, from their attributes and any labels. Nobody else changes."""
+    prior, spread = _design(attributes) @ torch.tensor(known.effects), torch.tensor(known.spread)
+
+    def loss(offsets: Tensor) -> Tensor:
+        fit = _log_likelihood(link, (prior + offsets)[seen.annotator], seen)
+        return (offsets / spread).square().sum() / 2 - fit
+
+    offsets = torch.zeros_like(prior)
+    for _ in range(2):
+        doubt = (_information(link, prior + offsets, seen) + spread**-2).rsqrt()
+        (offsets,) = _minimise(loss, [offsets], [doubt])
+    return known._replace(
+        parameters=np.vstack([known.parameters, (prior + offsets).numpy()]),
+        doubt=np.vstack([known.doubt, doubt.numpy()]),
+    )
+
+
+def predict(link: Link, scales: Scales, scores: np.ndarray, annotator: np.ndarray) -> np.ndarray:
+    """Each class's probability, averaged over the doubt about the annotator's bias.
+
+    That keeps it calibrated for someone with few labels. Unordered classes have several biases,
+    and take the most probable ones.
+    """
+    parameters, doubt = scales.parameters[annotator], scales.doubt[annotator]
+    along = np.arange(len(link.blocks)) == link.blocks.index("bias")
+    along &= link.blocks.count("bias") == 1
+    total = np.zeros((len(scores), link.classes))
+    for node, weight in zip(NODES, WEIGHTS / WEIGHTS.sum(), strict=True):
+        shifted = torch.tensor(parameters + node * doubt * along)
+        total += weight * link.log_probabilities(shifted, torch.tensor(scores)).exp().numpy()
+    return total
+
+
+def _design(attributes: np.ndarray) -> Tensor:
+    return torch.tensor(np.column_stack([np.ones(len(attributes)), attributes]))
+
+
+def _log_likelihood(link: Link, by_label: Tensor, seen: Observed) -> Tensor:
+    return link.log_probabilities(by_label, seen.scores).gather(1, seen.label[:, None]).sum()
+
+
+@torch.enable_grad()
+def _information(link: Link, parameters: Tensor, seen: Observed) -> Tensor:
+    """For each annotator and parameter, the sum of its squared gradients over their labels."""
+    by_label = parameters[seen.annotator].requires_grad_()
+    (gradients,) = torch.autograd.grad(_log_likelihood(link, by_label, seen), by_label)
+    return torch.zeros_like(parameters).index_add_(0, seen.annotator, gradients.square())
+
+
+def _spreads(link: Link, second_moments: Tensor, first: Tensor) -> Tensor:
+    blocks = np.array(link.blocks)
+    same_block = torch.tensor(blocks[:, None] == blocks).double()
+    total = same_block @ second_moments.sum(dim=0) + PRIOR_ANNOTATORS * first**2
+    return (total / (same_block.sum(dim=1) * len(second_moments) + PRIOR_ANNOTATORS)).sqrt()
+
+
+@torch.enable_grad()
+def _minimise(
+    loss: Callable[..., Tensor], start: list[Tensor], units: list[Tensor]
+) -> list[Tensor]:
+    """L-BFGS, with each value measured in its own unit, so that all converge alike."""
+    moves = [torch.zeros_like(values, requires_grad=True) for values in start]
+    optimizer = torch.optim.LBFGS(
+        moves, max_iter=STEPS, history_size=10, tolerance_change=1e-4, line_search_fn="strong_wolfe"
+    )
+
+    def current() -> list[Tensor]:
+        return [at + move * unit for at, move, unit in zip(start, moves, units, strict=True)]
+
+    def evaluate() -> Tensor:
+        optimizer.zero_grad()
+        value = loss(*current())
+        value.backward()
+        return value.detach()
+
+    optimizer.step(evaluate)
+    return [values.detach() for values in current()]

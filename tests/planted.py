@@ -1,0 +1,40 @@
+"""Synthetic ratings from known scales. A text's score is plain from its words."""
+
+import numpy as np
+import pandas as pd
+
+from perspectives_lib import Annotations
+
+WORDS = ("awful", "poor", "plain", "good", "superb")
+FILLERS = ("film", "book", "song", "meal", "game", "show", "play", "trip")
+
+
+def texts_and_scores(items, rng):
+    step = rng.integers(len(WORDS), size=items)
+    fillers = rng.choice(FILLERS, (items, 3))
+    texts = [" ".join([*[WORDS[at]] * 4, *rest]) for at, rest in zip(step, fillers, strict=True)]
+    return texts, step - 2.0
+
+
+def ratings(bias, slope=1.5, *, items=300, each=None, seed=0, **attributes):
+    """Ratings from 1 to 5 by a cumulative logit. An item gets `each` labels, or everyone's."""
+    rng, people = np.random.default_rng(seed), len(bias)
+    texts, score = texts_and_scores(items, rng)
+    who = np.concatenate([rng.permutation(people)[:each] for _ in range(items)])
+    item = np.arange(items).repeat(each or people)
+    position = np.broadcast_to(slope, people)[who] * score[item] + np.asarray(bias)[who]
+    label = 1 + np.digitize(position + rng.logistic(size=len(who)), [-3, -1, 1, 3])
+    labels = pd.DataFrame({"item": item, "annotator": [f"a{at:03}" for at in who], "label": label})
+    labels = labels.assign(**{name: np.asarray(of)[who] for name, of in attributes.items()})
+    split = np.array(["train"] * 4 + ["dev", "test"])[np.arange(items) % 6]
+    return Annotations(labels, pd.DataFrame({"item": range(items), "text": texts, "split": split}))
+
+
+def label_sets(items=240):
+    """Everyone says "dull" of a low text and "fine" of a high one, and one always adds "long"."""
+    texts, score = texts_and_scores(items, np.random.default_rng(0))
+    usual = np.where(score < 0, "dull", "fine")
+    split = np.array(["train"] * 4 + ["dev", "test"])[np.arange(items) % 6]
+    rows = pd.DataFrame({"item": range(items), "text": texts, "split": split})
+    people = {"brief": usual, "terse": usual, "wordy": np.char.add(usual, ",long")}
+    return Annotations(pd.concat(rows.assign(annotator=n, label=own) for n, own in people.items()))
