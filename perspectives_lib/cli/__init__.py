@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from perspectives_lib.cli import audit, compare, predict, reproduce, show
+from perspectives_lib.cli import audit, compare, predict, reproduce, show, transfer
 from perspectives_lib.errors import InputError
 from perspectives_lib.training.workers import keep_freed_memory
 
@@ -19,7 +19,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for _command in (show.show, reproduce.reproduce, audit.audit, compare.compare, predict.predict):
+for _command in (
+    show.show,
+    reproduce.reproduce,
+    audit.audit,
+    compare.compare,
+    predict.predict,
+    transfer.transfer,
+):
     app.command()(_command)
 
 

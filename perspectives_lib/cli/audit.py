@@ -17,15 +17,16 @@ log = logging.getLogger(__name__)
 def audit(
     reader: Reader,
     level: Annotated[
-        str, Option(help="What kind of scale the labels are on: nominal, ordinal or interval.")
-    ] = "nominal",
+        str | None,
+        Option(help="The kind of scale: nominal (the default), ordinal, interval, ratio or set."),
+    ] = None,
     out: Annotated[Path | None, Option(help="A folder for the HTML report and CSV files.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Measure agreement, test whether groups of annotators differ, and list contested items."""
+    """Measure agreement, find unreliable annotators and items' labels, and compare groups."""
     from perspectives_lib.reports import auditing
 
-    data = reader.read()
+    data = reader.read(level)
     out = out and writable_folder(out)
     report = auditing.audit(
         data, group=reader.group, condition=reader.condition, level=level, progress=True

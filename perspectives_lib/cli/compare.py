@@ -6,7 +6,20 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from perspectives_lib.cli.flags import Device, Encoder, Jobs, Json, Precision, Scheduler, listed
+from perspectives_lib.cli.flags import (
+    BatchSize,
+    Device,
+    Encoder,
+    Epochs,
+    Jobs,
+    Json,
+    LearningRate,
+    OwnProfile,
+    Precision,
+    Repeats,
+    Scheduler,
+    listed,
+)
 from perspectives_lib.cli.reader import Reader, with_reader
 from perspectives_lib.files import writable_folder
 
@@ -28,17 +41,13 @@ Predictions = Option(
     help="A table of your own model's predictions, with item, annotator and label, to be scored "
     "beside the others. Repeatable."
 )
-Profile = Option(
-    help="laptop trains the encoder's top layer, and is the default. paper trains all layers. "
-    "smoke uses a tiny random encoder, and is the default for the demo."
-)
 
 
 @with_reader
 def compare(
     reader: Reader,
     models: Annotated[str | None, Models] = None,
-    seeds: Annotated[int, Option(help="How often to train each model, each with a new seed.")] = 1,
+    seeds: Repeats = 1,
     out: Annotated[Path | None, Out] = None,
     as_json: Json = False,
     level: Annotated[str | None, Level] = None,
@@ -47,15 +56,11 @@ def compare(
     refit: Annotated[
         bool, Option("--refit", help="Save the recommended model as trained on all labels.")
     ] = False,
-    profile: Annotated[str | None, Profile] = None,
+    profile: OwnProfile = None,
     encoder: Encoder = None,
-    epochs: Annotated[
-        int | None, Option(help="Passes over the training data. By default, the profile's.")
-    ] = None,
-    learning_rate: Annotated[float | None, Option(help="By default, the profile's.")] = None,
-    batch_size: Annotated[
-        int | None, Option(help="Items in a training step. By default, the profile's.")
-    ] = None,
+    epochs: Epochs = None,
+    learning_rate: LearningRate = None,
+    batch_size: BatchSize = None,
     device: Device = "auto",
     precision: Precision = "auto",
     jobs: Jobs = None,
@@ -64,7 +69,7 @@ def compare(
     """Train models that predict each annotator's label, and recommend one."""
     from perspectives_lib.reports import comparing
 
-    data = reader.read()
+    data = reader.read(level)
     if out:
         log.info("The runs, the report and the model will be saved in %s.", writable_folder(out))
     else:

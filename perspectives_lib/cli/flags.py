@@ -30,6 +30,21 @@ Jobs = Annotated[
 Scheduler = Annotated[
     str | None, Option(help="The address of a Dask scheduler, to train on its cluster.")
 ]
+OwnProfile = Annotated[
+    str | None,
+    Option(
+        help="laptop trains the encoder's top layer, and is the default. paper trains all layers. "
+        "smoke uses a tiny random encoder, and is the default for the demo."
+    ),
+]
+Repeats = Annotated[int, Option(help="How often to train each model, each with a new seed.")]
+Epochs = Annotated[
+    int | None, Option(help="Passes over the training data. By default, the profile's.")
+]
+LearningRate = Annotated[float | None, Option(help="By default, the profile's.")]
+BatchSize = Annotated[
+    int | None, Option(help="Items in a training step. By default, the profile's.")
+]
 
 
 def listed(names: str | None) -> list[str]:

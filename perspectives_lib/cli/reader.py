@@ -26,7 +26,7 @@ class Reader:
 
     files: Annotated[
         list[Path] | None,
-        Argument(help="Your annotation files. Without any, a synthetic demo corpus is used."),
+        Argument(help="Your files, a folder or a zip. Without any, a synthetic demo is used."),
     ] = None
     item: Annotated[
         Names, Option(help="The column with the item's id. Repeat it if the id has parts.")
@@ -52,7 +52,7 @@ class Reader:
     ] = None
     classes: Annotated[Name, Option(help="The labels, lowest first, with commas between.")] = None
     missing: Annotated[
-        Names, Option(help="A value that stands for no label, such as NA. Repeatable.")
+        Names, Option(help="A value that stands for no label or group, such as NA. Repeatable.")
     ] = None
     on_conflict: Annotated[
         str,
@@ -63,12 +63,30 @@ class Reader:
     ] = "error"
     encoding: Encoding = None
     sheet: Sheet = None
+    one_hot: Annotated[
+        Names, Option(help="If each label has a column of 0 and 1: their prefix, or FIRST..LAST.")
+    ] = None
+    counts: Annotated[
+        Names, Option(help="If each label has a column of votes: those columns, with commas.")
+    ] = None
+    item_columns: Annotated[
+        Names, Option(help="If each item has a column: those, with commas or as FIRST..LAST.")
+    ] = None
+    numbered: Annotated[
+        Name, Option(help="What the numbered columns of an MTurk batch are: items or questions.")
+    ] = None
+    no_header: Annotated[
+        bool, Option("--no-header", help="The first row is data. Columns are called 1, 2, 3.")
+    ] = False
+    exact_labels: Annotated[
+        bool, Option("--exact-labels", help="Keep labels such as 1.1 and 1.10 apart.")
+    ] = False
 
-    def read(self) -> Annotations:
+    def read(self, level: str | None = None) -> Annotations:
         """The annotations in the files, or the synthetic demo corpus."""
         options: dict[str, Any] = asdict(self) | {"classes": listed(self.classes)}
         files = options.pop("files")
-        return read_annotations(files, **options) if files else load_demo()
+        return read_annotations(files, level=level, **options) if files else load_demo()
 
 
 def with_reader(command: Callable[..., None]) -> Callable[..., None]:

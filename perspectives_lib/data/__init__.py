@@ -4,6 +4,7 @@ from perspectives_lib.data.annotations import Annotations
 from perspectives_lib.data.datasets.annotator_bias import load_mturk, load_prolific
 from perspectives_lib.data.datasets.argument_quality import load_concreteness, load_valnov
 from perspectives_lib.data.datasets.demo import load_demo
+from perspectives_lib.data.datasets.hate_speech import load_kern, load_roettger
 from perspectives_lib.data.datasets.lewidi import load_hs_brexit, load_paraphrase, load_varierr
 from perspectives_lib.data.datasets.popquorn import load_popquorn
 from perspectives_lib.data.datasets.ukp import load_ukp
@@ -15,10 +16,12 @@ __all__ = [
     "load_concreteness",
     "load_demo",
     "load_hs_brexit",
+    "load_kern",
     "load_mturk",
     "load_paraphrase",
     "load_popquorn",
     "load_prolific",
+    "load_roettger",
     "load_ukp",
     "load_valnov",
     "load_varierr",

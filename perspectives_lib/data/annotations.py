@@ -8,11 +8,15 @@ from typing import Any, Self
 
 import pandas as pd
 
-from perspectives_lib.data.levels import LEVELS, ORDERED, usual_level
+from perspectives_lib.data.levels import LEVELS, at_level, usual_level
 from perspectives_lib.errors import InputError, check_choice
 
 SPLITS = ("train", "dev", "test")
 KEY = ["item", "annotator", "task"]
+# Where one person counts as several annotators, this column says who they are.
+PERSON = "annotator (person)"
+# A label that nobody signed gets an annotator of its own, whose id starts so.
+ANONYMOUS = "(anonymous) "
 
 
 class Annotations:
@@ -28,6 +32,7 @@ class Annotations:
         levels: Each task's kind of scale, one of `levels.LEVELS`. By default numbers and given
             `classes` are ordinal, labels such as "a,b" beside "a" are sets, and the rest nominal.
         notes: What a reader should know about how these labels were read or made.
+        origin: The names of the files that they came from.
     """
 
     def __init__(
@@ -39,8 +44,9 @@ class Annotations:
         classes: Mapping[str, Sequence[str]] | None = None,
         levels: Mapping[str, str] | None = None,
         notes: Sequence[str] = (),
+        origin: str = "",
     ) -> None:
-        self.notes = list(notes)
+        self.notes, self.origin = list(notes), origin
         self.text = (text,) if isinstance(text, str) else tuple(text)
         labels = labels if "task" in labels else labels.assign(task="label")
         labels = _with_keys(labels, KEY, filled=["label"], table="labels")
@@ -79,6 +85,11 @@ class Annotations:
     def annotators(self) -> list[str]:
         """The annotators' ids, sorted."""
         return sorted(self.labels["annotator"].unique())
+
+    @property
+    def anonymous(self) -> bool:
+        """Whether it is unknown who gave the labels."""
+        return bool(self.labels["annotator"].str.startswith(ANONYMOUS).all())
 
     @cached_property
     def texts(self) -> list[tuple[str, ...]]:
@@ -122,7 +133,7 @@ class Annotations:
             return self.labels[name]
         return self.labels["item"].map(self.items[name]).rename(name)
 
-    def where(self, **values: object) -> Self:
+    def where(self, /, **values: object) -> Self:
         """The labels whose columns have the given values, as in `where(split="test")`."""
         keep = pd.Series(True, self.labels.index)
         for name, value in values.items():
@@ -139,28 +150,26 @@ class Annotations:
 
     def replace(self, **changes: Any) -> Self:
         """These annotations, with some of the arguments that made them changed."""
-        kept = {
-            name: getattr(self, name) for name in ("labels", "text", "classes", "levels", "notes")
-        }
+        names = "labels", "text", "classes", "levels", "notes", "origin"
+        kept = {name: getattr(self, name) for name in names}
         if "items" not in changes:
             kept["items"] = self.items.reset_index()
         return type(self)(**kept | changes)
 
     def at_level(self, level: str | None) -> Self:
-        """These annotations, at the level that a user names. Numbers keep their order anyway."""
+        """These annotations, at the level that a user names."""
         if level is None:
             return self
+        level = "set" if level == "masi" else level
         check_choice("--level", level, LEVELS)
-        ordered = [task for task, own in self.levels.items() if own in ORDERED]
-        kept = {task: self.levels[task] for task in ordered if level == "nominal"}
-        return self.replace(levels=dict.fromkeys(self.classes, level) | kept)
+        return self.replace(levels=at_level(self.levels, self.classes, level))
 
     def attributes(self) -> pd.DataFrame:
         """One row an annotator, with the columns in which nobody's value varies, such as a group.
 
         Where most people gave a single label, any column would pass, so only `group` can.
         """
-        names = [name for name in self.labels if name not in (*KEY, "label")]
+        names = [name for name in self.labels if name not in (*KEY, "label", PERSON)]
         if len(self.labels) < 2 * len(self.annotators):
             names = [name for name in names if name == "group"]
         by_annotator = self.labels.groupby("annotator")[names]

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from perspectives_lib.errors import InputError
+
 LEVELS = ("nominal", "ordinal", "interval", "ratio", "set")
 ORDERED = ("ordinal", "interval", "ratio")
 # How a set of labels with nothing in it is spelled.
@@ -20,14 +22,15 @@ def members(label: str) -> list[str]:
 
 
 def as_set(labels: Iterable[str]) -> str:
-    """The one spelling of a set."""
-    return ",".join(sorted(set(labels))) or EMPTY_SET
+    """The one spelling of a set. A separator inside a label becomes a slash."""
+    whole = {re.sub(r"\s*[,;|]\s*", "/", label.strip()) for label in labels}
+    return ",".join(sorted(whole - {""})) or EMPTY_SET
 
 
 def numbers(classes: Sequence[object]) -> np.ndarray | None:
-    """The classes as numbers, if all are."""
+    """The classes as numbers, if all are, and no two are the same number."""
     values = pd.to_numeric(pd.Series(classes, dtype=object), errors="coerce").to_numpy(float)
-    return values if np.isfinite(values).all() else None
+    return values if np.isfinite(values).all() and pd.Index(values).is_unique else None
 
 
 def usual_level(classes: Sequence[str], *, in_order: bool = False) -> str:
@@ -44,6 +47,22 @@ def usual_level(classes: Sequence[str], *, in_order: bool = False) -> str:
     if combined & set(classes) and combined <= recurring:
         return "set"
     return "ordinal" if in_order else "nominal"
+
+
+def at_level(
+    levels: Mapping[str, str], classes: Mapping[str, Sequence[str]], level: str | None
+) -> dict[str, str]:
+    """Each task's level, once a user has named one. Numbers keep their order anyway."""
+    for task, names in classes.items():
+        unordered = names if level in ORDERED and levels[task] == "nominal" else ()
+        words = [name for name in unordered if numbers([name]) is None]
+        if 0 < len(words) < len(names) - len(words):
+            raise InputError(
+                f"The labels of {task!r} are numbers except {words[0]!r}, which has no place on "
+                f"the scale. Pass --missing {words[0]!r}, or give the order with --classes."
+            )
+    kept = {task: own for task, own in levels.items() if own in ORDERED and level == "nominal"}
+    return {task: level or own for task, own in levels.items()} | kept
 
 
 def judged_as(levels: Mapping[str, str], level: str | None) -> dict[str, str]:

@@ -1,6 +1,8 @@
 """Scores, agreement, group tests and intervals, for any `Annotations`. None of it needs torch."""
 
 from perspectives_lib.metrics.agreement import pairwise_agreement
+from perspectives_lib.metrics.competence import competence
+from perspectives_lib.metrics.consensus import dawid_skene, mace
 from perspectives_lib.metrics.group_tests import (
     adjust_p,
     chi_square,
@@ -14,12 +16,15 @@ from perspectives_lib.metrics.rates import label_rates, rate_differences
 from perspectives_lib.metrics.reliability import fleiss_kappa, krippendorff_alpha
 from perspectives_lib.metrics.scores import Scores, score
 from perspectives_lib.metrics.soft_labels import error_rate, soft_label_distances
+from perspectives_lib.metrics.variance import variance_shares
 
 __all__ = [
     "Scores",
     "adjust_p",
     "chi_square",
     "clustered_test",
+    "competence",
+    "dawid_skene",
     "error_rate",
     "f1_interval",
     "fleiss_kappa",
@@ -27,9 +32,11 @@ __all__ = [
     "krippendorff_alpha",
     "label_rates",
     "lewidi_interval",
+    "mace",
     "mediation",
     "pairwise_agreement",
     "rate_differences",
     "score",
     "soft_label_distances",
+    "variance_shares",
 ]

@@ -52,7 +52,7 @@ def clustered_test(
 
     The "wald" `form` needs some dozens of clusters in every group, and else rejects far too often.
     The "score" form is a χ² test that takes its errors from the model without groups, and errs
-    toward caution where a group is small.
+    toward caution where a group is small. `audit` uses it. Where the two differ, trust "score".
 
     >>> from perspectives_lib.data import load_demo
     >>> clustered_test(load_demo(annotators=40), "group")["p"].item() < 0.001
@@ -60,7 +60,7 @@ def clustered_test(
     """
     frame = select(annotations, group, condition, control, cluster)
     results = [
-        key | _test(rows, [group], names(control), names(cluster), form)
+        key | group_test(rows, [group], names(control), names(cluster), form)
         for key, rows in split_by(frame, condition)
     ]
     return pd.DataFrame(results)
@@ -77,7 +77,21 @@ def interaction_test(
     """Test whether the differences between groups depend on the condition, as `clustered_test`."""
     rows = select(annotations, group, condition, cluster)
     cells = [group, condition]
-    return pd.Series(_test(rows, cells, cells, names(cluster), form))
+    return pd.Series(group_test(rows, cells, cells, names(cluster), form))
+
+
+def least_p(people: pd.Series, df: float) -> float:
+    """About the least p that the score form can give, with so many people in each group.
+
+    That is when everyone in a group gives one label, and nobody outside it does.
+    """
+    from scipy.stats import chi2
+
+    everyone = people.sum()
+    fewer = min(everyone - people.max(), everyone / 2)
+    share = fewer / everyone
+    statistic = 1 / ((1 - share) ** 2 / fewer + share**2 / (everyone - fewer))
+    return chi2.sf(statistic * (everyone - 1) / everyone, df)
 
 
 def adjust_p(p: pd.Series, method: str = "holm") -> pd.Series:
@@ -107,13 +121,14 @@ def _crossed(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return (first[:, :, None] * second[:, None, :]).reshape(len(first), -1)
 
 
-def _test(
+def group_test(
     rows: pd.DataFrame, tested: list[str], held: list[str], cluster: list[str], form: str
 ) -> Result:
     """Test the product of the `tested` columns, beside the main effects of the `held` ones.
 
     All columns are categories, so the model is fitted on the few distinct kinds of row. That gives
-    statsmodels' clustered errors, without its dense design of labels × classes rows.
+    statsmodels' clustered errors, without its dense design of labels × classes rows. A `label`
+    of floats is a rating, whose mean is tested.
     """
     from scipy.stats import chi2, f
 
@@ -123,8 +138,10 @@ def _test(
         return {"statistic": np.nan, "df": np.nan, "p": np.nan, "note": note}
 
     by_kind = rows.groupby(list(dict.fromkeys([*tested, *held, "label"])), observed=True)
-    kinds = by_kind.size().rename("_count").reset_index()
-    counts, outcomes = kinds["_count"].to_numpy()[:, None], _dummies(kinds, "label")
+    sizes = by_kind.size()
+    kinds, counts = sizes.index.to_frame(index=False), sizes.to_numpy()[:, None]
+    is_rating = kinds["label"].dtype == float and kinds["label"].nunique() > 1
+    outcomes = kinds[["label"]].to_numpy() if is_rating else _dummies(kinds, "label")
     effects = reduce(_crossed, (_dummies(kinds, name) for name in tested))
     design = np.hstack([effects, *(_dummies(kinds, name) for name in held), np.ones(counts.shape)])
     size = effects.shape[1] * outcomes.shape[1]
@@ -164,4 +181,7 @@ def _cluster_covariance(influence: np.ndarray, kind: np.ndarray, cluster: np.nda
 
     members = csr_array((np.ones(len(kind)), (cluster, kind)))
     clusters = members.shape[0]
+    if len(influence) > clusters:  # Ratings on a slider make many kinds.
+        sums = members @ influence
+        return sums.T @ sums * clusters / (clusters - 1)
     return influence.T @ ((members.T @ members) @ influence) * clusters / (clusters - 1)

@@ -34,8 +34,8 @@ def _resample(
     count: int,
 ) -> np.ndarray:
     """Clusters with equal sums are drawn as one kind, so that large data cost little more."""
-    kinds = pd.DataFrame(values).groupby(codes).sum().value_counts(sort=False).sort_index()
-    sums, shares = kinds.index.to_frame().to_numpy(), kinds.to_numpy() / kinds.sum()
+    sums, kinds = np.unique(pd.DataFrame(values).groupby(codes).sum(), axis=0, return_counts=True)
+    shares = kinds / kinds.sum()
     sizes = np.diff(np.r_[0:count:AT_ONCE, count])
     draws = np.concatenate(
         [statistic(rng.multinomial(kinds.sum(), shares, n) @ sums) for n in sizes]
@@ -94,10 +94,20 @@ def seed_bootstrap(
     for count in np.diff(np.r_[0:resamples:AT_ONCE, resamples]):
         weights = rng.multinomial(size, np.full(size, 1 / size), count)[:, codes].astype(float)
         draws.append(statistic(np.stack([weights @ rows for rows in values], axis=1)))
-    low, middle, high = np.nanquantile(np.concatenate(draws), [0.025, 0.5, 0.975])
-
     totals = np.stack([rows.sum(0) for rows in values])
-    estimate, over_seeds = float(statistic(totals)), _seed_margin(totals, statistic)
+    return _joined(float(statistic(totals)), np.concatenate(draws), _seed_margin(totals, statistic))
+
+
+def over_seeds_and_draws(values: np.ndarray) -> dict[str, float]:
+    """As `seed_bootstrap`, from `(1 + resamples, seeds)` values. The first row is not resampled."""
+    estimate, *draws = values.mean(axis=1)
+    if np.isnan(estimate) or not draws:
+        return {"estimate": estimate, "low": np.nan, "high": np.nan}
+    return _joined(estimate, np.array(draws), _seed_margin(values[0], lambda own: own.mean(-1)))
+
+
+def _joined(estimate: float, draws: np.ndarray, over_seeds: float) -> dict[str, float]:
+    low, middle, high = np.nanquantile(draws, [0.025, 0.5, 0.975])
     return {
         "estimate": estimate,
         "low": estimate - math.hypot(middle - low, over_seeds),

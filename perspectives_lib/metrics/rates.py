@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from perspectives_lib.data import Annotations
+from perspectives_lib.metrics.clustered_means import clustered_means
 from perspectives_lib.metrics.columns import Columns, names, positive_class, select, split_by
 from perspectives_lib.metrics.intervals import RESAMPLES, bootstrap
 from perspectives_lib.metrics.scores import ratio
@@ -33,16 +34,20 @@ def label_rates(
 ) -> pd.DataFrame:
     """The share of `positive` labels for each value of `by`: `estimate`, `low` and `high`.
 
+    The intervals are those of `clustered_means`. They draw nothing, and `resamples=0` omits them.
+
     >>> from perspectives_lib.data import load_demo
     >>> label_rates(load_demo(noise=0), "group", positive="yes")["estimate"].tolist()
     [0.625, 0.375]
     """
+    from scipy.sparse import csr_array
+
     frame, positive = select(annotations, by, cluster), positive_class(annotations, positive)
     results = []
     for key, rows in split_by(frame, by):
-        clusters = [rows[name] for name in names(cluster)]
-        rate = bootstrap(_hits_and_trials(rows, positive), _rate, clusters, resamples=resamples)
-        rate |= {end: np.clip(rate[end], 0, 1) for end in ("low", "high")}
+        hits = csr_array(_hits_and_trials(rows, positive)[:, :1])
+        found = clustered_means(hits, [rows[name] for name in names(cluster)], shares=True)
+        rate = found.iloc[0].to_dict() | ({} if resamples else {"low": np.nan, "high": np.nan})
         results.append(key | {"labels": len(rows)} | rate)
     return pd.DataFrame(results)
 

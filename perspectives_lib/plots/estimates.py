@@ -1,5 +1,7 @@
 """Estimates with intervals over categories: interaction plots and their kin."""
 
+import re
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -35,7 +37,7 @@ def plot_estimates(
             markersize=4.5,
             color=colour,
             linewidth=1.2 if lines else 0,
-            label=name,
+            label=None if name is None else re.sub("^_", " _", str(name)),  # Else it is hidden.
         )
     ax.set_xticks(range(len(categories)), categories)
     ax.set(xlabel=x, ylabel=ylabel, xlim=(-0.5, len(categories) - 0.5))

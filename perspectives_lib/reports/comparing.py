@@ -8,19 +8,20 @@ from typing import Any
 
 import pandas as pd
 
-from perspectives_lib.data import Annotations, read_annotations
-from perspectives_lib.data.levels import ORDERED, judged_as, numbers
+from perspectives_lib.data import Annotations
+from perspectives_lib.data.levels import LEVELS, ORDERED, judged_as, numbers
 from perspectives_lib.data.reading.formats import Source
+from perspectives_lib.data.reading.limits import check_limit
 from perspectives_lib.data.reading.names import listing
 from perspectives_lib.data.reading.reader import Names, as_names
 from perspectives_lib.data.splitting import leak_notes, with_split
-from perspectives_lib.errors import InputError, check_count
+from perspectives_lib.errors import InputError, check_choice, check_count
 from perspectives_lib.estimator.classifier import PerspectiveClassifier
 from perspectives_lib.estimator.samples import cut_note
 from perspectives_lib.files import writable_folder
 from perspectives_lib.models import MODELS
 from perspectives_lib.reports import advice, comparison_tables, outside
-from perspectives_lib.reports.columns import attribute_columns
+from perspectives_lib.reports.columns import attribute_columns, with_texts
 from perspectives_lib.reports.comparison import Comparison
 from perspectives_lib.reports.predictions import baselines
 from perspectives_lib.reports.trials import Trials
@@ -64,10 +65,12 @@ def compare(
         settings: For `PerspectiveClassifier`, such as `profile`, `encoder`, `level` and `balance`.
     """
     check_count("seeds", seeds)
-    given = _with_texts(annotations, group).at_level(settings.get("level"))
+    level = settings.get("level")
+    check_choice("--level", level or "nominal", LEVELS)
+    given = with_texts(annotations, group=group, level=level).at_level(level)
     data = with_split(given)
     _check_tasks(data)
-    levels, notes = judged_as(data.levels, settings.get("level")), [*data.notes, *leak_notes(data)]
+    levels, notes = judged_as(data.levels, level), [*data.notes, *leak_notes(data)]
     groups = _groups(data, group, notes)
     known = data.where(split="train").annotators
     strangers = sorted(set(data.annotators) - set(known))
@@ -116,6 +119,7 @@ def compare(
     comparison = Comparison(
         summary, tables, notes, best, model, beats, skipped, failed, len(strangers)
     )
+    comparison.origin = given.origin
     comparison.predictions = _in_one_table(trained | others)
     if out:
         log.info("Wrote %s.", comparison.write(out))
@@ -184,14 +188,6 @@ def _in_one_table(predictions: dict[str, list[pd.DataFrame]]) -> pd.DataFrame:
     return table.drop(columns=table.filter(like="shuffled ").columns).reset_index(drop=True)
 
 
-def _with_texts(given: Annotations | Source, group: Names) -> Annotations:
-    data = given if isinstance(given, Annotations) else read_annotations(given, group=group)
-    if not set(data.text) <= set(data.items):
-        have = listing(list(data.labels), 30)
-        raise InputError(f"compare needs the items' texts. Pass --text with one of {have}.")
-    return data
-
-
 def _basis(data: Annotations, model: PerspectiveClassifier, seeds: int) -> str:
     sizes = ", ".join(f"{n:,} {name}" for name, n in data.items["split"].value_counts().items())
     return (
@@ -203,6 +199,9 @@ def _basis(data: Annotations, model: PerspectiveClassifier, seeds: int) -> str:
 def _check_tasks(data: Annotations) -> None:
     for task in data.classes:
         own = data.where(task=task)
+        check_limit(
+            f"The task {task!r}", "different labels", len(data.classes[task]), "Round them."
+        )
         if lacking := {"train", "dev", "test"} - set(own.column("split")):
             raise InputError(
                 f"The task {task!r} has no {lacking.pop()} labels. It needs more items."

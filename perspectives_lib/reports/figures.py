@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 
 from perspectives_lib import plots
 from perspectives_lib.metrics.columns import split_by
-from perspectives_lib.plots.style import shared_legend, styled
+from perspectives_lib.metrics.kappas import FEWEST_FOR_INTERVAL
+from perspectives_lib.plots.style import COLOURS, shared_legend, styled
 
 LONGEST_NAME = 28
 MOST_PANELS = 9
@@ -17,7 +18,14 @@ MOST_PANELS = 9
 def _parts(table: pd.DataFrame, by: list[str]) -> Iterator[tuple[str, pd.DataFrame]]:
     """Each figure's title and rows. Long names are cut, and numbered to stay apart."""
     table = table.copy()
-    for roles in (["first", "second"], ["group"], ["condition"], ["label"]):
+    for roles in (
+        ["first", "second"],
+        ["group"],
+        ["condition"],
+        ["label"],
+        ["source"],
+        ["tested", "trained"],
+    ):
         if set(roles) <= set(table):
             names = enumerate(pd.unique(table[roles].to_numpy().ravel()), start=1)
             cut = {n: f"{n[: LONGEST_NAME - 4]}…{i}" for i, n in names if len(n) > LONGEST_NAME}
@@ -40,6 +48,7 @@ def _figure(title: str, count: int, height: float) -> tuple[Figure, list[Axes]]:
 def heatmaps(pairs: pd.DataFrame) -> Iterator[Figure]:
     """One κ heatmap a task, attribute and condition."""
     for title, rows in _parts(pairs, ["task", "attribute", "condition"]):
+        rows = rows.assign(estimate=rows["estimate"].where(rows["items"] >= FEWEST_FOR_INTERVAL))
         if rows["estimate"].notna().any():
             size = min(2 + 0.3 * rows["first"].nunique(), 6.5)
             figure, (ax,) = _figure(f"Cohen's κ: {title}", 1, size)
@@ -57,6 +66,9 @@ def rates(table: pd.DataFrame) -> Iterator[Figure]:
 def _rates(title: str, rows: pd.DataFrame) -> Figure:
     crossed = "condition" in rows
     panels = list(rows.groupby("label", sort=False)) if crossed else [("", rows)]
+    if len(panels) > MOST_PANELS:
+        title = f"{title}; the {MOST_PANELS} most frequent labels"
+        panels = sorted(panels, key=lambda panel: -panel[1]["estimate"].mean())[:MOST_PANELS]
     figure, axes = _figure(f"Label rates: {title}", len(panels), 3)
     for ax, (label, own) in zip(axes, panels, strict=True):
         x = "condition" if crossed else "label"
@@ -65,6 +77,33 @@ def _rates(title: str, rows: pd.DataFrame) -> Figure:
     axes[0].set_ylabel("share of the group's labels")
     shared_legend(figure)
     return figure
+
+
+def means(table: pd.DataFrame) -> Iterator[Figure]:
+    """The groups' mean ratings, over the conditions if there are any."""
+    for title, rows in _parts(table, ["task", "attribute"]):
+        figure, (ax,) = _figure(f"Mean ratings: {title}", 1, 3)
+        x, series = ("condition", "group") if "condition" in rows else ("group", None)
+        plots.plot_estimates(rows, x, series, ylabel="mean rating", lines=bool(series), ax=ax)
+        ax.tick_params(axis="x", rotation=30 * (len("".join(rows[x].unique())) > 60))
+        shared_legend(figure)
+        yield figure
+
+
+@styled
+def _reliability(title: str, rows: pd.DataFrame) -> Figure:
+    figure, (ax,) = _figure(f"Reliability of an item's mean label: {title}", 1, 2.6)
+    ax.plot(rows["annotators"], rows["icc"], "o-", color=COLOURS[0], markersize=4.5)
+    ax.axhline(0.8, color="0.4", linewidth=0.8, linestyle="--")
+    ax.set(xscale="log", ylim=(0, 1.02), xlabel="annotators per item", ylabel="ICC")
+    ax.set_xticks(rows["annotators"], list(map(str, rows["annotators"])))
+    ax.minorticks_off()
+    return figure
+
+
+def reliabilities(table: pd.DataFrame) -> Iterator[Figure]:
+    """Reliability against annotators per item, one figure a task. The dashed rule is 0.8."""
+    return (_reliability(title, rows) for title, rows in _parts(table, ["task"]))
 
 
 def scores(table: pd.DataFrame) -> Iterator[Figure]:
@@ -83,4 +122,23 @@ def scales(table: pd.DataFrame) -> Iterator[Figure]:
         figure, axes = _figure(f"Each annotator's scale: {title}", len(panels), 3.2)
         for ax, (label, own) in zip(axes, panels, strict=True):
             plots.plot_scales(own, ax=ax).set(title=label)
+        yield figure
+
+
+def transfer_maps(table: pd.DataFrame, measure: str) -> Iterator[Figure]:
+    """One heatmap a task and label."""
+    for title, rows in _parts(table, ["task", "label"]):
+        matrix = rows.pivot(index="trained", columns="tested", values="estimate")
+        matrix = matrix.loc[rows["trained"].unique(), rows["tested"].unique()]
+        figure, (ax,) = _figure(f"{measure}: {title}", 1, min(1.5 + 0.35 * len(matrix), 6.5))
+        plots.plot_heatmap(matrix.rename_axis(index="trained on", columns="tested on"), ax=ax)
+        yield figure
+
+
+def inherited_rates(table: pd.DataFrame) -> Iterator[Figure]:
+    """Each source's rate beside its model's, one figure a task and label."""
+    for title, rows in _parts(table, ["task", "label"]):
+        figure, (ax,) = _figure(f"Rates: {title}", 1, 3)
+        plots.plot_estimates(rows, "source", "of", ylabel="share of test items", lines=False, ax=ax)
+        shared_legend(figure)
         yield figure

@@ -18,6 +18,7 @@ class Headline:
     """Annotator-average macro F1 at the nominal level, and else LeWiDi's distance."""
 
     level: str
+    cluster: str = "item"  # What the intervals of F1 resample.
 
     @property
     def measure(self) -> str:
@@ -36,7 +37,7 @@ class Headline:
     def interval(self, labels: Annotations, seeds: Seeds) -> dict[str, float]:
         """The score over some seeds, with its interval."""
         if self.measure == "f1":
-            return f1_interval(labels, seeds)
+            return f1_interval(labels, seeds, cluster=self.cluster)
         return lewidi_interval(labels, seeds, self.measure)
 
     def lead(self, labels: Annotations, first: Seeds, second: Seeds) -> dict[str, float]:
@@ -44,7 +45,7 @@ class Headline:
         count = max(len(first), len(second))
         first, second = ([*seeds] * (count // len(seeds)) for seeds in (first, second))
         if self.measure == "f1":
-            return f1_interval(labels, first, minus=second)
+            return f1_interval(labels, first, minus=second, cluster=self.cluster)
         return lewidi_interval(labels, second, self.measure, minus=first)
 
     def lost_when_shuffled(self, labels: Annotations, seeds: Seeds) -> float:

@@ -7,7 +7,7 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -31,6 +31,7 @@ class Report:
     summary: list[str]
     tables: dict[str, pd.DataFrame]
     notes: list[str]
+    origin: str = field(default="", kw_only=True)  # The names of the files that were read.
 
     # The files' stem, and for each table that is shown, its title and how to read it.
     NAME: ClassVar[str]
@@ -46,7 +47,8 @@ class Report:
             name: json.loads(table.to_json(orient="records", double_precision=15))
             for name, table in self.tables.items()
         }
-        return {"format": FORMAT, "summary": self.summary, "notes": self.notes, "tables": tables}
+        words = {"origin": self.origin, "summary": self.summary, "notes": self.notes}
+        return {"format": FORMAT, **words, "tables": tables}
 
     def to_json(self) -> str:
         """What `--json` prints."""
@@ -68,6 +70,7 @@ class Report:
         """One page that loads nothing, with every text escaped."""
         sections = [
             {
+                "name": name,
                 "title": self.SECTIONS[name][0],
                 "reading": self.SECTIONS[name][1],
                 "table": _as_text(table, ROWS_ON_PAGE, 400),

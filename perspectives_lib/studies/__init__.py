@@ -1,4 +1,4 @@
-"""The two reproductions. `Study` computes their exhibits and trains what they need."""
+"""The studies. `Study` computes their exhibits and trains what they need."""
 
 from perspectives_lib.studies.study import Study
 from perspectives_lib.studies.table import Table

@@ -11,7 +11,9 @@ from perspectives_lib.errors import check_choice
 from perspectives_lib.studies.options import Options
 from perspectives_lib.training import RunSpec
 
-STUDIES = ("spectrum", "bias")
+# The first two reproduce a paper each, and have verdicts.
+PAPERS = ("spectrum", "bias")
+STUDIES = (*PAPERS, "works", "sensitivity")
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from perspectives_lib.data.datasets.ukp import REQUEST_URL
 from perspectives_lib.errors import InputError, check_choice, check_count
 from perspectives_lib.studies.aggregates import of_runs, remove_aggregate, write_aggregate
 from perspectives_lib.studies.claims_table import ClaimsTable, is_indicative
-from perspectives_lib.studies.exhibit import STUDIES, Exhibit, all_exhibits, find_exhibits
+from perspectives_lib.studies.exhibit import PAPERS, Exhibit, all_exhibits, find_exhibits
 from perspectives_lib.studies.options import BOOK_PROFILES, SEEDS, Options
 from perspectives_lib.studies.published import beside_published
 from perspectives_lib.studies.table import Table
@@ -85,7 +85,7 @@ class Study:
 
     def claims(self, study: str) -> ClaimsTable:
         """The verdicts on "spectrum" or "bias", from the runs at hand. This never trains."""
-        check_choice("The study", study, STUDIES)
+        check_choice("The study", study, PAPERS)
         return cast(ClaimsTable, self._read(f"{study}/claims"))
 
     def _read(self, name: str) -> Table:

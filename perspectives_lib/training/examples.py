@@ -71,3 +71,15 @@ def shuffled(examples: Examples, size: int, rng: np.random.Generator) -> list[np
     """One epoch's batches of items. An item brings all its labels."""
     items = rng.permutation(np.unique(examples.item))
     return np.split(items, range(size, len(items), size))
+
+
+def one_annotator_a_batch(
+    examples: Examples, size: int, rng: np.random.Generator
+) -> list[np.ndarray]:
+    """Batches in random order, each of one annotator's items. It is for items with one label."""
+    batches = [
+        batch
+        for who in np.unique(examples.annotator)
+        for batch in shuffled(examples.of(examples.item[examples.annotator == who]), size, rng)
+    ]
+    return [batches[index] for index in rng.permutation(len(batches))]

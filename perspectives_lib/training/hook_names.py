@@ -8,7 +8,7 @@ from perspectives_lib.errors import InputError
 
 HOOK_FIELDS = ("loss", "batching", "head_init", "decoder", "finish")
 _OWN_BY_MODULE = {
-    "training.examples": "shuffled",
+    "training.examples": "shuffled one_annotator_a_batch",
     "training.loss": "annotator_mean",
     "training.record": "argmax",
     "studies.bias.batches": "one_topic_a_batch",

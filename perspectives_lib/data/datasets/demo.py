@@ -41,4 +41,8 @@ def load_demo(
             rows.append((f"item-{item}", name, "yes" if yes else "no", group, text, split))
     columns = ["item", "annotator", "label", "group", "text", "split"]
     note = "This is the synthetic demo corpus: its texts, annotators and labels are generated."
-    return Annotations(pd.DataFrame(rows, columns=columns).assign(task="convincing"), notes=[note])
+    return Annotations(
+        pd.DataFrame(rows, columns=columns).assign(task="convincing"),
+        origin="a synthetic demo",
+        notes=[note],
+    )

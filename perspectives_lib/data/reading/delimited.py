@@ -52,13 +52,15 @@ def decode(path: Path, encoding: str | None) -> tuple[str, list[str]]:
     return text.replace("\ufeff", "").rstrip("\x1a"), notes
 
 
-def read_delimited(path: Path, named: Sequence[str], encoding: str | None) -> Sheet:
+def read_delimited(path: Path, named: Sequence[str] | None, encoding: str | None) -> Sheet:
     """A delimited file."""
     text, notes = decode(path, encoding)
     if declared := re.match(r'"?sep=([ -~\t])"?(?=[\r\n])', text):  # Excel's hint
         separator, text = declared[1], text[declared.end() :]
     else:
-        separator = _separator(text, named) or ("\t" if path.suffix.lower() in TABBED else ",")
+        separator = _separator(text, named or ()) or (
+            "\t" if path.suffix.lower() in TABBED else ","
+        )
     unquoted = separator == "\t" and _one_row_a_line(text)
     rows = _split_lines(text) if unquoted else _parse(path, text, separator)
     sheet = from_rows(str(path), rows, named)

@@ -19,9 +19,9 @@ Source: TypeAlias = Path | str | pd.DataFrame
 
 
 def read_sheet(
-    source: Source, named: Sequence[str], *, encoding: str | None, sheet: str | None = None
+    source: Source, named: Sequence[str] | None, *, encoding: str | None, sheet: str | None = None
 ) -> Sheet:
-    """Any source's cells. The `named` columns help to find the header."""
+    """Any source's cells. The `named` columns help to find the header; None says it has none."""
     if isinstance(source, pd.DataFrame):
         found = from_frame("The DataFrame", source)
     else:
@@ -37,7 +37,9 @@ def read_sheet(
     return found
 
 
-def _read_file(path: Path, named: Sequence[str], encoding: str | None, sheet: str | None) -> Sheet:
+def _read_file(
+    path: Path, named: Sequence[str] | None, encoding: str | None, sheet: str | None
+) -> Sheet:
     check_limit(path, "bytes", path.stat().st_size)
     match path.suffix.lower():
         case ".xlsx" | ".xlsm":
@@ -64,14 +66,14 @@ def _read_parquet(path: Path) -> Sheet:
         raise InputError(f"{path} is not a whole Parquet file ({error}).") from None
 
 
-def _read_workbook(path: Path, named: Sequence[str], title: str | None) -> Sheet:
+def _read_workbook(path: Path, named: Sequence[str] | None, title: str | None) -> Sheet:
     from openpyxl import load_workbook
 
     try:
         with path.open("rb") as file:
             check_limit(path, "bytes", sum(p.file_size for p in zipfile.ZipFile(file).infolist()))
             books = [load_workbook(file, read_only=True, data_only=flag) for flag in (True, False)]
-            title = title or _likely_sheet(path, books[0], named)
+            title = title or _likely_sheet(path, books[0], named or ())
             check_choice(f"For {path}, --sheet", title, books[0].sheetnames)
             sheet = from_rows(str(path), _rows(*(book[title] for book in books)), named, "row")
     except (zipfile.BadZipFile, KeyError, ParseError) as error:

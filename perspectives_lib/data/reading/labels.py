@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import pandas as pd
 
 from perspectives_lib.data.annotations import KEY
-from perspectives_lib.data.levels import as_set, members, membership
+from perspectives_lib.data.levels import as_set, members, membership, usual_level
 from perspectives_lib.data.reading.limits import check_limit
 from perspectives_lib.data.reading.names import listing
-from perspectives_lib.data.reading.values import number, spelling, unify
+from perspectives_lib.data.reading.values import NO_LABEL, number, spelling, unify
 from perspectives_lib.errors import InputError
 
 CONFLICT_POLICIES = ("error", "first", "last", "drop")
@@ -38,7 +38,7 @@ def place(rows: pd.DataFrame, position: int = 0) -> str:
 
 def labelled(rows: pd.DataFrame, missing: Sequence[str], notes: list[str]) -> pd.DataFrame:
     """The rows that have a label. Only an empty cell, or one named as `missing`, is none."""
-    blanks = {"", *map(spelling, missing)}
+    blanks = {*NO_LABEL, *map(spelling, missing)}
     empty = rows["label"].isin([v for v in rows["label"].unique() if spelling(v) in blanks])
     if empty.all():
         raise InputError(f"{place(rows)} and on: every label is empty. Check --label.")
@@ -58,30 +58,68 @@ def labelled(rows: pd.DataFrame, missing: Sequence[str], notes: list[str]) -> pd
 
 
 def unify_labels(
-    rows: pd.DataFrame, order: Sequence[str], notes: list[str], *, decimal_comma: bool
+    rows: pd.DataFrame,
+    order: Sequence[str],
+    notes: list[str],
+    *,
+    decimal_comma: bool,
+    exact: bool = False,
+    measured: bool = False,
 ) -> tuple[pd.Series, dict[str, list[str]]]:
-    """Each label in one spelling, and each task's classes: in `order`, by size, or sorted."""
+    """Each label in one spelling, and each task's classes: in `order`, or numbers first by size.
+
+    `exact` labels keep their spellings. `measured` ones may take any number of values.
+    """
     labels, classes = rows["label"].copy(), {}
-    given = {spelling(name): number(name) or name for name in order}
+    exact = exact or len(set(map(spelling, order))) < len(set(order))
+    key = str if exact else spelling
+    given = {key(name): name if exact else number(name) or name for name in order}
     for task in sorted(rows["task"].unique()):
         own = (rows["task"] == task).to_numpy()
         distinct = labels[own].unique()
-        check_limit(f"The task {task!r}", "different labels", len(distinct), "Check --label.")
+        if not measured:
+            remedy = "Check --label. If they are measurements, audit them with --level interval."
+            check_limit(f"The task {task!r}", "different labels", len(distinct), remedy)
         for name in distinct:
-            if re.fullmatch(r"\[(['\"\d].*)?\]", name) or (order and spelling(name) not in given):
+            if re.fullmatch(r"\[(['\"\d].*)?\]", name) or (order and key(name) not in given):
                 cause = "is not among --classes" if order else "is a list. Keep one label a cell"
                 raise InputError(f"{place(rows[own & (labels == name)])}: {name[:60]!r} {cause}.")
-        unified = unify(labels[own], f"the task {task!r}", notes, decimal_comma=decimal_comma)
-        names = {name: given.get(spelling(name), name) for name in unified.unique()}
+        unified = labels[own]
+        if not exact:
+            what, remedy = f"the task {task!r}", " --exact-labels keeps them apart."
+            unified = unify(unified, what, notes, decimal_comma=decimal_comma, remedy=remedy)
+        names = {name: given.get(key(name), name) for name in unified.unique()}
         labels[own] = unified.map(names).to_numpy()
-        by_size = all(map(number, names))
-        classes[task] = list(given.values()) or sorted(names, key=float if by_size else spelling)
-        if not order and (odd := [name for name in names if spelling(name) in LOOK_MISSING]):
-            notes.append(
-                f"In the task {task!r}, {listing(odd)} counts as a label. "
-                f"If it means no label, pass --missing {odd[0]}."
-            )
+        classes[task] = list(given.values()) or sorted(names, key=_by_size)
+        notes += [] if order else _doubts(rows[own].assign(label=labels[own].to_numpy()), task)
     return labels, classes
+
+
+def _by_size(name: str) -> tuple[float, str]:
+    return float(number(name) or "inf"), spelling(name)
+
+
+def _doubts(rows: pd.DataFrame, task: str) -> list[str]:
+    """Labels that may not be meant as classes."""
+    names = rows["label"].unique()
+    words, notes = [name for name in names if not number(name)], []
+    if odd := [name for name in words if spelling(name) in LOOK_MISSING]:
+        notes.append(
+            f"In the task {task!r}, {listing(odd)} counts as a label. "
+            f"If it means no label, pass --missing {odd[0]}."
+        )
+    elif 0 < len(words) < len(names) - len(words):
+        notes.append(
+            f"{place(rows[rows['label'] == words[0]])}: the labels of {task!r} are numbers, except "
+            f"{listing(words)}. Correct that, or pass --missing {words[0]!r}."
+        )
+    several = [name for name in words if re.search("[;|]", name)]
+    if several and usual_level(list(names)) != "set":
+        notes.append(
+            f"In the task {task!r}, {several[0][:60]!r} counts as one label. "
+            "If it is several, pass --level set."
+        )
+    return notes
 
 
 def unify_sets(

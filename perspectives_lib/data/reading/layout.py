@@ -7,13 +7,15 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from perspectives_lib.data.annotations import PERSON
 from perspectives_lib.data.reading.names import listing, named_column, plain, usual_column
 from perspectives_lib.data.reading.sheet import Sheet
-from perspectives_lib.data.reading.values import spelling
+from perspectives_lib.data.reading.values import NO_LABEL, spelling
 from perspectives_lib.errors import InputError
 
-RESERVED = ("item", "annotator", "task", "label", "split")
+RESERVED = ("item", "annotator", "task", "label", "split", PERSON)
 MOST_WIDE_LABELS = 20
+FEWEST_TO_TELL = 8
 _RATER = re.compile(r"(annotator|ann|rater|coder|worker|judge|label+er)(\d+|[ _.-]+\w+)", re.I)
 
 
@@ -30,6 +32,9 @@ class Columns:
     wide: Sequence[str] = ()
     group: Sequence[str] = ()
     condition: Sequence[str] = ()
+    one_hot: Sequence[str] = ()
+    counts: Sequence[str] = ()
+    item_columns: Sequence[str] = ()
 
     def names(self) -> list[str]:
         return [name for names in vars(self).values() for name in names]
@@ -41,6 +46,7 @@ class Long:
 
     rows: pd.DataFrame
     text: list[str] = field(default_factory=list)
+    sets: set[str] = field(default_factory=set)  # The tasks whose labels are known to be sets.
 
 
 def usual_texts(columns: Sequence[str], place: str) -> list[str]:
@@ -51,7 +57,7 @@ def usual_texts(columns: Sequence[str], place: str) -> list[str]:
 
 def to_long(sheet: Sheet, given: Columns) -> Long:
     """One row a label cell, empty ones included. Other columns keep their names."""
-    found, free = _assign(sheet, given)
+    found, free = assign_roles(sheet, given)
     if not (found.wide or found.annotator or given.label):
         found.wide = _annotator_columns(sheet, found, free)
     if found.wide:
@@ -71,15 +77,50 @@ def to_long(sheet: Sheet, given: Columns) -> Long:
 
 
 def _check_long(sheet: Sheet, found: Columns) -> None:
-    choices = listing(sheet.columns, 30)
+    choices = listing(sheet.columns, None)
     if not found.annotator:
         raise InputError(
             f"{sheet.name}: no column is clearly the annotator. Pass --annotator with one of "
-            f"{choices}. For one column an annotator, pass --wide for each."
+            f"{choices}. For one column an annotator, pass --wide for each. For columns that "
+            f"count votes, pass --counts {','.join(_counting(sheet)) or 'A,B'}."
         )
     if not found.label:
+        prefixes = Counter(name.partition(".")[0] for name in sheet.columns if "." in name)
+        prefix = next((name for name, count in prefixes.items() if count > 1), "FIRST..LAST")
         raise InputError(
-            f"{sheet.name}: no column is clearly the label. Pass --label with one of {choices}."
+            f"{sheet.name}: no column is clearly the label. Pass --label with one of {choices}. "
+            f"For a column of 0 and 1 for each label, pass --one-hot {prefix}. For one column an "
+            "item, pass --item-columns FIRST..LAST."
+        )
+
+
+def _whole_numbers(sheet: Sheet, columns: Sequence[str]) -> pd.DataFrame:
+    """Those of some columns that could count something, in the first rows."""
+    top = sheet.cells[list(columns)].head(1000)
+    return top.loc[:, top.apply(lambda cells: cells.str.fullmatch(r"\d{1,9}").all())].astype(int)
+
+
+def _counting(sheet: Sheet) -> list[str]:
+    """The columns after a total that add up to it, if there are such."""
+    counts = _whole_numbers(sheet, sheet.columns)
+    for at, total in enumerate(counts):
+        for side in (counts.iloc[:, at + 1 :], counts.iloc[:, :at].iloc[:, ::-1]):
+            adds_up = side.cumsum(axis=1).eq(counts[total], axis=0).all().to_numpy()
+            if adds_up[1:].any():
+                return list(side.columns[: adds_up[1:].argmax() + 2])
+    return []
+
+
+def _check_not_votes(sheet: Sheet, columns: list[str]) -> None:
+    """Annotators' numbers rise and fall together. Counts of votes take from one another."""
+    counts = _whole_numbers(sheet, columns)
+    if counts.shape[1] < len(columns) or len(counts) < FEWEST_TO_TELL or counts.min(axis=None):
+        return
+    if counts.sum(axis=1).var() < 0.6 * counts.var().sum() or _counting(sheet):
+        votes = ",".join(_counting(sheet) or columns)
+        raise InputError(
+            f"{sheet.name}: {listing(columns)} may count votes. If so, pass --counts {votes}. "
+            "If each is an annotator, pass --wide for each."
         )
 
 
@@ -95,7 +136,7 @@ def _labels_in(column: str, sheet: Sheet, found: Columns, common: pd.DataFrame) 
     return rows
 
 
-def _assign(sheet: Sheet, given: Columns) -> tuple[Columns, list[str]]:
+def assign_roles(sheet: Sheet, given: Columns) -> tuple[Columns, list[str]]:
     """The columns of each role, and those that have none."""
     found, free = Columns(), sheet.columns
     for role in ("item", "annotator", "label", "text", "task", "split", "wide"):
@@ -119,16 +160,17 @@ def _annotator_columns(sheet: Sheet, found: Columns, free: list[str]) -> list[st
     columns = [name for name in free if _RATER.fullmatch(name)]
     if len(columns) < 2:
         columns = [name for name in free if not name.startswith("Unnamed: ")]
-        if found.label or not _share_labels(sheet, columns) or _items_repeat(sheet, found):
+        if found.label or not share_labels(sheet, columns) or _items_repeat(sheet, found):
             return []
+        _check_not_votes(sheet, columns)
     sheet.notes.append(f"{sheet.name} is read as wide, with the annotators {listing(columns)}.")
     return columns
 
 
-def _share_labels(sheet: Sheet, columns: list[str]) -> bool:
+def share_labels(sheet: Sheet, columns: list[str]) -> bool:
     """Whether there are few values, and at least half of each column's occur in another too."""
     used = [
-        {spelling(cell, sheet.decimal_comma) for cell in set(sheet.cells[name])} - {""}
+        {spelling(cell, sheet.decimal_comma) for cell in set(sheet.cells[name])} - NO_LABEL
         for name in columns
     ]
     columns_using = Counter(value for own in used for value in own)
@@ -145,7 +187,7 @@ def _items_repeat(sheet: Sheet, found: Columns) -> bool:
 def _items(sheet: Sheet, found: Columns, given: Columns) -> pd.Series:
     """Each row's item."""
     cells, names = sheet.cells, found.item
-    remedy = f"Pass --item with one of {listing(sheet.columns, 30)}."
+    remedy = f"Pass --item with one of {listing(sheet.columns, None)}."
     if not names and found.wide:
         sheet.notes.append(f"{sheet.name} has no item column, so each {sheet.unit} is an item.")
         return pd.Series([f"{sheet.name}:{number}" for number in cells.index], cells.index, object)

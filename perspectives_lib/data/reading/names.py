@@ -42,10 +42,11 @@ def count_known(cells: Iterable[str], named: Iterable[str]) -> int:
     return len(set(map(plain, cells)) & (_USUAL | set(map(plain, named))) - {""})
 
 
-def listing(names: Sequence[object], most: int = 12) -> str:
-    """Some names, for a message."""
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(repr(str(name)[:40]) for name in list(names)[:most]) + more
+def listing(names: Sequence[object], most: int | None = 12) -> str:
+    """Some names, for a message. Columns to choose from are listed whole, with `most` None."""
+    shown = [repr(str(name)[: most and 40]) for name in list(names)[:most]]
+    more = f" and {len(names) - len(shown):,} more" if len(names) > len(shown) else ""
+    return ", ".join(shown) + more
 
 
 def named_column(name: str, columns: Sequence[str], flag: str, place: object) -> str:
@@ -53,9 +54,26 @@ def named_column(name: str, columns: Sequence[str], flag: str, place: object) ->
     found = [name] if name in columns else [c for c in columns if plain(c) == plain(name)]
     if len(found) != 1:
         raise InputError(
-            f"{place} has no column {name!r}. Pass --{flag} with one of {listing(columns, 30)}."
+            f"{place} has no column {name!r}. Pass --{flag} with one of {listing(columns, None)}."
         )
     return found[0]
+
+
+def named_columns(
+    names: Sequence[str], columns: Sequence[str], flag: str, place: object
+) -> list[str]:
+    """As `named_column`, where a name may also be a list with commas, or a span of columns.
+
+    >>> named_columns(["b..d,f"], list("abcdef"), "counts", "The table")
+    ['b', 'c', 'd', 'f']
+    """
+    found: list[str] = []
+    for name in names:
+        for part in [name] if name in columns else name.split(","):
+            ends = [part] if part in columns else part.split("..", 1)
+            at = [list(columns).index(named_column(end, columns, flag, place)) for end in ends]
+            found += columns[min(at) : max(at) + 1]
+    return list(dict.fromkeys(found))
 
 
 def usual_column(role: str, columns: Sequence[str], place: object) -> str | None:

@@ -1,6 +1,7 @@
 """JSON Lines, JSON lists of records, and the JSON of the LeWiDi shared tasks."""
 
 import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -13,18 +14,24 @@ from perspectives_lib.data.reading.sheet import Sheet
 from perspectives_lib.errors import InputError
 
 Record = dict[str, Any]
+# LeWiDi's files on its annotators. Some are released with commas that JSON forbids.
+METADATA = "annotators_meta.json"
+_TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*")|,(?=\s*[}\]])')
 
 
 def read_json(path: Path, encoding: str | None) -> Sheet:
     """One row a record; or, where a record holds `annotations`, one row for each of them."""
     content, notes = decode(path, encoding)
-    by_line = path.suffix.lower() != ".json"
+    by_line = path.suffix.lower() != ".json" and not content.lstrip().startswith("[")
     unit, rows, numbers = "line" if by_line else "record", [], []
     columns: set[str] = set()
+    nested: dict[int, Record] = {}
     for number, record in _lines(path, content) if by_line else _document(path, content):
         place = f"{path}, {unit} {number}"
         if not isinstance(record, dict):
             raise InputError(f"{place} is not a JSON object. Write one object for each row.")
+        if any(isinstance(value, dict | list) for value in record.values()):
+            nested[number] = record
         for row in _expand(dict(_flatten(record, place)), place):
             rows.append(row)
             numbers.append(number)
@@ -33,9 +40,8 @@ def read_json(path: Path, encoding: str | None) -> Sheet:
         check_limit(path, "cells", len(rows) * len(columns))
     if not rows:
         raise InputError(f"{path} is empty.")
-    return Sheet(
-        str(path), pd.DataFrame(rows, numbers, dtype=object).fillna(""), unit, False, notes
-    )
+    cells = pd.DataFrame(rows, numbers, dtype=object).fillna("")
+    return Sheet(str(path), cells, unit, False, notes, nested)
 
 
 def _loads(content: str, path: Path, line: int = 1) -> Any:
@@ -69,8 +75,11 @@ def _lines(path: Path, content: str) -> Iterator[tuple[int, Any]]:
 
 
 def _document(path: Path, content: str) -> Iterator[tuple[int, Any]]:
-    whole = _loads(content, path)
+    is_metadata = path.name.endswith(METADATA)
+    whole = _loads(_TRAILING_COMMA.sub(r"\1", content) if is_metadata else content, path)
     if isinstance(whole, dict) and all(isinstance(record, dict) for record in whole.values()):
+        if is_metadata:
+            return enumerate(({"annotator": key} | r for key, r in whole.items()), start=1)
         # LeWiDi numbers each split's items from 1.
         whole = [{"item": f"{r.get('split', path.stem)}/{key}"} | r for key, r in whole.items()]
     if not isinstance(whole, list):

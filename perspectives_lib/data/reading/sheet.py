@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from sys import intern
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,13 +19,17 @@ HEADER_WITHIN = 30
 
 @dataclass
 class Sheet:
-    """Stripped strings, "" where empty. The index holds the `unit` ("line" or "row") numbers."""
+    """Stripped strings, "" where empty. The index holds the `unit` ("line" or "row") numbers.
+
+    `nested` holds, by their numbers, those records of a JSON file that are not flat.
+    """
 
     name: str
     cells: pd.DataFrame
     unit: str = "line"
     decimal_comma: bool = False
     notes: list[str] = field(default_factory=list)
+    nested: dict[int, dict[str, Any]] = field(default_factory=dict)
 
     @property
     def columns(self) -> list[str]:
@@ -36,7 +41,7 @@ def as_text(value: object) -> str:
     if isinstance(value, str):
         return value.strip()
     if isinstance(value, list | tuple | dict | np.ndarray):
-        return str(list(value))
+        return str(value.tolist() if isinstance(value, np.ndarray) else list(value))
     if pd.isna(value):
         return ""
     whole = isinstance(value, float | np.floating) and float(value).is_integer()
@@ -61,21 +66,42 @@ def _as_texts(values: pd.Series) -> np.ndarray:
     return np.array([*map(as_text, distinct), ""], object)[codes]
 
 
-def from_rows(name: str, rows: Rows, named: Sequence[str], unit: str = "line") -> Sheet:
-    """Find the header below any title rows, and read the rows under it. Blank rows are skipped."""
+def from_rows(name: str, rows: Rows, named: Sequence[str] | None, unit: str = "line") -> Sheet:
+    """Find the header below any title rows, and read the rows under it. Blank rows are skipped.
+
+    `named` columns help to find the header. With None there is none, and columns count from 1.
+    """
     filled = _filled(rows)
     top = list(islice(filled, HEADER_WITHIN))
     if not top:
         raise InputError(f"{name} is empty.")
+    if named is None:
+        numbered = [str(at + 1) for at in range(max(len(cells) for _, cells in top))]
+        return _under_header(name, unit, numbered, chain(top, filled), repeats_go=False)
     position = _header_position([cells for _, cells in top], named)
     start, header = top[position]
+    if _is_data(header, [cells for _, cells in top[position + 1 :]], named):
+        raise InputError(
+            f"{name}, {unit} {start} holds the same values as the rows below, so it seems to be no "
+            "header. Pass --no-header; or if it is one, pass --wide for each annotator's column."
+        )
     sheet = _under_header(name, unit, header, chain(top[position + 1 :], filled))
     if position:
         sheet.notes.insert(0, f"{name}: the header is {unit} {start}; what is above it is skipped.")
     return sheet
 
 
-def _under_header(name: str, unit: str, header: list[str], rows: Rows) -> Sheet:
+def _is_data(header: list[str], below: list[list[str]], named: Sequence[str]) -> bool:
+    """Whether a header has nothing but the values under it. Four columns numbered in turn pass."""
+    counting = ([str(at + first) for at in range(len(header))] for first in (0, 1))
+    if count_known(header, named) or len(header) < 2 or (len(header) > 3 and header in counting):
+        return False
+    return set(header) <= {"", *chain.from_iterable(below)}
+
+
+def _under_header(
+    name: str, unit: str, header: list[str], rows: Rows, *, repeats_go: bool = True
+) -> Sheet:
     """Short rows are filled with empty cells, and repeats of the header are skipped."""
     titles, width = _titles(name, header), len(header)
     numbers, all_cells, repeats = [], [], 0
@@ -85,7 +111,7 @@ def _under_header(name: str, unit: str, header: list[str], rows: Rows) -> Sheet:
                 f"{name}, {unit} {number}: {len(cells)} cells under a header of {width}. "
                 "Name every column, and quote any text that holds the separator."
             )
-        if cells == header:
+        if repeats_go and cells == header:
             repeats += 1
             continue
         numbers.append(number)

@@ -38,7 +38,7 @@ def read_texts(
     if len(text) != len(parts):
         raise InputError(
             f"{table.name}: the model reads {listing(parts)}. Pass --text for each, from "
-            f"{listing(table.columns, 30)}."
+            f"{listing(table.columns, None)}."
         )
     rows = pd.DataFrame({"item": table.cells.index.astype(str)}, table.cells.index)
     for role, name in ids.items():

@@ -10,6 +10,8 @@ import pandas as pd
 from perspectives_lib.data.reading.names import listing
 from perspectives_lib.errors import InputError
 
+# INCEpTION writes the second, and it outlives the tool in tables made from its exports.
+NO_LABEL = {"", "<no annotation>"}
 _NUMBER = re.compile(r"[+-]?(\d{1,20}\.?\d{0,20}|\.\d{1,20})([eE][+-]\d\d)?", re.ASCII)
 
 
@@ -44,14 +46,16 @@ def _variants(values: pd.Series, key: Callable[[str], str]) -> list[list[str]]:
     return list(groups.values())
 
 
-def unify(values: pd.Series, what: str, notes: list[str], *, decimal_comma: bool) -> pd.Series:
+def unify(
+    values: pd.Series, what: str, notes: list[str], *, decimal_comma: bool, remedy: str = ""
+) -> pd.Series:
     """Give each label or attribute value one spelling, and note those that were merged."""
     chosen: dict[str, str] = {}
     for variants in _variants(values, lambda value: spelling(value, decimal_comma)):
         name = number(variants[0], decimal_comma) or " ".join(variants[0].split())
         chosen |= dict.fromkeys(variants, name)
         if len(variants) > 1:
-            notes.append(f"In {what}, {listing(variants)} are all read as {name!r}.")
+            notes.append(f"In {what}, {listing(variants)} are all read as {name!r}.{remedy}")
     return values.map(chosen)
 
 

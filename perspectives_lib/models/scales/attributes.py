@@ -11,8 +11,11 @@ MOST_VALUES = 30
 
 def _marks(people: pd.DataFrame) -> pd.Series:
     """A number for each value that someone has of an attribute, indexed by their position."""
-    values = people.reset_index(drop=True).astype(object).melt(ignore_index=False).dropna()
-    texts = values["variable"].astype(str) + "=" + values["value"].astype(str)
+    values = people.reset_index(drop=True).astype(object).stack().dropna()
+    pairs = zip(values.index.get_level_values(1), values, strict=True)
+    texts = pd.Series(
+        [f"{n}={value}" for n, value in pairs], values.index.get_level_values(0), object
+    )
     digests = {text: hashlib.sha256(text.encode()).digest()[:7] for text in texts.unique()}
     return texts.map({text: int.from_bytes(one) for text, one in digests.items()}).astype("int64")
 

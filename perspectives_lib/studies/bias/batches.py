@@ -1,15 +1,5 @@
-"""MT-DNN's way to batch."""
+"""MT-DNN's way to batch, under the name that its stored runs give it."""
 
-import numpy as np
+from perspectives_lib.training.examples import one_annotator_a_batch as one_topic_a_batch
 
-from perspectives_lib.training.examples import Examples, shuffled
-
-
-def one_topic_a_batch(examples: Examples, size: int, rng: np.random.Generator) -> list[np.ndarray]:
-    """Batches in random order, each from one topic. Topics take the place of annotators here."""
-    batches = [
-        batch
-        for topic in np.unique(examples.annotator)
-        for batch in shuffled(examples.of(examples.item[examples.annotator == topic]), size, rng)
-    ]
-    return [batches[index] for index in rng.permutation(len(batches))]
+__all__ = ["one_topic_a_batch"]

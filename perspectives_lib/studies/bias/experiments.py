@@ -13,12 +13,13 @@ from perspectives_lib.data import Annotations
 from perspectives_lib.data.datasets.annotator_bias import GROUPS, GUIDELINES
 from perspectives_lib.metrics.agreement import of_confusions
 from perspectives_lib.metrics.intervals import bootstrap
-from perspectives_lib.metrics.scores import positive_f1
 from perspectives_lib.studies.bias import grid, labels
 from perspectives_lib.studies.bias.grid import LABEL_SETS, TOPICS
 from perspectives_lib.studies.exhibit import cells
 from perspectives_lib.studies.options import Options
 from perspectives_lib.training import RunSpec
+from perspectives_lib.transfer.maps import TransferMap
+from perspectives_lib.transfer.sources import probabilities
 
 
 class NotRunError(Exception):
@@ -40,10 +41,10 @@ class Votes:
             raise NotRunError
         self.seeds.append(len(records))
         self.encoder = records[0].spec.encoder
-        rows = pd.concat(record.predictions() for record in records)
+        rows = probabilities(records, "argument", "positive")
         if not records[0].spec.architecture.blind:  # Each sentence is read by its topic's head.
-            rows = rows[rows["annotator"] == rows["item"].map(labels.load().items["topic"])]
-        return (rows["label"] == "positive").groupby(rows["item"]).mean() > 0.5
+            rows = rows[rows["source"] == rows["item"].map(labels.load().items["topic"])]
+        return rows.groupby("item")["said"].mean() > 0.5
 
     def cross_topic(self, study: str, topic: str, label_set: str) -> pd.Series:
         """The votes on the other topic."""
@@ -80,27 +81,33 @@ def original() -> pd.Series:
     return labels.load().items["original"] != "NoArgument"
 
 
+def _f1_map(human: pd.DataFrame, votes: pd.DataFrame) -> pd.DataFrame:
+    """Each column of votes (rows) against each column of labels, which have the same names."""
+    said, given = (
+        table.rename_axis(index="item", columns="source").stack().reset_index(name=name)
+        for name, table in {"said": votes, "positive": human.loc[votes.index]}.items()
+    )
+    found = TransferMap(said.assign(seed=0, p=said["said"]), given, resamples=0)
+    return pd.DataFrame(found.scores("f1")[0, 0], found.sources, found.sources)
+
+
 def _f1(human: pd.Series, votes: pd.Series) -> float:
-    confusion = np.bincount(2 * human[votes.index] + votes, minlength=4).reshape(2, 2)
-    return float(np.nan_to_num(positive_f1(confusion)))
+    return _f1_map(human.to_frame("one"), votes.to_frame("one")).at["one", "one"]
 
 
 def _maps(votes: Votes) -> dict[str, dict[tuple[str, str], float]]:
     """Figure 6's eight maps of (trained on, tested on). Both topics' votes make one F1."""
-    human = truth("prolific")
     voted = {
         name: pd.concat(votes.cross_topic("prolific", topic, name) for topic in TOPICS)
         for name in LABEL_SETS
     }
-    maps = {}
+    f1, maps = _f1_map(truth("prolific"), pd.DataFrame(voted)), {}
     for fixed in (*GROUPS, *GUIDELINES):
         if fixed in GROUPS:
             sets = {guideline: f"{guideline}-{fixed}" for guideline in GUIDELINES}
         else:
             sets = {group: f"{fixed}-{group}" for group in GROUPS}
-        maps[fixed] = {
-            (a, b): _f1(human[sets[b]], voted[sets[a]]) for a, b in product(sets, repeat=2)
-        }
+        maps[fixed] = {(a, b): f1.at[sets[a], sets[b]] for a, b in product(sets, repeat=2)}
     return maps
 
 

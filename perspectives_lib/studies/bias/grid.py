@@ -1,6 +1,7 @@
 """The model experiments, as data sets and run specs. All need the UKP sentences."""
 
 import hashlib
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from perspectives_lib.models import Architecture
 from perspectives_lib.studies.bias import labels
 from perspectives_lib.studies.options import SEEDS, Options
 from perspectives_lib.training import RunSpec, profiles
+from perspectives_lib.transfer.sources import source_runs
 
 PROFILES = Path(__file__).with_name("profiles.toml")
 TOPICS = ("cloning", "minimum wage")
@@ -81,27 +83,27 @@ def load_all(options: Options) -> dict[str, Annotations]:
 
 
 @cache
-def checksums(options: Options) -> dict[str, str]:
-    """Each data set's checksum, which finds its runs in the store."""
-    return {name: data.checksum for name, data in load_all(options).items()}
+def _data(options: Options) -> dict[str, Annotations]:
+    return load_all(options)
 
 
-def _seeds(options: Options, experiment: str, dataset: str, **model: Any) -> list[RunSpec]:
-    settings = profiles.settings(options.profile, experiment, study=PROFILES) | model
-    settings["encoder"] = options.encoder or settings["encoder"]
-    checksum = checksums(options)[dataset]
-    return [
-        RunSpec(
-            dataset=dataset, checksum=checksum, precision=options.precision, seed=seed, **settings
-        )
-        for seed in SEEDS[: options.seeds]
-    ]
+def _settings(options: Options, experiment: str) -> dict[str, Any]:
+    settings = profiles.settings(options.profile, experiment, study=PROFILES)
+    return settings | {
+        "encoder": options.encoder or settings["encoder"],
+        "precision": options.precision,
+    }
+
+
+@cache
+def _on_topic(study: str, topic: str, options: Options) -> list[RunSpec]:
+    name, settings = dataset_name(study, topic), _settings(options, "cross_topic")
+    return source_runs(_data(options)[name], SEEDS[: options.seeds], dataset=name, **settings)
 
 
 def cross_topic(study: str, topic: str, label_set: str, options: Options) -> list[RunSpec]:
     """The seeds of BERT trained on one topic of one set of labels."""
-    model = {"architecture": Architecture("PerAnnotator"), "annotator": label_set}
-    return _seeds(options, "cross_topic", dataset_name(study, topic), **model)
+    return [spec for spec in _on_topic(study, topic, options) if spec.annotator == label_set]
 
 
 def cross_topic_runs(study: str, options: Options) -> list[RunSpec]:
@@ -112,12 +114,19 @@ def cross_topic_runs(study: str, options: Options) -> list[RunSpec]:
 
 def whole_corpus(model: str, options: Options) -> list[RunSpec]:
     """The seeds of BERT, or of BERT with one head a topic, trained on the whole corpus."""
+    seeds, settings = SEEDS[: options.seeds], _settings(options, "whole_corpus")
     batching = f"{__package__}.batches:one_topic_a_batch" if model == "MT-DNN" else None
-    return _seeds(
-        options, "whole_corpus", "ukp", architecture=WHOLE_CORPUS[model], batching=batching
+    specs = source_runs(
+        _data(options)["ukp"], seeds, shared=True, dataset="ukp", batching=batching, **settings
     )
+    return [replace(spec, architecture=WHOLE_CORPUS[model]) for spec in specs]
 
 
 def whole_corpus_runs(options: Options) -> list[RunSpec]:
     """All runs on the whole corpus."""
     return [spec for model in WHOLE_CORPUS for spec in whole_corpus(model, options)]
+
+
+def checksums(options: Options) -> dict[str, str]:
+    """Each data set's checksum, which finds its runs in the store."""
+    return {name: data.checksum for name, data in _data(options).items()}

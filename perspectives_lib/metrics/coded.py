@@ -1,0 +1,73 @@
+"""One task's labels as arrays of positions, for the statistics that pass over them many times."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from perspectives_lib.data import Annotations
+from perspectives_lib.data.levels import ORDERED, membership, numbers
+from perspectives_lib.metrics.columns import classes, select
+
+
+@dataclass
+class Coded:
+    """For each label, the positions of its `item`, `annotator` and `label` in the three lists."""
+
+    item: np.ndarray
+    annotator: np.ndarray
+    label: np.ndarray
+    items: pd.Index
+    annotators: pd.Index
+    classes: tuple[str, ...]
+
+    @classmethod
+    def of(cls, annotations: "Annotations | Coded") -> "Coded":
+        if isinstance(annotations, Coded):
+            return annotations
+        rows, known = select(annotations, "annotator"), classes(annotations)
+        item, items = pd.factorize(rows["item"])
+        annotator, annotators = pd.factorize(rows["annotator"], sort=True)
+        label, used = pd.factorize(rows["label"])
+        label = pd.Index(known).get_indexer(used)[label]
+        return cls(item, annotator, label, items, annotators, known)
+
+    @cached_property
+    def votes(self) -> Any:
+        """Sparse `(items, classes)` counts."""
+        return self.counts(self.item, self.label, len(self.items))
+
+    @cached_property
+    def habits(self) -> Any:
+        """Sparse `(annotators, classes)` counts."""
+        return self.counts(self.annotator, self.label, len(self.annotators))
+
+    def counts(self, row: np.ndarray, label: np.ndarray, rows: int) -> Any:
+        """Sparse `(rows, classes)` counts of some labels."""
+        from scipy.sparse import csr_array
+
+        return csr_array((np.ones(len(row)), (row, label)), (rows, len(self.classes)))
+
+    def only(self, keep: np.ndarray) -> "Coded":
+        """Some of the labels, with their items and annotators numbered anew."""
+        item, items = pd.factorize(self.item[keep])
+        annotator, people = pd.factorize(self.annotator[keep], sort=True)
+        names = self.items[items], self.annotators[people], self.classes
+        return Coded(item, annotator, self.label[keep], *names)
+
+    def places(self) -> np.ndarray:
+        """Each class on a scale: its own number, or else its rank from 1."""
+        values = numbers(self.classes)
+        return np.arange(1.0, len(self.classes) + 1) if values is None else values
+
+    def vectors(self, level: str) -> Any:
+        """A sparse row for each class: its place on a scale, or a 1 for each label that it is."""
+        from scipy.sparse import csr_array, eye_array
+
+        if level in ORDERED:
+            return csr_array(self.places()[:, None])
+        if level == "set":
+            return csr_array(membership(self.classes).to_numpy(float))
+        return eye_array(len(self.classes), format="csr")

@@ -1,0 +1,1 @@
+"""The second paper's questions, put to public data. It is a conceptual replication."""

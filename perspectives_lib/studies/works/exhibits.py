@@ -1,0 +1,97 @@
+"""SepScale beside the five architectures, and where its gains come from."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import pandas as pd
+
+from perspectives_lib.metrics import lewidi_interval, variance_shares
+from perspectives_lib.metrics.lewidi import official_measures
+from perspectives_lib.studies.aggregates import aggregate
+from perspectives_lib.studies.exhibit import Exhibit, cells
+from perspectives_lib.studies.options import Options
+from perspectives_lib.studies.works import grid
+from perspectives_lib.studies.works.entries import CHOSEN, Entries, labels_of
+
+Cells = Iterator[dict[str, Any]]
+ANNOTATOR_GAIN = "the annotator: SepScale over OneScale"
+GAINS = {
+    ANNOTATOR_GAIN: ("SepScale", "OneScale"),
+    "the encoder: OneScale, chosen over usual": (CHOSEN.format("OneScale"), "OneScale"),
+    "the annotator, on the chosen encoder": (CHOSEN.format("SepScale"), CHOSEN.format("OneScale")),
+    "SepScale over ShareREC": ("SepScale", "ShareREC"),
+    "SepScale over Baseline": ("SepScale", "Baseline"),
+}
+
+
+def _f1(task: Entries) -> Cells:
+    if task.headline.measure == "f1":
+        for row, entry in task.rows.items():
+            found = task.headline.interval(labels_of(task.name, "test"), entry.seeds)
+            yield {"row": row} | found | entry.basis
+
+
+def _distances(task: Entries) -> Cells:
+    for measure in official_measures(task.task.level) if task.headline.measure != "f1" else ():
+        for row, entry in task.rows.items():
+            found = lewidi_interval(labels_of(task.name, "test"), entry.seeds, measure)
+            column = f"{task.name}, {measure.replace('_', ' ')}"
+            yield {"row": row, "column": column} | found | entry.basis
+
+
+def _in_points(task: Entries) -> int:
+    return 1 if task.headline.measure == "f1" else 100
+
+
+def _gains(task: Entries) -> Cells:
+    for row, names in GAINS.items():
+        if set(names) <= set(task.rows):
+            first, second = (task.rows[name] for name in names)
+            lead = task.headline.lead(labels_of(task.name, "test"), first.seeds, second.seeds)
+            points = {key: value * _in_points(task) for key, value in lead.items()}
+            yield {"row": row} | points | first.basis
+
+
+def _shuffled(task: Entries) -> Cells:
+    for row in ("PerAnnotator", "SepREC", "ShareREC", "SepHeads", "SepScale"):
+        if entry := task.rows.get(row):
+            lost = task.headline.lost_when_shuffled(labels_of(task.name, "test"), entry.seeds)
+            yield {"row": row, "estimate": lost * _in_points(task)} | entry.basis
+
+
+def _encoders(task: Entries) -> Cells:
+    for encoder, value in task.on_dev.items() if len(task.encoders) > 1 else ():
+        yield {"row": encoder, "estimate": value * _in_points(task), "n": 1, "encoder": encoder}
+
+
+def _over_tasks(title: str, of_task: Callable[[Entries], Cells], decimals: int = 1) -> Exhibit:
+    def compute(options: Options) -> pd.DataFrame:
+        tasks = (Entries(name, options) for name in grid.TASKS)
+        table = pd.DataFrame({"column": task.name} | one for task in tasks for one in of_task(task))
+        if len(table):  # Baselines first, and the scales last.
+            rank = table["row"].str.contains("Scale") + table["n"].notna().astype(int)
+            table = table.loc[rank.sort_values(kind="stable").index]
+        return table.rename(columns={"estimate": "ours"})
+
+    return Exhibit(title, compute, decimals, grid.runs, grid.load_all, needs_labels=True)
+
+
+@aggregate("works/variance")
+def variance() -> pd.DataFrame:
+    """Each task's variance by its source, in per cent, over all splits."""
+    shares = {}
+    for name in grid.TASKS:
+        data = labels_of(name)
+        shares[name] = 100 * variance_shares(data, level=data.levels[data.labels["task"].iloc[0]])
+    return cells(pd.DataFrame(shares))
+
+
+EXHIBITS = {
+    "f1": _over_tasks("Annotator-average F1 on test", _f1),
+    "distances": _over_tasks("LeWiDi's measures on test (lower is better)", _distances, 3),
+    "records": Exhibit("The best published results", lambda _: pd.DataFrame()),
+    "encoders": _over_tasks("SepScale on dev: F1, or a distance times 100", _encoders),
+    "gains": _over_tasks("Paired gains on test: F1, or a distance times 100", _gains),
+    "shuffled": _over_tasks("Lost with shuffled ids: F1, or a distance times 100", _shuffled),
+    "variance": Exhibit("Where the labels' variance comes from, in per cent", variance.read, 0),
+}

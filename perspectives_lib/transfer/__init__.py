@@ -1,0 +1,1 @@
+"""Train on one source's labels and test on another's. A source is a condition or a group."""
