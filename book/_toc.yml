@@ -30,14 +30,21 @@ parts:
       - file: notebooks/bias_cross_topic
       - file: notebooks/bias_whole_corpus
       - file: notebooks/bias_transfer
+  - caption: Beyond the papers
+    chapters:
+      - file: notebooks/what_works
+      - file: notebooks/carry_over
+      - file: notebooks/beyond_adapters
+      - file: notebooks/beyond_newcomers
   - caption: Your own annotations
     chapters:
       - file: notebooks/tutorial
       - file: guide/own_data
       - file: guide/files
+      - file: guide/audit
+      - file: guide/transfer
+      - file: guide/sep_scale
       - file: guide/models
-      - file: notebooks/beyond_adapters
-      - file: notebooks/beyond_newcomers
   - caption: Guide
     chapters:
       - file: guide/install

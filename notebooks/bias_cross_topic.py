@@ -13,7 +13,8 @@
 # each other set. A model's prediction is the majority vote of its seeds.
 #
 # This needs the sentences of the UKP corpus, which only its owners hand out. A cell says "not run"
-# unless it has been [trained on a copy](../guide/ukp.md).
+# unless it has been [trained on a copy](../guide/ukp.md). [Does it carry over?](carry_over.ipynb) puts
+# the same question to public data.
 
 # %% tags=["parameters", "hide-input"]
 profile = "all"  # paper, laptop, smoke, or all: each of the first two that has runs

@@ -13,8 +13,8 @@
 # groups saw the same sentences, so a gap between rates is a gap between annotators. The paper prints
 # no values for these figures; we compare with its prose.
 #
-# The 95% intervals are ours. They come from a bootstrap that resamples both sentences and annotator
-# stand-ins {cite:p}`cameron2011`.
+# The 95% intervals are ours, and allow for both sentences and annotator stand-ins
+# {cite:p}`cameron2011`. A rate's comes from the jackknife, and a difference's from the bootstrap.
 
 # %% tags=["parameters", "hide-input"]
 profile = "all"  # paper, laptop, smoke, or all: each of the first two that has runs

@@ -14,7 +14,8 @@
 # the original corpus, and tests them against the sixteen new sets of labels.
 #
 # This needs the sentences of the UKP corpus, which only its owners hand out. A cell says "not run"
-# unless it has been [trained on a copy](../guide/ukp.md).
+# unless it has been [trained on a copy](../guide/ukp.md). [Does it carry over?](carry_over.ipynb) puts
+# the same question to public data.
 
 # %% tags=["parameters", "hide-input"]
 profile = "all"  # paper, laptop, smoke, or all: each of the first two that has runs

@@ -13,6 +13,7 @@ from perspectives_lib.data import (
     load_mturk,
     load_paraphrase,
     load_popquorn,
+    load_roettger,
     load_valnov,
     load_varierr,
 )
@@ -49,7 +50,7 @@ def real_data(own_cache):
 @pytest.fixture(scope="session")
 def outside_data():
     try:
-        load_paraphrase(), load_varierr(), load_hs_brexit(), load_popquorn()
+        load_paraphrase(), load_varierr(), load_hs_brexit(), load_popquorn(), load_roettger()
     except DataUnavailableError as error:
         pytest.skip(str(error))
 

@@ -69,3 +69,8 @@ def test_an_empty_label_is_not_a_class():
 def test_a_label_outside_the_classes_is_refused():
     with pytest.raises(InputError, match="must be one of low; got 'high'"):
         table(VOTES, classes={"label": ["low"]})
+
+
+def test_numbers_are_ordered_by_size():
+    data = table("item annotator label \n 1 a 10 \n 1 b 2 \n 2 a -1 \n 2 b -3")
+    assert data.classes == {"label": ("-3", "-1", "2", "10")}

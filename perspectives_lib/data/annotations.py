@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import pandas as pd
 
-from perspectives_lib.data.levels import LEVELS, at_level, usual_level
+from perspectives_lib.data.levels import LEVELS, at_level, sorted_classes, usual_level
 from perspectives_lib.errors import InputError, check_choice
 
 SPLITS = ("train", "dev", "test")
@@ -28,7 +28,7 @@ class Annotations:
         items: One row an item, with columns `item`, the texts and `split`. By default the
             texts and the split are taken from `labels`, where it has them.
         text: The columns of an item's text. Models join them with a separator token.
-        classes: Each task's labels, lowest first. By default, those that occur, sorted.
+        classes: Each task's labels, lowest first. By default, those that occur, numbers by size.
         levels: Each task's kind of scale, one of `levels.LEVELS`. By default numbers and given
             `classes` are ordinal, labels such as "a,b" beside "a" are sets, and the rest nominal.
         notes: What a reader should know about how these labels were read or made.
@@ -56,7 +56,8 @@ class Annotations:
             labels = labels.drop(columns=of_item)
         self.labels = labels
         self.items = _with_keys(items, ["item"], table="items").set_index("item")
-        found = {str(task): sorted(rows.unique()) for task, rows in labels.groupby("task")["label"]}
+        by_task = labels.groupby("task")["label"]
+        found = {str(task): sorted_classes(rows.unique()) for task, rows in by_task}
         self.classes = {task: tuple(map(str, names)) for task, names in (classes or found).items()}
         self.levels = {
             task: (levels or {}).get(task) or usual_level(names, in_order=bool(classes))

@@ -28,9 +28,15 @@ def as_set(labels: Iterable[str]) -> str:
 
 
 def numbers(classes: Sequence[object]) -> np.ndarray | None:
-    """The classes as numbers, if all are, and no two are the same number."""
+    """The classes as numbers, if all are."""
     values = pd.to_numeric(pd.Series(classes, dtype=object), errors="coerce").to_numpy(float)
-    return values if np.isfinite(values).all() and pd.Index(values).is_unique else None
+    return values if np.isfinite(values).all() else None
+
+
+def sorted_classes(classes: Iterable[str]) -> list[str]:
+    """Numbers by size, and anything else alphabetically."""
+    names = sorted(classes)
+    return names if numbers(names) is None else sorted(names, key=float)
 
 
 def usual_level(classes: Sequence[str], *, in_order: bool = False) -> str:
@@ -39,7 +45,7 @@ def usual_level(classes: Sequence[str], *, in_order: bool = False) -> str:
     Labels are sets if some have several parts, and one of those parts is a whole label too, and
     every part of them recurs. So "yes, surely" beside "yes, perhaps" makes no sets.
     """
-    if numbers(classes) is not None:
+    if (values := numbers(classes)) is not None and pd.Index(values).is_unique:
         return "ordinal"
     sets = [members(name) for name in classes]
     recurring = {name for name, count in Counter(sum(sets, [])).items() if count > 1}

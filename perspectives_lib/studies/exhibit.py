@@ -27,6 +27,7 @@ class Exhibit:
         needs_labels: Whether it takes human labels besides the runs. It is then kept in the store
             as an aggregate too, for builds without the data.
         needs_ukp: Whether the runs need the user's copy of the UKP corpus.
+        method: How its models are trained, where the profile's name does not say it for all.
     """
 
     title: str
@@ -36,6 +37,7 @@ class Exhibit:
     data: Callable[[Options], Mapping[str, Annotations]] | None = None
     needs_labels: bool = False
     needs_ukp: bool = False
+    method: str = ""
 
 
 def all_exhibits() -> dict[str, Exhibit]:

@@ -76,10 +76,12 @@ class Table:
         notes = []
         trained = self.frame[self.frame["n"].fillna(0) > 0] if "n" in self.frame else self.frame[:0]
         for profile, own in in_order(trained):
-            who = PROFILE_NAMES[profile].capitalize() if profile in BOOK_PROFILES else "Ours"
+            named = profile in BOOK_PROFILES and not self.exhibit.method
+            who = PROFILE_NAMES[profile].capitalize() if named else "Ours"
             encoders = " and ".join(own["encoder"].unique())
             meaningless = " Its numbers mean nothing." if profile == "smoke" else ""
             notes.append(f"{who}: {profile} profile, {encoders}, {seed_count(own)}.{meaningless}")
+        notes += [self.exhibit.method] if notes and self.exhibit.method else []
         intervals = self.frame.get("low", pd.Series(index=self.frame.index)).notna()
         if self.frame.reindex(columns=["sd", "paper_sd"])[~intervals].notna().any(axis=None):
             notes.append("± is one standard deviation over seeds.")
@@ -134,7 +136,8 @@ class Table:
     def _texts(self, source: Callable[[pd.Series], str]) -> pd.Series:
         """Each cell's text, by row, column and source. `source` names our side of a cell."""
         texts = {}
-        for _, own in _with_encoders_noted(self.frame).groupby("profile", sort=False):
+        noted = self.frame if self.exhibit.method else _with_encoders_noted(self.frame)
+        for _, own in noted.groupby("profile", sort=False):
             uneven = "n" in own and own.loc[own["n"].fillna(0) > 0, "n"].nunique() > 1
             for _, cell in own.iterrows():
                 texts[cell["row"], cell["column"], "published"] = self._paper_text(cell)
@@ -173,6 +176,8 @@ class Table:
             absent = [wanted.assign(profile=profile, n=0) for profile in self.unrun]
             frame = pd.concat([frame, *absent], ignore_index=True)
         any_run = trained and frame["n"].any()
+        if self.exhibit.method and frame["profile"].nunique() == 1:
+            any_run = False
 
         def source(cell: pd.Series) -> str:
             named = any_run and pd.notna(cell["n"])

@@ -114,9 +114,10 @@ def _counting(sheet: Sheet) -> list[str]:
 def _check_not_votes(sheet: Sheet, columns: list[str]) -> None:
     """Annotators' numbers rise and fall together. Counts of votes take from one another."""
     counts = _whole_numbers(sheet, columns)
-    if counts.shape[1] < len(columns) or len(counts) < FEWEST_TO_TELL or counts.min(axis=None):
+    if counts.shape[1] < len(columns) or counts.min(axis=None):
         return
-    if counts.sum(axis=1).var() < 0.6 * counts.var().sum() or _counting(sheet):
+    compete = len(counts) >= FEWEST_TO_TELL and counts.sum(axis=1).var() < 0.6 * counts.var().sum()
+    if compete or {"total", "count", "votes"} & set(map(plain, columns)):
         votes = ",".join(_counting(sheet) or columns)
         raise InputError(
             f"{sheet.name}: {listing(columns)} may count votes. If so, pass --counts {votes}. "

@@ -55,7 +55,8 @@ def unify(
         name = number(variants[0], decimal_comma) or " ".join(variants[0].split())
         chosen |= dict.fromkeys(variants, name)
         if len(variants) > 1:
-            notes.append(f"In {what}, {listing(variants)} are all read as {name!r}.{remedy}")
+            notes.append(f"In {what}, {listing(variants)} are all read as {name!r}.")
+            notes[-1] += remedy if number(name) else ""
     return values.map(chosen)
 
 

@@ -19,6 +19,7 @@ from perspectives_lib.models.scales.ridge import Ridge
 # An annotator's mean offset is shrunk as if they had this many more labels without one.
 OFFSET_SHRINKAGE = 5
 POWERS = np.linspace(0, 1, 5)
+FOLDS = 5
 
 
 class Question(NamedTuple):
@@ -107,22 +108,29 @@ def fit(
         arrays |= question.named(found)
         if not question.label:
             expected = pooling.predict(question.link, scales, scores, annotator)
-            powers[question.task] = _best_power(expected, annotator, answer, own)
+            powers[question.task] = _best_power(expected, row, annotator, answer, own)
     return arrays | {"power": np.array(list(powers.values()))}
 
 
-def _best_power(expected: np.ndarray, annotator: np.ndarray, label: np.ndarray, own: bool) -> float:
-    """Dividing by class counts to which power gives the best macro F1 on the held-out scores?"""
-    people, classes = annotator.max() + 1, expected.shape[1]
-    counts = np.zeros((people, classes))
+def _best_power(
+    expected: np.ndarray, item: np.ndarray, annotator: np.ndarray, label: np.ndarray, own: bool
+) -> float:
+    """Dividing by class counts to which power gives the best macro F1 on the held-out scores?
+
+    F1 is taken on folds about as large as a test set. On few labels it rewards rare classes less.
+    """
+    classes = expected.shape[1]
+    counts = np.zeros((annotator.max() + 1, classes))
     np.add.at(counts, (annotator, label), 1)
     everyone = counts.sum(axis=0) + 1
     others = counts[annotator] - np.eye(classes)[label] if own else everyone
     frequency = others + everyone / everyone.sum()
+
+    sample = pd.factorize(annotator * FOLDS + item % FOLDS)[0]
     f1 = []
     for power in POWERS:
-        confusion = np.zeros((people, classes, classes), np.float32)
-        np.add.at(confusion, (annotator, label, (expected / frequency**power).argmax(axis=1)), 1)
+        confusion = np.zeros((sample.max() + 1, classes, classes), np.float32)
+        np.add.at(confusion, (sample, label, (expected / frequency**power).argmax(axis=1)), 1)
         f1.append(np.nanmean(macro_f1(confusion)))
     return float(POWERS[np.argmax(f1)])
 

@@ -92,4 +92,5 @@ class Entries:
             found |= {CHOSEN.format(model): self.entry(model, best) for model in grid.SCALES}
         trained = {name: entry for name, entry in found.items() if entry}
         trivial = _baselines(self.task.dataset) if trained else {}
-        return {name: Entry([self._own_rows(one)]) for name, one in trivial.items()} | trained
+        kept = (name for name in trivial if name.startswith("Baseline"))
+        return {name: Entry([self._own_rows(trivial[name])]) for name in kept} | trained

@@ -15,9 +15,13 @@ from perspectives_lib.studies.works.entries import CHOSEN, Entries, labels_of
 
 Cells = Iterator[dict[str, Any]]
 ANNOTATOR_GAIN = "the annotator: SepScale over OneScale"
+METHOD = (
+    "The scales leave the encoder frozen, and need no seed. In the laptop profile, the five "
+    "architectures train its top layer."
+)
 GAINS = {
     ANNOTATOR_GAIN: ("SepScale", "OneScale"),
-    "the encoder: OneScale, chosen over usual": (CHOSEN.format("OneScale"), "OneScale"),
+    "the encoder: OneScale, chosen over default": (CHOSEN.format("OneScale"), "OneScale"),
     "the annotator, on the chosen encoder": (CHOSEN.format("SepScale"), CHOSEN.format("OneScale")),
     "SepScale over ShareREC": ("SepScale", "ShareREC"),
     "SepScale over Baseline": ("SepScale", "Baseline"),
@@ -64,16 +68,23 @@ def _encoders(task: Entries) -> Cells:
         yield {"row": encoder, "estimate": value * _in_points(task), "n": 1, "encoder": encoder}
 
 
+def _arranged(table: pd.DataFrame) -> pd.DataFrame:
+    """Baselines first and the scales last. A chosen encoder is named in its cell."""
+    rank = table["row"].str.contains("Scale").astype(int) + table["n"].notna()
+    table = table.loc[rank.sort_values(kind="stable").index].reset_index(drop=True)
+    note = table["encoder"].str.split("/").str[-1].where(table["row"].str.contains("chosen"))
+    return table.assign(note=note).rename(columns={"estimate": "ours"})
+
+
 def _over_tasks(title: str, of_task: Callable[[Entries], Cells], decimals: int = 1) -> Exhibit:
     def compute(options: Options) -> pd.DataFrame:
         tasks = (Entries(name, options) for name in grid.TASKS)
         table = pd.DataFrame({"column": task.name} | one for task in tasks for one in of_task(task))
-        if len(table):  # Baselines first, and the scales last.
-            rank = table["row"].str.contains("Scale") + table["n"].notna().astype(int)
-            table = table.loc[rank.sort_values(kind="stable").index]
-        return table.rename(columns={"estimate": "ours"})
+        return _arranged(table) if len(table) else table
 
-    return Exhibit(title, compute, decimals, grid.runs, grid.load_all, needs_labels=True)
+    return Exhibit(
+        title, compute, decimals, grid.runs, grid.load_all, needs_labels=True, method=METHOD
+    )
 
 
 @aggregate("works/variance")
