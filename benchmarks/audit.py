@@ -1,65 +1,90 @@
-"""Audit a million synthetic labels by 5,000 annotators, and time α against crowd-kit's.
+"""Time the audit on synthetic labels, and its α, Dawid–Skene and MACE against crowd-kit's.
 
-pip install ".[benchmarks]" && python benchmarks/audit.py
+    python benchmarks/audit.py [--against CHECKOUT]
+
+`--against` also times another checkout's audit on the same file.
 """
 
-import resource
+import os
 import subprocess
 import sys
 import tempfile
 import time
+import warnings
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import typer
 
-from perspectives_lib import Annotations
-from perspectives_lib.metrics import krippendorff_alpha
+from perspectives_lib import Annotations, metrics
 
-ITEMS, EACH, ANNOTATORS, CLASSES = 200_000, 5, 5_000, 5
+HERE = Path(__file__).parents[1]
+EACH = 5
 
 
-def synthetic_labels() -> pd.DataFrame:
+def synthetic_labels(items: int, annotators: int, classes: int) -> pd.DataFrame:
     rng = np.random.default_rng(0)
-    item = np.arange(ITEMS).repeat(EACH)
-    steps = rng.integers(1, ANNOTATORS // EACH, (ITEMS, EACH)).cumsum(1)
-    who = ((rng.integers(ANNOTATORS, size=(ITEMS, 1)) + steps) % ANNOTATORS).ravel()
-    guess = rng.integers(CLASSES, size=len(item))
-    label = np.where(rng.random(len(item)) < 0.6, item % CLASSES, guess)
+    item = np.arange(items).repeat(EACH)
+    steps = rng.integers(1, annotators // EACH, (items, EACH)).cumsum(1)
+    who = ((rng.integers(annotators, size=(items, 1)) + steps) % annotators).ravel()
+    guess = rng.integers(classes, size=len(item))
+    label = np.where(rng.random(len(item)) < 0.6, rng.integers(classes, size=items)[item], guess)
     rows = {"item": item, "annotator": who, "label": label, "group": who % 4, "condition": item % 2}
     return pd.DataFrame(rows).assign(text=[f"Synthetic text {n} of some length." for n in item])
 
 
-def main() -> None:
-    rows = synthetic_labels()
+def audited(rows: pd.DataFrame, checkout: Path = HERE) -> tuple[float, float]:
+    """The seconds and the peak GB of the whole command, with its report."""
     with tempfile.TemporaryDirectory() as folder:
         rows.to_csv(file := Path(folder) / "labels.csv", index=False)
-        command = [
-            sys.executable,
-            "-m",
-            "perspectives_lib.cli",
-            "audit",
-            str(file),
-            "--out",
-            folder,
-        ]
+        line = [sys.executable, "-m", "perspectives_lib.cli", "audit", str(file), "--out", folder]
         start = time.perf_counter()
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        quiet = subprocess.DEVNULL
+        process = subprocess.Popen(line, cwd=checkout, stdout=quiet, stderr=quiet)
+        _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-    print(
-        f"audit: {seconds:.0f} s, {peak * (1 if sys.platform == 'darwin' else 1024) / 1e9:.2f} GB"
-    )
+    if status:
+        raise RuntimeError(f"The audit of {checkout} failed.")
+    return seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
 
+
+def timed(call: Callable[[Any], Any], given: Any) -> float:
+    start = time.perf_counter()
+    call(given)
+    return time.perf_counter() - start
+
+
+def against_crowd_kit(rows: pd.DataFrame) -> None:
+    from crowdkit.aggregation import MACE, DawidSkene
     from crowdkit.metrics.data import alpha_krippendorff
 
-    start = time.perf_counter()
-    ours = krippendorff_alpha(Annotations(rows[["item", "annotator", "label"]]))
-    middle = time.perf_counter()
-    theirs = alpha_krippendorff(rows.rename(columns={"item": "task", "annotator": "worker"}))
-    ratio = (time.perf_counter() - middle) / (middle - start)
-    print(f"α {ours:.6f} in {middle - start:.1f} s; crowd-kit {theirs:.6f}, {ratio:.0f}x as long")
+    warnings.simplefilter("ignore")
+    data = Annotations(rows[["item", "annotator", "label"]])
+    theirs = rows.rename(columns={"item": "task", "annotator": "worker"})
+    pairs = {
+        "α": (metrics.krippendorff_alpha, alpha_krippendorff),
+        "Dawid–Skene": (metrics.dawid_skene, DawidSkene().fit),
+        "MACE, one start": (metrics.mace, MACE(n_restarts=1).fit),
+    }
+    for name, (ours, peer) in pairs.items():
+        ours(data)  # The first call imports scipy.
+        ratio = timed(peer, theirs) / timed(ours, data)
+        print(f"{name}, {len(rows):,} labels: crowd-kit takes {ratio:.0f}x as long")
+
+
+def main(against: Path | None = None) -> None:
+    for items, annotators in ((80, 20), (200_000, 5_000)):
+        few, many = (synthetic_labels(items, annotators, classes) for classes in (5, 30))
+        (seconds, peak), (longer, higher) = audited(few), audited(many)
+        print(f"{len(few):,} labels in 5 classes: {seconds:.1f} s, {peak:.2f} GB")
+        print(f"  in 30 classes: {longer / seconds:.2f}x as long, {higher:.2f} GB")
+    if against:
+        print(f"  in 5 classes, {against} takes {audited(few, against)[0] / seconds:.2f}x as long")
+    against_crowd_kit(synthetic_labels(5_000, 100, 5))
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)

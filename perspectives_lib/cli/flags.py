@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-Exhibit = Argument(help="A table or figure, such as spectrum/table3; or a study: spectrum or bias.")
+Exhibit = Argument(help="A table or figure, such as spectrum/table3; or a study, such as bias.")
 Seeds = Annotated[int, Option(help="Use the first N of the study's ten random seeds.")]
 Results = Annotated[
     Path | None, Option(help="The folder that holds the recorded runs. By default, results/.")

@@ -35,13 +35,13 @@ def transfer(
     """Train on each --condition's or --group's labels, and test on every other's."""
     from perspectives_lib.reports import transferring
 
-    group, *others = reader.group or [None]
-    if others:
+    groups = reader.group or []
+    if len(groups) > 1:
         raise InputError("transfer takes one --group. Run it once for each.")
     report = transferring.transfer(
         reader.read(),
         condition=reader.condition,
-        group=group,
+        group=groups[0] if groups else None,
         positive=positive,
         shared=shared,
         seeds=seeds,

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from perspectives_lib.data.reading.limits import check_limit
+from perspectives_lib.data.reading.limits import LIMITS, check_limit
 from perspectives_lib.data.reading.names import count_known
 from perspectives_lib.errors import InputError
 
@@ -106,7 +106,7 @@ def _under_header(
     titles, width = _titles(name, header), len(header)
     numbers, all_cells, repeats = [], [], 0
     for number, cells in rows:
-        if any(cells[width:]):
+        if len(cells) > width and any(cells[width:]):
             raise InputError(
                 f"{name}, {unit} {number}: {len(cells)} cells under a header of {width}. "
                 "Name every column, and quote any text that holds the separator."
@@ -115,8 +115,10 @@ def _under_header(
             repeats += 1
             continue
         numbers.append(number)
-        all_cells += cells[:width] + [""] * (width - len(cells))
-        check_limit(name, "cells", len(all_cells))
+        all_cells += cells if len(cells) == width else (cells + [""] * width)[:width]
+        if len(all_cells) > LIMITS["cells"]:
+            break
+    check_limit(name, "cells", len(all_cells))
     grid = np.array(all_cells, object).reshape(len(numbers), width)
     notes = [f"{name}: skipped {repeats} repeats of the header."] if repeats else []
     return Sheet(name, pd.DataFrame(grid, numbers, titles, dtype=object), unit, notes=notes)
@@ -124,7 +126,7 @@ def _under_header(
 
 def _filled(rows: Rows) -> Iterator[tuple[int, list[str]]]:
     for number, row in rows:
-        cells = [intern(cell.strip()) for cell in row]  # A long table repeats most of its strings.
+        cells = list(map(intern, map(str.strip, row)))  # A long table repeats most of its strings.
         if any(cells):
             yield number, cells
 

@@ -34,14 +34,15 @@ def spelling(value: str, decimal_comma: bool = False) -> str:
 
 def id_spelling(value: str) -> str:
     """As `spelling`, except that leading zeros count: 007 is not 7."""
-    return re.sub(r"^(\d+)\.0+$", r"\1", _folded(value))
+    folded = _folded(value)
+    return re.sub(r"^(\d+)\.0+$", r"\1", folded) if "." in folded else folded
 
 
 def _variants(values: pd.Series, key: Callable[[str], str]) -> list[list[str]]:
     """The spellings of each value, the most frequent first."""
-    counts = values.value_counts(sort=False)
+    counts = values.value_counts(sort=False).to_dict()
     groups: dict[str, list[str]] = {}
-    for _, _, value in sorted(zip(-counts, counts.index.str.swapcase(), counts.index, strict=True)):
+    for _, _, value in sorted((-n, value.swapcase(), value) for value, n in counts.items()):
         groups.setdefault(key(value), []).append(value)
     return list(groups.values())
 

@@ -47,8 +47,9 @@ class Ridge:
         projected = self.u.T @ (targets - centre).astype(self.u.dtype)
         held_out = self._held_out(targets - centre, projected) + centre
         best = ((held_out - targets) ** 2).sum(axis=(1, 2)).argmin()
-        dual = self.u @ (projected * (self.shrinkage[:, best] / self.values)[:, None])
-        weights = self.x.T @ dual.astype(self.x.dtype) * self.gain[:, None]
+        scaled = projected * (self.shrinkage[:, best] / self.values)[:, None]
+        dual = self.u @ scaled.astype(self.u.dtype)
+        weights = self.x.T @ dual * self.gain[:, None]
         return RidgeFit(weights, centre - self.mean @ weights, held_out[best])
 
     def _held_out(self, targets: np.ndarray, projected: np.ndarray) -> np.ndarray:

@@ -68,7 +68,7 @@ def _labels(value: Record) -> list[str] | None:
 def _rows(sheet: Sheet, others: set[str]) -> Iterator[tuple[int, Record]]:
     for number, task in sheet.nested.items():
         uploaded = {f"data.{name}": as_text(value) for name, value in task["data"].items()}
-        for one in task.get("annotations", task.get("completions")):
+        for one in task["annotations" if "annotations" in task else "completions"]:
             who = one["completed_by"]
             who = who.get("email") or who["id"] if isinstance(who, dict) else who
             row = {"id": task["id"], "annotator": who, "was_cancelled": one.get("was_cancelled")}
