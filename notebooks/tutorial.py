@@ -122,7 +122,7 @@ predicted
 # ## Conclusion
 #
 # With `results_dir` set, `compare` has kept its runs, report and model there, and the audit joins them.
-# [Three commands](../guide/own_data.md) do all of the above.
+# [The commands](../guide/own_data.md) do all of the above.
 
 # %%
 if results_dir:

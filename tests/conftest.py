@@ -6,22 +6,15 @@ import torch
 from hypothesis import settings
 
 from perspectives_lib import DataUnavailableError, cli
-from perspectives_lib.data import (
-    load_concreteness,
-    load_demo,
-    load_hs_brexit,
-    load_mturk,
-    load_paraphrase,
-    load_popquorn,
-    load_roettger,
-    load_valnov,
-    load_varierr,
-)
+from perspectives_lib.data import load_concreteness, load_demo, load_mturk, load_valnov
+from perspectives_lib.data.datasets import hate_speech, lewidi, popquorn
 from perspectives_lib.files import cache_dir
 
 settings.register_profile("quick", max_examples=25, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 torch.set_num_threads(1)
+OUTSIDE = [lewidi.HS_BREXIT, lewidi.PARAPHRASE, lewidi.VARIERR, popquorn.POPQUORN]
+OUTSIDE += [hate_speech.KERN, hate_speech.ROETTGER]
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -30,6 +23,8 @@ def own_cache(tmp_path_factory):
     reason = None
     try:
         load_valnov(), load_concreteness(), load_mturk()
+        for source in OUTSIDE:
+            list(map(source.fetch, source.sha256))
     except DataUnavailableError as error:
         reason = str(error)
     with pytest.MonkeyPatch.context() as patch:
@@ -45,14 +40,6 @@ def own_cache(tmp_path_factory):
 def real_data(own_cache):
     if own_cache:
         pytest.skip(own_cache)
-
-
-@pytest.fixture(scope="session")
-def outside_data():
-    try:
-        load_paraphrase(), load_varierr(), load_hs_brexit(), load_popquorn(), load_roettger()
-    except DataUnavailableError as error:
-        pytest.skip(str(error))
 
 
 @pytest.fixture(scope="session")

@@ -42,11 +42,9 @@ def outside(name):
 
 
 def convabuse():
-    rows = pd.read_csv(outside("convabuse")[0], keep_default_na=False)
-    rows["label"] = rows.filter(like="is_abuse.").idxmax(axis=1).str.removeprefix("is_abuse.")
-    turns = ["prev_agent", "prev_user", "agent", "user"]
-    rows["item"] = rows.groupby(["conv_id", *turns]).ngroup()
-    return read_annotations(rows, text=turns, on_conflict="first")
+    item = ["conv_id", "prev_agent", "prev_user", "agent", "user"]
+    options = {"item": item, "text": "user", "one_hot": "is_abuse", "on_conflict": "first"}
+    return read_annotations(outside("convabuse"), **options)
 
 
 @pytest.mark.parametrize(

@@ -103,7 +103,7 @@ def test_planted_shares_of_variance_are_found_in_a_sparse_design():
     assert shares.to_dict() == pytest.approx(wanted, abs=0.04)
 
 
-def test_popquorn_with_a_planted_spammer(outside_data):
+def test_popquorn_with_a_planted_spammer(real_data):
     data = load_popquorn()
     spam = data.where(annotator="0").labels.assign(annotator="spammer", label="1")
     people = audit(data.with_labels(pd.concat([data.labels, spam]))).tables["annotators"]

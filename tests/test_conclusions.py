@@ -181,3 +181,24 @@ def test_the_examples_the_pilot_and_the_published_table_5():
     assert bias("table12").matrix().loc["mean"].idxmax() == "FL"
     printed = bias("table5").matrix("paper")
     assert (printed["MC"] == printed.min(axis=1)).all()
+
+
+def test_the_public_labels_give_their_authors_rates_and_agreement():
+    """The rates are those of Kern et al.'s files, and the κ values those of Röttger et al."""
+    rates = Study().table("sensitivity/rates").matrix().round(3)
+    assert rates["offensive"].tolist() == [0.516, 0.588, 0.585, 0.544, 0.590]
+    assert rates["hate"].tolist() == [0.268, 0.296, 0.282, 0.335, 0.318]
+    kappas = Study().table("sensitivity/guidelines").matrix()["Fleiss' κ"]
+    assert kappas.round(3).tolist() == [0.198, 0.778, 0.148]
+
+
+def test_every_head_of_the_shared_model_beats_always_saying_yes():
+    f1 = Study().table("sensitivity/shared").matrix()
+    for task in ("offensive", "hate"):
+        assert (f1.loc[f"{task}, own head"] > f1.loc[f"{task}, always positive"] + 0.05).all()
+
+
+def test_knowing_the_annotator_clearly_helps_where_their_share_is_large():
+    share = Study().table("works/variance").matrix().loc["annotator"]
+    low = Study().table("works/gains").matrix("low").loc["the annotator: SepScale over OneScale"]
+    assert set(low.index[low > 0]) == set(share.index[share > 15]) == {"POPQUORN", "Paraphrase"}

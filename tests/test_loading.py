@@ -59,8 +59,7 @@ def test_a_config_without_a_model_type_as_gberts(tmp_path):
 
 
 def test_a_record_names_the_encoders_revision(demo, tmp_path):
-    name = saved(tmp_path)
-    load_pretrained(name).model.config._commit_hash = "abc123"
+    name = saved(tmp_path / "models--some--encoder/snapshots/abc123")  # as the hub caches it
     assert train(spec_for(demo, encoder=name), demo).packages["encoder_revision"] == "abc123"
 
 

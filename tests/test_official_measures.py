@@ -52,7 +52,7 @@ def test_the_usual_level(classes, level):
     ("load", "measure", "known"),
     [(load_paraphrase, "absolute_distance", 0.362), (load_varierr, "set_error_rate", 0.355)],
 )
-def test_the_shared_tasks_baselines(load, measure, known, outside_data):
+def test_the_shared_tasks_baselines(load, measure, known, real_data):
     """Paraphrase's is as published. VariErrNLI's, published as .345, is .355 by whole sets."""
     data = load()
     predictions = baselines(data, data.levels)["Baseline"]

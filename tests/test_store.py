@@ -10,7 +10,7 @@ from helpers import spec_for
 
 from perspectives_lib import InputError
 from perspectives_lib.models import Architecture
-from perspectives_lib.studies.exhibit import all_exhibits
+from perspectives_lib.studies.exhibit import find_exhibits
 from perspectives_lib.studies.options import RESULTS, Options
 from perspectives_lib.training import Record, RunSpec, Store, sweep, train
 from perspectives_lib.training.hook_names import HOOK_FIELDS, OWN_HOOKS, StoredName, resolve
@@ -124,7 +124,7 @@ def test_a_stored_hook_runs_once_the_program_has_named_it(record):
 
 def test_the_packages_own_hooks_exist_and_cover_the_study():
     assert all(callable(resolve("loss", StoredName(path))) for path in OWN_HOOKS)
-    exhibits = [e for e in all_exhibits().values() if e.runs and not e.needs_ukp]
+    exhibits = [e for e in find_exhibits("spectrum").values() if e.runs]
     specs = [spec for exhibit in exhibits for spec in exhibit.runs(Options(seeds=1))]
     used = {getattr(spec, field) for spec in specs for field in HOOK_FIELDS}
     assert {None} < used <= OWN_HOOKS | {None}

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
 from safetensors import SafetensorError
 from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedConfig
+from transformers.utils import cached_file
 
 from perspectives_lib.errors import InputError
 
@@ -32,6 +34,12 @@ def load_checked(name: str) -> tuple[Any, Any]:
         cause = str(error).strip().splitlines()[0]
         raise InputError(f"The encoder {name!r} could not be loaded: {cause} {REMEDY}") from None
     return model, tokenizer
+
+
+def revision_of(name: str) -> str:
+    """The hub's commit, which names the folder that a loaded encoder's files are cached in."""
+    folder = Path(cached_file(name, "config.json", local_files_only=True) or "").parent
+    return folder.name if folder.parent.name == "snapshots" else "none"
 
 
 def _config(name: str) -> Any:

@@ -13,7 +13,7 @@ import torch
 from torch import nn
 from transformers import AutoModel, RobertaConfig
 
-from perspectives_lib.models.encoders.loading import load_checked
+from perspectives_lib.models.encoders.loading import load_checked, revision_of
 
 # "random:base" has the shape of roberta-base. Both read words hashed into their vocabulary.
 RANDOM_SHAPES: dict[str, dict[str, Any]] = {
@@ -44,6 +44,7 @@ class Pretrained:
     name: str
     model: Any
     tokenizer: Any = None
+    revision: str = "none"
 
     def sample(self) -> np.ndarray:
         """A few of each tensor's weights: a folder or a hub name may come to hold other ones."""
@@ -58,8 +59,7 @@ class Pretrained:
     @property
     def identity(self) -> dict[str, str]:
         """What a record says of the weights behind the name. A folder has no hub revision."""
-        revision = getattr(self.model.config, "_commit_hash", None) or "none"
-        return {"encoder_revision": revision, "encoder_fingerprint": self.fingerprint}
+        return {"encoder_revision": self.revision, "encoder_fingerprint": self.fingerprint}
 
     @property
     def separator(self) -> int:
@@ -128,4 +128,4 @@ def load_pretrained(name: str) -> Pretrained:
     if name in RANDOM_SHAPES:
         return Pretrained(name, freeze(random_model(name)))
     model, tokenizer = load_checked(name)
-    return Pretrained(name, freeze(model), tokenizer)
+    return Pretrained(name, freeze(model), tokenizer, revision_of(name))
