@@ -94,7 +94,8 @@ extensions.significant(tests)
 # For each of Kern et al.'s conditions we train a model on the 2,250 training tweets, with that
 # condition's majority labels. One model learns both tasks. It has the second paper's encoder and
 # epochs, but a batch of 32, and we tuned nothing. It is tested on each single label of the other 750
-# tweets. A majority is more one-sided than single labels are, which moves every model's rate alike.
+# tweets. A majority drops a rare label more often than single annotators do, so compare the
+# conditions with one another.
 
 # %% mystnb={"figure": {"caption": "Positive rates on the test tweets: of each condition's labels, and of the model trained under it. Bars are 95% intervals over seeds and tweets.", "name": "fig-inherited"}, "image": {"alt": "Positive rates of labels and of models"}}
 inherited = study.table("sensitivity/inherited")

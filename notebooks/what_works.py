@@ -89,7 +89,7 @@ distances
 
 # %% [markdown]
 # PerAnnotator, SepREC and SepHeads are too large for POPQUORN's 262 annotators, and the five
-# architectures have no way to learn sets. The best published results are the first paper's ShareREC,
+# architectures were not run on VariErrNLI's sets. The best published results are the first paper's ShareREC,
 # and the entries in {cite:t}`leonardelli2025`, whose overall winner is a large language model.
 
 # %%

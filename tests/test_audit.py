@@ -44,7 +44,7 @@ def outside(name):
 def convabuse():
     item = ["conv_id", "prev_agent", "prev_user", "agent", "user"]
     options = {"item": item, "text": "user", "one_hot": "is_abuse", "on_conflict": "first"}
-    return read_annotations(outside("convabuse"), **options)
+    return read_annotations(outside("convabuse"), similar_ids="keep", **options)
 
 
 @pytest.mark.parametrize(

@@ -113,8 +113,8 @@ def test_stand_in_text_cannot_pass_for_a_reproduction(study):
 
 
 def test_the_paper_profile_is_section_4_3(study, monkeypatch):
-    sums = grid.checksums(study.options)
-    monkeypatch.setattr(grid, "checksums", lambda options: sums)
+    data = grid.load_all(study.options)
+    monkeypatch.setattr(grid, "_data", lambda options: data)
     options = Options(profile="paper")
     for specs, batch in (
         (grid.cross_topic_runs("prolific", options), 5),

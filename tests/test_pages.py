@@ -23,7 +23,9 @@ NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.py"))
 PROSE = [ROOT / "book" / f"{name}.md" for name in ("index", "coverage", "discussion")]
 # The other notebooks read the same labels whatever the store holds.
 ON_RUNS = [
-    path for path in NOTEBOOKS if re.search("_table|gain|use|beyond|diff|transfer|works|carry", path.stem)
+    path
+    for path in NOTEBOOKS
+    if re.search("_table|gain|use|beyond|diff|transfer|works|carry", path.stem)
 ]
 pytestmark = pytest.mark.usefixtures("real_data")
 

@@ -125,8 +125,3 @@ def whole_corpus(model: str, options: Options) -> list[RunSpec]:
 def whole_corpus_runs(options: Options) -> list[RunSpec]:
     """All runs on the whole corpus."""
     return [spec for model in WHOLE_CORPUS for spec in whole_corpus(model, options)]
-
-
-def checksums(options: Options) -> dict[str, str]:
-    """Each data set's checksum, which finds its runs in the store."""
-    return {name: data.checksum for name, data in _data(options).items()}

@@ -53,12 +53,13 @@ def gain_by_share(gains: Table, variance: Table) -> Figure:
     """What knowing the annotator adds, against the annotators' share of the variance."""
     figure, (ax,) = plots.panels(size=(WIDTH, 3.6))
     cells = gains.frame[gains.frame["row"] == ANNOTATOR_GAIN].drop_duplicates("column")
-    for cell in cells.dropna(subset="ours").itertuples():
-        share = variance.ours("annotator", cell.column)
-        ax.vlines(share, cell.low, cell.high, COLOURS[0], linewidth=1)
-        ax.plot(share, cell.ours, "o", color=COLOURS[0], markersize=4.5)
-        ax.annotate(cell.column, (share, cell.ours), (4, 2), textcoords="offset points", size=8)
+    cells = cells.assign(share=cells["column"].map(variance.matrix().loc["annotator"]))
+    for at, cell in enumerate(cells.dropna(subset="ours").sort_values("share").itertuples()):
+        ax.vlines(cell.share, cell.low, cell.high, COLOURS[0], linewidth=1)
+        ax.plot(cell.share, cell.ours, "o", color=COLOURS[0], markersize=4.5)
+        end, side = (cell.high, "bottom") if at % 2 else (cell.low, "top")  # Neighbours alternate.
+        ax.text(cell.share, end, cell.column, ha="center", va=side, size=8)
     ax.axhline(0, color="0.4", linewidth=0.8, linestyle="--")
-    ax.margins(x=0.15)
+    ax.margins(0.1)
     ax.set(xlabel="annotators' share of the variance, %", ylabel="SepScale over OneScale, points")
     return figure
