@@ -3,7 +3,7 @@ BIN := $(CURDIR)/.venv/bin
 # The notebooks' kernel must be the environment's Python.
 export PATH := $(BIN):$(PATH)
 
-.PHONY: book test notebooks aggregates tutorial install
+.PHONY: book test test-slow notebooks aggregates tutorial install
 
 book: install
 	$(BIN)/jupyter-book build --warningiserror --keep-going book/
@@ -12,7 +12,10 @@ test: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest -n 2 --dist loadgroup
+	$(BIN)/pytest -n 2 --dist loadgroup -m "not slow"
+
+test-slow: install
+	$(BIN)/pytest -n 2 --dist loadgroup -m slow
 
 # Write each .ipynb from its .py.
 notebooks: install

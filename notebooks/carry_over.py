@@ -73,7 +73,7 @@ guidelines = study.table("sensitivity/guidelines")
 guidelines
 
 # %% mystnb={"figure": {"caption": "The share of tweets that men and women call hateful, with 95% intervals.", "name": "fig-roettger"}, "image": {"alt": "Rates of hateful by guideline and gender"}}
-figure = figures.rates({"hateful": guidelines.only(columns="^(men|women)$")}, "guideline")
+figure = figures.rates({"hateful": guidelines.only(columns="^(?:men|women)$")}, "guideline")
 
 # %% [markdown]
 # ## Which differences are clear?

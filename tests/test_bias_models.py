@@ -14,7 +14,7 @@ from perspectives_lib.studies.exhibit import find_exhibits
 from perspectives_lib.studies.options import Options
 from perspectives_lib.training import Store
 
-pytestmark = pytest.mark.xdist_group("bias models")
+pytestmark = [pytest.mark.xdist_group("bias models"), pytest.mark.slow]
 ON_UKP = [name for name, exhibit in find_exhibits("bias").items() if exhibit.needs_ukp]
 
 

@@ -8,7 +8,7 @@ import pytest
 from helpers import command
 
 from perspectives_lib import cli
-from perspectives_lib.studies.exhibit import Exhibit, all_exhibits
+from perspectives_lib.studies.exhibit import STUDIES, Exhibit, all_exhibits
 from perspectives_lib.studies.table import Table
 from perspectives_lib.training.learner import Learner
 
@@ -47,11 +47,10 @@ def test_five_seeds_or_fewer_are_each_printed():
     assert wide["c"].tolist() == ["2.00 (seeds: 1.00, 3.00)", "2.00 (n=6)"]
 
 
+@pytest.mark.slow
 def test_every_exhibit_shows_without_the_data(tmp_path):
     environment = os.environ | {"PERSPECTIVES_DATA": str(tmp_path)}
-    shown = "".join(
-        command("show", s, "--profile", "all", env=environment).stdout for s in ("spectrum", "bias")
-    )
+    shown = "".join(command("show", s, "--profile", "all", env=environment).stdout for s in STUDIES)
     assert [name for name, exhibit in all_exhibits().items() if exhibit.title not in shown] == []
     assert "The data are not at hand" in shown
 
@@ -102,7 +101,7 @@ def test_one_failing_run_makes_the_exit_status_one(run, tmp_path, real_data, mon
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("show spectrum/table9", "must be one of spectrum, bias, spectrum/fig1"),
+        ("show spectrum/table9", "must be one of spectrum, bias, works"),
         ("show spectrum/table3 --profile fast", "profile must be one of paper, laptop, smoke"),
         ("show spectrum/table3 --format pdf", "one of table, csv, markdown, latex"),
         ("reproduce spectrum --seeds 11", "seeds must be a whole number from 1 to 10"),

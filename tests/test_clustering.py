@@ -25,6 +25,7 @@ def simulate(seed, *, effect=(0.0,), classes=2):
 
 
 @pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.slow
 def test_without_a_group_effect_only_the_clustered_test_holds_its_level(classes):
     worlds = [simulate(seed, classes=classes) for seed in range(400)]
     plain, clustered = (

@@ -63,7 +63,7 @@ def test_the_shared_tasks_baselines(load, measure, known, real_data):
 
 def submitted(data, run, folder, annotators):
     PerspectiveClassifier("SepScale", profile="smoke").fit(data).save(folder)
-    texts = {"7": "awful awful awful awful film", "3": "superb superb superb superb film"}
+    texts = {"7": "awful " * 4 + "film book song", "3": "superb " * 4 + "film book song"}
     items = {key: {"text": text, "annotators": annotators} for key, text in texts.items()}
     (file := folder / "Mine_test.json").write_text(json.dumps(items))
     assert run("predict", folder, file, "--out", folder / "entry.zip").code == 0

@@ -89,6 +89,7 @@ def test_with_fewer_runs_nothing_is_claimed(tmp_path, monkeypatch):
     assert status["spectrum/table3"] == "partly rerun"
 
 
+@pytest.mark.slow
 def test_with_no_runs_the_labels_still_speak(tmp_path, monkeypatch):
     pages, status = on_store(stores.empty, tmp_path, monkeypatch)
     assert "ShareREC has not been run." in pages["index"]

@@ -53,6 +53,7 @@ def assert_as_local(specs, store, demo):
     assert len(list(store.root.glob("runs/*/*"))) == len(specs)
 
 
+@pytest.mark.slow
 def test_a_killed_sweep_resumes_without_repeating_a_run_or_leaving_workers(demo, gate):
     store = Store(gate / "store")
     specs = [spec_for(demo, seed=seed, **(GATED if seed > 1 else {})) for seed in range(4)]
@@ -74,6 +75,7 @@ def test_a_killed_sweep_resumes_without_repeating_a_run_or_leaving_workers(demo,
     assert_as_local(specs, store, demo)
 
 
+@pytest.mark.slow
 def test_two_sweeps_on_one_store_corrupt_nothing(demo, gate, monkeypatch):
     monkeypatch.setenv("PERSPECTIVES_CACHE", str(gate / "cache"))
     store = Store(gate / "store")
@@ -86,6 +88,7 @@ def test_two_sweeps_on_one_store_corrupt_nothing(demo, gate, monkeypatch):
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.slow
 def test_failing_runs_are_reported_and_stop_no_other(jobs, demo, gate, caplog):
     causes = {
         spec_for(demo, head_init="hooks:raises"): "planted failure",
@@ -102,6 +105,7 @@ def test_failing_runs_are_reported_and_stop_no_other(jobs, demo, gate, caplog):
     assert_as_local(good, store, demo)
 
 
+@pytest.mark.slow
 def test_dask_records_equal_local_ones_also_when_a_worker_is_killed(demo, gate):
     distributed = pytest.importorskip("distributed")
     plain = [spec_for(demo, name) for name in ("Majority", "SepHeads", "SepREC")]

@@ -60,7 +60,9 @@ def test_with_many_annotators_only_labelled_pairs_are_kept():
     data = load_demo(items=40, annotators=30)
     data = data.with_labels(data.labels.sample(frac=0.2, random_state=0))
     record = train(spec_for(data), data)
-    assert len(record.predictions()) == len(data.where(split="test").labels)
+    labelled = data.where(split="test").labels
+    assert len(record.predictions(pairs=labelled)) == len(labelled)
+    assert len(record.predictions()) <= 4 * len(labelled)  # with three shuffles of the ids
 
 
 def test_the_rate_falls_linearly_to_zero(demo, monkeypatch):

@@ -60,8 +60,8 @@ def test_without_a_difference_it_rejects_about_one_time_in_twenty():
 
 
 @pytest.mark.parametrize("shared", [False, True])
-def test_it_finds_a_planted_difference_in_ranking(shared):
-    result = transfer(under(low=[-2, -1], high=[1, 2]), shared=shared, **QUICK)
+def test_it_finds_a_planted_difference_in_ranking(shared, opposed):
+    result = transfer(opposed, shared=shared, **QUICK)
     assert (result.tables["tests"]["p_holm"] < 0.001).all()
     assert result.tables["tests"]["estimate"].min() > 0.4
     assert "By AUC: models do better on their own" in " ".join(result.summary)

@@ -134,7 +134,7 @@ class Annotations:
             return self.labels[name]
         return self.labels["item"].map(self.items[name]).rename(name)
 
-    def where(self, /, **values: object) -> Self:
+    def where(self, **values: object) -> Self:
         """The labels whose columns have the given values, as in `where(split="test")`."""
         keep = pd.Series(True, self.labels.index)
         for name, value in values.items():

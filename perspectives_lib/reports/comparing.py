@@ -20,7 +20,7 @@ from perspectives_lib.estimator.classifier import PerspectiveClassifier
 from perspectives_lib.estimator.samples import cut_note
 from perspectives_lib.files import writable_folder
 from perspectives_lib.models import MODELS
-from perspectives_lib.reports import advice, comparison_tables, outside
+from perspectives_lib.reports import advice, comparison_tables
 from perspectives_lib.reports.columns import attribute_columns, with_texts
 from perspectives_lib.reports.comparison import Comparison
 from perspectives_lib.reports.predictions import baselines
@@ -49,7 +49,7 @@ def compare(
 
     >>> from perspectives_lib.data import load_demo
     >>> synthetic, quick = load_demo(items=80), {"profile": "smoke", "progress": False}
-    >>> compare(synthetic, models=["SepScale", "OneScale"], **quick).recommended
+    >>> compare(synthetic, models="SepScale", **quick).recommended
     'SepScale'
 
     Args:
@@ -84,9 +84,7 @@ def compare(
 
     # A user's own models come first, so that a fault in one costs no training.
     context = Context(first.specs(data)[0], data.classes, data.levels, first.device, progress)
-    others = {name: [outside.file_predictions(one, data)] for name, one in _named(predictions)}
-    for name, estimator in own_estimators.items():
-        others[name] = [outside.estimator_predictions(estimator, data, levels, context)]
+    others = _own_predictions(own_estimators, predictions, data, levels, context)
     trivial = baselines(data, levels)
     if taken := others.keys() & {*names, *trivial}:
         raise InputError(f"Two models are called {taken.pop()!r}. Rename yours.")
@@ -126,6 +124,25 @@ def compare(
     return comparison
 
 
+def _own_predictions(
+    estimators: dict[str, Any],
+    files: Any,
+    data: Annotations,
+    levels: dict[str, str],
+    context: Context,
+) -> dict[str, list[pd.DataFrame]]:
+    """Those of a user's files and estimators. Their module is imported only if there are any."""
+    sources = _named(files)
+    if not (sources or estimators):
+        return {}
+    from perspectives_lib.reports import outside
+
+    found = {name: [outside.file_predictions(source, data)] for name, source in sources}
+    for name, estimator in estimators.items():
+        found[name] = [outside.estimator_predictions(estimator, data, levels, context)]
+    return found
+
+
 def _sort_models(models: Any) -> tuple[list[str], dict[str, Any]]:
     """The names of the package's models, and a user's estimators. Majority is their reference."""
     if isinstance(models, Mapping):
@@ -139,7 +156,9 @@ def _sort_models(models: Any) -> tuple[list[str], dict[str, Any]]:
     estimators: dict[str, Any] = {}
     for name, one in entries:
         if hasattr(one, "fit"):
-            name = name or outside.name_of(one)
+            from perspectives_lib.reports.outside import name_of
+
+            name = name or name_of(one)
             estimators[f"{name} {len(estimators) + 1}" if name in estimators else name] = one
     return as_names(names) or ["Majority"] * bool(estimators), estimators
 

@@ -21,7 +21,10 @@ METHOD = (
 )
 GAINS = {
     ANNOTATOR_GAIN: ("SepScale", "OneScale"),
-    "the annotator, on SepScale's chosen encoder": (CHOSEN.format("SepScale"), CHOSEN.format("OneScale")),
+    "the annotator, on SepScale's chosen encoder": (
+        CHOSEN.format("SepScale"),
+        CHOSEN.format("OneScale"),
+    ),
     "the encoder: OneScale, chosen over default": (CHOSEN.format("OneScale"), "OneScale"),
     "SepScale over ShareREC": ("SepScale", "ShareREC"),
     "SepScale over Baseline": ("SepScale", "Baseline"),
