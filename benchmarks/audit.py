@@ -64,7 +64,7 @@ def against_crowd_kit(rows: pd.DataFrame) -> None:
     warnings.simplefilter("ignore")
     data = Annotations(rows[["item", "annotator", "label"]])
     theirs = rows.rename(columns={"item": "task", "annotator": "worker"})
-    pairs = {
+    pairs: dict[str, tuple[Any, Any]] = {
         "α": (metrics.krippendorff_alpha, alpha_krippendorff),
         "Dawid–Skene": (metrics.dawid_skene, DawidSkene().fit),
         "MACE, one start": (metrics.mace, MACE(n_restarts=1).fit),

@@ -108,6 +108,7 @@ class TransferMap:
         scores, own = self.scores(measure).mean(axis=1), np.eye(len(self.sources), dtype=bool)
         estimate, *draws = scores[:, own].mean(axis=1) - scores[:, ~own].mean(axis=1)
         error = np.nanstd(draws) if np.isfinite(estimate) else np.nan
-        p = 1.0 if error < 1e-12 else math.erfc(abs(estimate) / error / math.sqrt(2))
+        # Perfect models leave no error. The floor keeps rounding from counting as an effect.
+        p = math.erfc(abs(estimate) / np.maximum(error, 1e-9) / math.sqrt(2))
         low, high = estimate - Z_95 * error, estimate + Z_95 * error
         return {"estimate": estimate, "low": low, "high": high, "p": p}
