@@ -55,7 +55,8 @@ gaps
 # %% [markdown]
 # ## Do it yourself
 #
-# `label_rates` takes any columns to compare by. `rate_differences` sets each two groups side by side.
+# `label_rates` takes any columns to compare by. `rate_differences` takes each two groups, and gives
+# the second's rate minus the first's.
 
 # %%
 from perspectives_lib.data import load_prolific

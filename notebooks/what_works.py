@@ -90,7 +90,9 @@ distances
 # %% [markdown]
 # PerAnnotator, SepREC and SepHeads are too large for POPQUORN's 262 annotators, and the five
 # architectures were not run on VariErrNLI's sets. The best published results are the first paper's ShareREC,
-# and the entries in {cite:t}`leonardelli2025`, whose overall winner is a large language model.
+# and the entries in {cite:t}`leonardelli2025`, whose overall winner is a large language model. Our
+# Baseline takes each annotator's most frequent whole set, and on VariErrNLI does not give exactly the
+# published figure, so a difference of a hundredth there says little.
 
 # %%
 records

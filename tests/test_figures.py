@@ -12,6 +12,7 @@ from computed import figure as front
 from perspectives_lib.studies import Study
 from perspectives_lib.studies.bias import figures as bias
 from perspectives_lib.studies.spectrum import figures as spectrum
+from perspectives_lib.studies.works import figures as works
 
 SIDES = {"ours, all layers": "paper", "ours, top layer": "laptop"}
 
@@ -240,3 +241,15 @@ def test_the_front_page():
         assert shown["ours, all layers", "Majority,\nas released"] == pytest.approx(departed)
     gaps = {label_at(lower.xaxis, x): y for x, y in lower.lines[0].get_xydata()}
     assert gaps["a reason"] == pytest.approx(100 * study.table("bias/mc").matrix().loc["G3"].item())
+
+
+def test_each_tasks_gain_stands_at_its_share_under_its_own_name(study):
+    gains, variance = study.table("works/gains"), study.table("works/variance")
+    (ax,) = works.gain_by_share(gains, variance).axes
+    markers, tasks = ax.get_legend_handles_labels()
+    assert sorted(tasks) == sorted(variance.matrix().columns)
+    assert len({marker.get_color() for marker in markers}) == len(tasks)
+    for marker, task in zip(markers, tasks, strict=True):
+        share = variance.matrix().loc["annotator", task]
+        gain = gains.matrix().loc["the annotator: SepScale over OneScale", task]
+        assert marker.get_xydata().tolist() == [[share, gain]]

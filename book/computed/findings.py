@@ -149,7 +149,7 @@ class Findings:
             f"**The main claim: {self._verdict(self.bias, claims[:1])}.** It rests on one group. "
             f"Male conservatives accept {gaps[1:].min():.0f} to {gaps[1:].max():.0f} more "
             f"sentences in a hundred than the others under three guidelines, and {gaps['G1']:.0f} "
-            "more under the fourth. We find no clear difference among the other groups.",
+            "more under the fourth. Over all four, the other groups do not clearly differ.",
             f"**The paper's tests recompute ({same.sum()} of {len(same)}), and {published} are "
             f"significant.** {checks} keep fewer: {clustered} once we allow that each person gave "
             f"several labels. Correcting for many tests then keeps {binary[3]} by Benjamini and "

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from perspectives_lib import plots
 from perspectives_lib.models import ARCHITECTURES
-from perspectives_lib.plots.style import COLOURS, WIDTH, styled
+from perspectives_lib.plots.style import COLOURS, WIDTH, looks, shared_legend, styled
 from perspectives_lib.studies.table import Table
 from perspectives_lib.studies.works.exhibits import ANNOTATOR_GAIN
 from perspectives_lib.studies.works.grid import TASKS
@@ -54,12 +54,12 @@ def gain_by_share(gains: Table, variance: Table) -> Figure:
     figure, (ax,) = plots.panels(size=(WIDTH, 3.6))
     cells = gains.frame[gains.frame["row"] == ANNOTATOR_GAIN].drop_duplicates("column")
     cells = cells.assign(share=cells["column"].map(variance.matrix().loc["annotator"]))
-    for at, cell in enumerate(cells.dropna(subset="ours").sort_values("share").itertuples()):
-        ax.vlines(cell.share, cell.low, cell.high, COLOURS[0], linewidth=1)
-        ax.plot(cell.share, cell.ours, "o", color=COLOURS[0], markersize=4.5)
-        end, side = (cell.high, "bottom") if at % 2 else (cell.low, "top")  # Neighbours alternate.
-        ax.text(cell.share, end, cell.column, ha="center", va=side, size=8)
+    by_share = cells.dropna(subset="ours").sort_values("share").itertuples()
+    for cell, (colour, marker) in zip(by_share, looks(), strict=False):
+        ax.vlines(cell.share, cell.low, cell.high, colour, linewidth=1)
+        ax.plot(cell.share, cell.ours, marker, color=colour, label=cell.column)
     ax.axhline(0, color="0.4", linewidth=0.8, linestyle="--")
     ax.margins(0.1)
     ax.set(xlabel="annotators' share of the variance, %", ylabel="SepScale over OneScale, points")
+    shared_legend(figure)
     return figure
