@@ -9,8 +9,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 from perspectives_lib import Annotations, InputError
-from perspectives_lib.data import with_split
+from perspectives_lib.data import read_annotations, with_split
 from perspectives_lib.methods import PerspectiveClassifier, compare
+from perspectives_lib.reports.outside import file_predictions
 
 QUICK = {"profile": "smoke", "progress": False, "epochs": 1}
 SCALES = ["OneScale", "SepScale"]
@@ -74,12 +75,34 @@ def test_a_file_of_the_same_predictions_ties_exactly(rated, ordinal, run, tmp_pa
         (lambda rows: pd.concat([rows, rows]), "a second prediction"),
         (lambda rows: rows.drop(columns="label"), "needs a column 'label'"),
         (lambda rows: rows.assign(**{"p(1)": 0.2}), "must sum to 1"),
+        (lambda rows: rows.assign(**{"p(other)": 1}), "must sum to 1"),
+        (lambda rows: rows.assign(Label="1"), "differ only in case"),
     ],
 )
 def test_a_faulty_file_of_predictions_is_refused(spoil, message, rated):
     rows = rated.labels[rated.column("split") != "train"]
     with pytest.raises(InputError, match=message):
         compare(rated, models=SCALES, predictions=spoil(rows), **QUICK)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "item,label,p(no),p(yes)\nb,yes,0.125,0.875",
+        "ITEM,Label,P(YES),P(No)\nb,Yes,0.875,0.125",
+        "item;label;p(no);p(yes)\nb;yes;0,125;0,875",
+    ],
+)
+def test_a_files_probabilities_are_read_as_spreadsheets_write_them(text, tmp_path):
+    rows = {
+        "item": ["a", "a", "b"],
+        "annotator": ["ann", "bo", "ann"],
+        "label": ["no", "yes", "no"],
+    }
+    data = read_annotations(pd.DataFrame(rows).assign(split=["train", "train", "test"]))
+    (file := tmp_path / "mine.csv").write_text(text)
+    read = file_predictions(file, data)
+    assert read[["label", "p(no)", "p(yes)"]].to_numpy().tolist() == [["yes", 0.125, 0.875]]
 
 
 def test_scikit_learn_estimators_enter_on_words_or_on_features(rated):

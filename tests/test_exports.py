@@ -40,6 +40,28 @@ def test_flags_that_name_the_layout_win(tmp_path):
     assert read_annotations(file, label="feedback").classes == {"feedback": ("thanks",)}
 
 
+@pytest.mark.parametrize("write", [exports.figure_eight, exports.label_studio_csv])
+def test_a_text_that_was_edited_in_one_row_is_no_question(write, tmp_path):
+    file = write(tmp_path)
+    file.write_text(file.read_text().replace(TEXTS[0], "Something else", 1))
+    with pytest.raises(InputError, match="two texts|different texts"):
+        read_annotations(file)
+
+
+def test_several_questions_are_named(tmp_path):
+    rows = pd.read_csv(file := exports.figure_eight(tmp_path))
+    rows.assign(mood=rows["tone"]).to_csv(file, index=False)
+    assert "the questions are 'tone', 'mood'" in " ".join(read_annotations(file).notes)
+
+
+def test_inceptions_annotators_are_named_and_stand_last(tmp_path):
+    rows = pd.read_csv(file := exports.inception(tmp_path))
+    assert f"the annotators are '{PEOPLE[0]}', " in " ".join(read_annotations(file).notes)
+    rows.iloc[:, ::-1].to_csv(file, index=False)
+    with pytest.raises(InputError, match="those after 'Flags'"):
+        read_annotations(file)
+
+
 def test_numbered_columns_are_items_or_questions_as_the_user_says(tmp_path):
     columns = {"HITId": "h", "WorkerId": PEOPLE}
     for at, text in enumerate(TEXTS, start=9):

@@ -16,11 +16,14 @@ from perspectives_lib.data.annotations import KEY
 from perspectives_lib.data.levels import as_set, distances, members
 from perspectives_lib.data.reading.formats import Source, read_sheet
 from perspectives_lib.data.reading.names import listing
+from perspectives_lib.data.reading.sheet import Sheet
 from perspectives_lib.data.reading.values import spelling
 from perspectives_lib.errors import InputError
 from perspectives_lib.reports.predictions import as_table, held_back_pairs
 from perspectives_lib.training.context import Context
 from perspectives_lib.training.population import POPULATION, shuffled_ids
+
+PROBABILITY = r"^p\(.*\)$"
 
 
 def name_of(estimator: Any) -> str:
@@ -99,7 +102,9 @@ def file_predictions(source: Source, data: Annotations) -> pd.DataFrame:
     labels or none.
     """
     sheet = read_sheet(source, [], encoding=None)
-    given = sheet.cells
+    if len({*map(spelling, sheet.columns)}) < len(sheet.columns):
+        raise InputError(f"{sheet.name} has two columns that differ only in case or spacing.")
+    given = sheet.cells.rename(columns=spelling)
     needed = ["item", "label", *["task"] * (len(data.classes) > 1)]
     if lacking := [name for name in needed if name not in given]:
         raise InputError(
@@ -109,7 +114,7 @@ def file_predictions(source: Source, data: Annotations) -> pd.DataFrame:
     if given.duplicated(key).any():
         line = given.index[given.duplicated(key)][0]
         raise InputError(f"{sheet.name}, {sheet.unit} {line}: a second prediction. Keep one.")
-    wanted = [*key, "label", *given.filter(regex=r"^p\(.*\)$")]
+    wanted = [*key, "label", *given.filter(regex=PROBABILITY)]
     rows = held_back_pairs(data).merge(given[wanted], "left", on=key)
     if rows.loc[rows["split"] == "dev", "label"].isna().all():
         rows = rows[rows["split"] == "test"]
@@ -119,12 +124,12 @@ def file_predictions(source: Source, data: Annotations) -> pd.DataFrame:
             f"{sheet.name} has no prediction for the {split} item {item!r} and annotator "
             f"{annotator!r} ({len(absent):,} are missing). compare-predictions.csv lists all."
         )
-    tasks = (_from_file(own, data, str(task), sheet.name) for task, own in rows.groupby("task"))
+    tasks = (_from_file(own, data, str(task), sheet) for task, own in rows.groupby("task"))
     return pd.concat(tasks, ignore_index=True)
 
 
-def _from_file(rows: pd.DataFrame, data: Annotations, task: str, file: str) -> pd.DataFrame:
-    names = data.classes[task]
+def _from_file(rows: pd.DataFrame, data: Annotations, task: str, sheet: Sheet) -> pd.DataFrame:
+    names, file = data.classes[task], sheet.name
 
     def plainly(label: str) -> str:
         return spelling(as_set(members(label)) if data.levels[task] == "set" else label)
@@ -133,9 +138,17 @@ def _from_file(rows: pd.DataFrame, data: Annotations, task: str, file: str) -> p
     if (chosen < 0).any():
         label = rows["label"][chosen < 0].iloc[0]
         raise InputError(f"{file}: {label!r} is not among the labels {listing(names)}.")
-    p, columns = np.eye(len(names))[chosen], [f"p({name})" for name in names]
-    if any(name in rows for name in columns):
-        p = rows.reindex(columns=columns).apply(pd.to_numeric, errors="coerce").to_numpy(float)
-        if not (np.abs(p.sum(axis=1) - 1) < 0.02).all():
-            raise InputError(f"{file}: the columns {listing(columns)} must sum to 1 in each row.")
+    p = np.eye(len(names))[chosen]
+    given = rows.filter(regex=PROBABILITY)
+    if (given != "").any(axis=None):
+        given = given.rename(columns=lambda column: plainly(column[2:-1]))
+        cells = given.reindex(columns=[*map(plainly, names)], fill_value="")
+        if sheet.decimal_comma:
+            cells = cells.replace(",", ".", regex=True)
+        p = cells.apply(pd.to_numeric, errors="coerce").to_numpy(float)
+        if not ((np.abs(p.sum(axis=1) - 1) < 0.02).all() and (p >= 0).all()):
+            columns = listing([f"p({name})" for name in names])
+            raise InputError(
+                f"{file}: the columns {columns} must sum to 1 in each row, with none below 0."
+            )
     return as_table(rows[[*KEY, "split"]], names, chosen, p, p)

@@ -62,9 +62,19 @@ def from_records(sheet: Sheet, rows: Iterable[tuple[int, dict[str, Any]]]) -> Sh
 
 
 def varying(sheet: Sheet, item: str, columns: Sequence[str]) -> list[str]:
-    """The columns that differ within an item. What was uploaded with an item cannot."""
+    """The columns that differ within an item, which what was uploaded with it should not.
+
+    A text that was edited in a few rows is still the text.
+    """
     values = sheet.cells[list(columns)].astype(str).groupby(sheet.cells[item].to_numpy()).nunique()
-    return [name for name in columns if values[name].max() > 1]
+    differing = (values > 1).mean()
+
+    def is_edited_text(name: str) -> bool:
+        mostly_filled = (sheet.cells[name] != "").mean() > 0.5
+        is_text = usual_column("text", [name], sheet.name) is not None
+        return is_text and mostly_filled and differing[name] < 0.5
+
+    return [name for name in columns if differing[name] and not is_edited_text(name)]
 
 
 def usual_text(sheet: Sheet, uploaded: dict[str, str]) -> list[str]:
@@ -96,6 +106,10 @@ def _questions(sheet: Sheet, given: Columns, questions: dict[str, str]) -> dict[
     if chosen and (others := [question for question in questions if question not in chosen]):
         sheet.notes.append(
             f"{sheet.name}: left out {listing(others)}, as free text or empty. --label adds one."
+        )
+    if len(chosen) > 1:
+        sheet.notes.append(
+            f"{sheet.name}: the questions are {listing(list(chosen))}. --label picks among them."
         )
     return chosen or questions
 

@@ -7,6 +7,7 @@ from perspectives_lib.data.reading.names import listing
 from perspectives_lib.data.reading.shapes import without
 from perspectives_lib.data.reading.sheet import Sheet
 from perspectives_lib.data.reading.tools.export import Asked, column, has, leave_out
+from perspectives_lib.errors import InputError
 
 NAME = "INCEpTION"
 NOT_PEOPLE = ("CURATION_USER", "INITIAL_CAS")
@@ -21,6 +22,10 @@ def read(sheet: Sheet, asked: Asked) -> Long:
     after = sheet.columns[sheet.columns.index("Flags") + 1 :]
     if others := [name for name in after if name in NOT_PEOPLE]:
         sheet.notes.append(f"{sheet.name}: left out {listing(others)}, which is no annotator.")
+    people = [name for name in after if name not in others]
+    if not people or "Position" in people:
+        raise InputError(f"{sheet.name}: the annotators' columns must be those after 'Flags'.")
+    sheet.notes.append(f"{sheet.name}: the annotators are {listing(people)}.")
     cells = without(sheet, others).cells
     cells["text"] = cells["Position"].str.extract(r"(?s)\[(.*)\]", expand=False).fillna("")
     given = asked.columns
@@ -29,6 +34,6 @@ def read(sheet: Sheet, asked: Asked) -> Long:
         item=given.item or ["Document", "Position"],
         text=given.text or ["text"],
         task=given.task or ["Feature"],
-        wide=[name for name in after if name not in others],
+        wide=people,
     )
     return to_long(replace(sheet, cells=cells), roles)
