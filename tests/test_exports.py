@@ -83,6 +83,7 @@ def test_prodigys_binary_answers_are_the_labels_and_each_label_a_question(tmp_pa
     data = read_annotations(as_json(tmp_path / "binary.jsonl", tasks))
     accepted = data.where(label="accept").labels["task"].value_counts()
     assert accepted.to_dict() == {"glad": 5, "sad": 3}
+    assert "the questions are 'sad', 'glad'" in " ".join(data.notes)
 
 
 @pytest.mark.parametrize(
@@ -187,6 +188,14 @@ def test_a_word_among_numbers_is_pointed_out_and_has_no_place_on_a_scale():
     assert "row 4: the labels of 'label' are numbers, except 'about 2'" in data.notes[0]
     with pytest.raises(InputError, match="--missing 'about 2'"):
         audit(data, level="ordinal")
+
+
+def test_a_label_with_a_stray_full_stop_is_kept_and_pointed_out():
+    rows = pd.DataFrame({"item": 1, "annotator": PEOPLE, "label": ["calm", "calm.", "etc."]})
+    data = read_annotations(rows)
+    assert data.classes["label"] == ("calm", "calm.", "etc.")
+    (note,) = data.notes
+    assert "row 2: 'calm.' counts as another label than 'calm'" in note
 
 
 def test_doubtful_groups_are_pointed_out():

@@ -113,6 +113,12 @@ def _doubts(rows: pd.DataFrame, task: str) -> list[str]:
             f"{place(rows[rows['label'] == words[0]])}: the labels of {task!r} are numbers, except "
             f"{listing(words)}. Correct that, or pass --missing {words[0]!r}."
         )
+    spellings = set(map(spelling, words))
+    if stray := [name for name in words if name[-1] in ".,;" and spelling(name[:-1]) in spellings]:
+        notes.append(
+            f"{place(rows[rows['label'] == stray[0]])}: {stray[0]!r} counts as another label than "
+            f"{stray[0][:-1]!r}. If they are one, correct it."
+        )
     several = [name for name in words if re.search("[;|]", name)]
     if several and usual_level(list(names)) != "set":
         notes.append(

@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from perspectives_lib.data.reading.layout import Columns, Long
+from perspectives_lib.data.reading.names import listing
 from perspectives_lib.data.reading.records import Record
 from perspectives_lib.data.reading.shapes import ANNOTATOR
 from perspectives_lib.data.reading.sheet import Sheet, as_text
@@ -48,6 +49,8 @@ def read(sheet: Sheet, asked: Asked) -> Long:
         )
     if has(sheet, "label") and varying(sheet, item, ["label"]):  # Each label is a question.
         known.task = ["label"]
+        questions = listing(sheet.cells["label"].unique().tolist())
+        sheet.notes.append(f"{sheet.name}: the questions are {questions}.")
     return answers_in(sheet, asked.columns, known, {"answer": "answer"})
 
 
