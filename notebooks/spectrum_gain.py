@@ -154,6 +154,35 @@ per_annotator
 sentences.against_published(per_annotator)
 
 # %% [markdown]
+# ## SepHeads as released
+#
+# SepHeads has code of its own, which departures 1 and 2 do not touch. Its heads start with large
+# weights, which is departure 3.
+
+# %%
+sep_heads = study.table("spectrum/sep-heads")
+sep_heads
+
+# %% [markdown]
+# ## Do the departures explain the published scores?
+#
+# Each cell is our mean minus the published mean, with Welch's interval over both sides' seeds. The
+# test items are the same on both sides. A model as released *fits* our explanation if it lies within
+# three points on both tasks. It *goes against* it if it lies further off on one, with an interval
+# that excludes zero.
+
+# %%
+explanation = study.table("spectrum/explanation")
+explanation
+
+# %% tags=["remove-input"]
+conclusions.explanation(explanation)
+
+# %% [markdown]
+# A fit is no proof. The published PerAnnotator and Majority lie only 1 to 11 points above the
+# Baseline, so any other cause that kept them from learning would score much the same.
+
+# %% [markdown]
 # ## One change at a time
 #
 # Each cell is F1 with the departure minus F1 without it, on the same seeds and test items. The row at

@@ -8,9 +8,12 @@ import logging
 import sys
 from dataclasses import replace
 
+import torch
+
 from perspectives_lib.studies.options import Options
 from perspectives_lib.studies.spectrum import ablations, datasets, grid, tables
 from perspectives_lib.training import RunSpec, sweep
+from perspectives_lib.training.device import available_devices
 from perspectives_lib.training.sweep import missing_runs
 
 GERMAN = "FacebookAI/xlm-roberta-base"
@@ -38,10 +41,16 @@ def queued() -> list[RunSpec]:
     return specs
 
 
+def fastest_precision() -> str:
+    """bf16 on a CPU that has instructions for it. Elsewhere "auto" is the fastest already."""
+    has_bf16 = torch.cpu.get_capabilities().get("avx512_bf16")
+    return "bf16" if has_bf16 and available_devices() == ["cpu"] else "auto"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", type=int, help="worker processes; by default one a GPU, or one")
-    parser.add_argument("--precision", default="auto", help="bf16 is faster where a CPU has it")
+    parser.add_argument("--precision", default=fastest_precision(), help="auto, fp32 or bf16")
     arguments, options = parser.parse_args(), Options()
     logging.basicConfig(format="%(message)s", level=logging.INFO)
     missing = missing_runs(queued(), options.store)  # A run in either precision counts.

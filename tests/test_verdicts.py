@@ -6,8 +6,10 @@ import pytest
 from scipy import stats
 
 from computed.simulation import SEED_EFFECTS, interval_coverage
+from perspectives_lib.book.conclusions import bearing
 from perspectives_lib.metrics.intervals import seed_bootstrap
 from perspectives_lib.studies.claims_table import is_indicative
+from perspectives_lib.studies.spectrum.explanation import minus_published
 from perspectives_lib.studies.verdicts import strongest, verdict, verdict_of_no_effect
 
 
@@ -59,3 +61,28 @@ def test_where_only_seeds_vary_the_interval_is_students():
 def test_with_three_unstable_seeds_it_keeps_its_level_where_resampling_them_does_not():
     held = interval_coverage(SEED_EFFECTS["Seeds vary by 10 points"], seeds=3)
     assert held["resampling"] < 90 < 93 < held["ours"]
+
+
+def test_the_gap_to_a_published_mean_has_welchs_interval():
+    ours, theirs = [62.0, 44.0, 36.7], np.random.default_rng(0).normal(47, 8, 10)
+    cell = {"row": "A", "column": "F1", "encoder": "synthetic", "n": 3, "ours": np.mean(ours)}
+    cell |= {"sd": np.std(ours, ddof=1), "paper": theirs.mean(), "paper_sd": theirs.std(ddof=1)}
+    gaps = minus_published(pd.DataFrame([cell, cell | {"n": 1, "sd": np.nan}]))
+    welch = stats.ttest_ind(ours, theirs, equal_var=False).confidence_interval()
+    assert gaps.loc[0, ["low", "high"]].tolist() == pytest.approx(welch)
+    assert gaps.loc[1, ["low", "high"]].isna().all()
+
+
+@pytest.mark.parametrize(
+    ("second", "expected"),
+    [
+        ((-2, -3, -1), "fits our explanation"),
+        ((5, -1, 11), "leaves our explanation open"),
+        ((5, np.nan, np.nan), "leaves our explanation open"),
+        ((5, 1, 9), "goes against our explanation on Novelty"),
+        ((-5, -9, -1), "goes against our explanation on Novelty"),
+    ],
+)
+def test_a_gap_goes_against_the_explanation_if_it_is_large_and_clear(second, expected):
+    gaps = pd.DataFrame([(1, -4, 6), second], columns=["ours", "low", "high"])
+    assert bearing(gaps.assign(column=["Validity", "Novelty"])) == expected

@@ -45,7 +45,7 @@ def _status_of_runs(table: Table) -> tuple[str, str]:
     if not done and table.exhibit.needs_ukp:
         details.append("It needs sentences that their owners hand out on request.")
     elif "paper" not in whole:
-        details.append("Training all layers in every cell needs more computing time.")
+        details.append("The rest needs computing time, which is estimated below.")
     status = RERUN[whole[0]] if whole else PARTLY if done else NOT_RUN
     return status, " ".join(details)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from computed.pages import ADDRESSES, evidence_pages
-from perspectives_lib.book.conclusions import by_task, use_of_the_id
+from perspectives_lib.book.conclusions import bearing, by_task, use_of_the_id
 from perspectives_lib.book.sentences import CLOSE, Prose, listed, trained
 from perspectives_lib.studies import Study, Table
 from perspectives_lib.studies.claims_table import ClaimsTable, anchor, verdict_text
@@ -46,6 +46,13 @@ def _scores(model: str, cells: pd.DataFrame) -> str:
     return (
         f"**Our {model} scores {_relation(cells)} the paper's:** {_numbers(cells['ours'])}, "
         f"against {_numbers(cells['paper'])} ({_basis(cells)})."
+    )
+
+
+def _with_intervals(gaps: pd.DataFrame) -> str:
+    return listed(
+        f"{gap.ours:+z.1f}" + f" [{gap.low:z.1f}, {gap.high:z.1f}]" * pd.notna(gap.low)
+        for gap in gaps.itertuples()
     )
 
 
@@ -111,6 +118,27 @@ class Findings:
             return f"{text}."
         return f"{text}; with 2 it scores {_numbers(at_2['ours'])} ({_basis(at_2)})."
 
+    def further_test(self, model: str, opening: str) -> str:
+        """Whether the released code's departures also explain another model's published scores."""
+        table = self.study.table("spectrum/explanation")
+        released, described = (
+            _best_cells(table, f"{model}, as {way}") for way in ("released", "described")
+        )
+        if released.empty:
+            return f"{opening} That has not been run."
+        outcome = self._link(bearing(released), ADDRESSES["spectrum/explanation"])
+        outcome += " (indicative)" * bool((released["profile"] != "paper").any())
+        text = (
+            f"{opening} **The result {outcome}.** Our scores differ from the paper's by "
+            f"{_with_intervals(released)} ({_basis(released)})"
+        )
+        if described.empty:
+            return f"{text}."
+        return (
+            f"{text}, and by {_with_intervals(described)} if we follow the text "
+            f"({_basis(described)})."
+        )
+
     def annotator_use(self) -> str:
         """What ShareREC loses when it is told the wrong annotator."""
         table = self.study.table("spectrum/permuted")
@@ -131,6 +159,16 @@ class Findings:
             self.lead("Its large lead over Majority", VALNOV),
             _scores("Majority", _best_cells(table3, "Majority")),
             self.departures(),
+            self.further_test(
+                "PerAnnotator",
+                "To test that explanation, we copy both into *PerAnnotator*, a model for each "
+                "person, which the same code trains.",
+            ),
+            self.further_test(
+                "SepHeads",
+                "We also copy the unusually large starting weights that the code gives *SepHeads*, "
+                "a model with an output for each person.",
+            ),
             self.lead("The smaller lead on a third, German task", ("Concreteness",)),
             self.annotator_use(),
         ]
@@ -190,7 +228,7 @@ def abstract(study: Study, spectrum: ClaimsTable, bias: ClaimsTable, *, linked: 
         "common label, by up to 43%. Scores are F1, from 0 to 100, and a pair of numbers is for "
         "their two English tasks. We repeat each run with several random seeds. We train all "
         "layers of the model, as they do, or only the top layer, which makes a verdict "
-        "*indicative*.",
+        "*indicative*. Brackets hold 95% intervals.",
         "\n".join(f"- {finding}" for finding in findings.first_paper()),
         "**Do groups of people label differently?** Thorn Jakobsen et al. 2022 had women and men, "
         "liberal and conservative, mark which sentences are arguments. They report that the gap "

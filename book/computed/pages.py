@@ -7,7 +7,7 @@ _NOTEBOOKS = {
     "spectrum_architectures": "fig1",
     "spectrum_data": "table1 table2",
     **{f"spectrum_table{number}": f"table{number}" for number in range(3, 9)},
-    "spectrum_gain": "released",
+    "spectrum_gain": "released explanation",
     "spectrum_annotator_use": "kappa",
     "bias_design": "fig1 table1 table2 guidelines",
     "bias_rates": "fig2 fig3",

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from perspectives_lib.book.sentences import Prose, listed, per_profile, trained
+from perspectives_lib.book.sentences import CLOSE, Prose, listed, per_profile, trained
 from perspectives_lib.studies import Study, Table
 from perspectives_lib.studies.claims_table import verdict_text
 from perspectives_lib.studies.spectrum import grid
@@ -76,6 +76,25 @@ def nearest(cells: pd.DataFrame) -> list[str]:
             found = by_task("“" + best["variant"] + "”", best["column"])
             sentences.append(f"{model}: the nearest is {found} ({seed_count(own)}).")
     return sentences
+
+
+def bearing(gaps: pd.DataFrame) -> str:
+    """What some gaps to the published scores, with their intervals, do to our explanation."""
+    far = gaps["ours"].abs() > CLOSE
+    clear = (gaps["low"] > 0) | (gaps["high"] < 0)
+    if (far & clear).any():
+        return f"goes against our explanation on {listed(gaps.loc[far & clear, 'column'])}"
+    return "leaves our explanation open" if far.any() else "fits our explanation"
+
+
+@per_profile
+def explanation(cells: pd.DataFrame) -> list[str]:
+    """For each model as released, whether it lands on the published scores."""
+    released = trained(cells[cells["row"].str.endswith("as released")])
+    return [
+        f"{row}, {bearing(own)} ({seed_count(own)})."
+        for row, own in released.groupby("row", sort=False)
+    ]
 
 
 @per_profile

@@ -13,7 +13,7 @@ from perspectives_lib.studies.published import published
 from perspectives_lib.studies.spectrum.cells import Cell, gaps, on_shared_seeds, read_cells
 from perspectives_lib.studies.spectrum.datasets import ANNOTATORS, CLUSTERS, TASKS, labels_of
 from perspectives_lib.studies.spectrum.grid import PENALTIES, SPECTRUM
-from perspectives_lib.studies.verdicts import verdict
+from perspectives_lib.studies.verdicts import LEAST_SEEDS, verdict
 
 ROWS = SPECTRUM | {name: PENALTIES[name] for name in ("λ=0.0", "λ=0.0 +shared", "λ=0.1")}
 HEADLINE = {name: SPECTRUM[name] for name in ("ShareREC", "Majority")}
@@ -95,16 +95,23 @@ def _published_gap(claim: Claim, task: str) -> float | None:
 def _sweet_spot(cells: dict[str, Cell]) -> dict[str, Any]:
     """The smaller of the leads over the two poles, of the model between them that is best on dev.
 
-    The model has to beat both, so each end of the interval is the lower of the two.
+    The model has to beat both, so each end of the interval is the lower of the two. A model with
+    too few seeds for a verdict is left out of the choice, unless no other has more.
     """
-    shared = {cell.row: cell for cell in on_shared_seeds([cells[name] for name in SPECTRUM])}
+    poles = [cells[name] for name in POLES]
+    paired = {name: len(on_shared_seeds([cells[name], *poles])[0].seeds) for name in BETWEEN}
+    enough = min(max(paired.values()), LEAST_SEEDS)
+    rivals = [name for name in BETWEEN if paired[name] >= enough]
+    shared = {cell.row: cell for cell in on_shared_seeds(poles + [cells[n] for n in rivals])}
     if not shared["Majority"].seeds:
         return {"n": 0}
-    best = max(BETWEEN, key=lambda name: shared[name].f1("dev").mean(axis=None))
+    best = max(rivals, key=lambda name: shared[name].f1("dev").mean(axis=None))
     leads = {pole: shared[best].minus(shared[pole]) for pole in POLES}
     nearer = min(POLES, key=lambda pole: leads[pole]["ours"])
     ends = {end: min(lead[end] for lead in leads.values()) for end in ("low", "high")}
-    return leads[nearer] | ends | {"note": f"{best} minus {nearer}"}
+    notes = [f"{best} minus {nearer}"]
+    notes += [f"{name} has too few seeds to compete" for name in BETWEEN if name not in rivals]
+    return leads[nearer] | ends | {"note": "; ".join(notes)}
 
 
 def _evidence(claim: Claim, cells: dict[str, Cell]) -> dict[str, Any]:

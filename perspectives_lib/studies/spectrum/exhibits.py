@@ -13,8 +13,10 @@ from perspectives_lib.studies.spectrum import (
     annotator_use,
     claims,
     datasets,
+    explanation,
     extensions,
     grid,
+    missing,
     rescoring,
     sizes,
     tables,
@@ -108,6 +110,14 @@ EXHIBITS = {
         partial(tables.beside_table3, ablations.PER_ANNOTATOR),
         needs_labels=True,
     ),
+    "sep-heads": trained(
+        "SepHeads as released, on ValNov",
+        explanation.SEP_HEADS,
+        partial(tables.beside_table3, explanation.SEP_HEADS),
+    ),
+    "explanation": trained(
+        "Our F1 minus the published F1", explanation.ROWS, explanation.gaps, needs_labels=True
+    ),
     "departure6": trained(
         "What scoring at batch 2 does to F1 (departure 6)",
         rescoring.RECOMMENDERS,
@@ -176,6 +186,7 @@ EXHIBITS = {
         "Verdicts on Heinisch et al. 2023", claims.ROWS, claims.claims, needs_labels=True
     ),
     "compute": Exhibit("The training time behind the recorded runs", tables.compute_used),
+    "missing": Exhibit("The all-layer runs that are missing, and their cost", missing.missing, 0),
     # It needs this study's data and runs, and is shown with the second paper, whose method it is.
     "bias/transfer": trained(
         "Concreteness: macro F1 trained on one annotator (rows), tested on another",

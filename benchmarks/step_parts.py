@@ -1,0 +1,61 @@
+"""Where the time of an all-layer step goes on a CPU, for the two dearest architectures.
+
+    python benchmarks/step_parts.py [--threads 1]
+
+Each model trains on real ValNov batches of the paper's size, in fp32 and in bf16.
+"""
+
+import numpy as np
+import pandas as pd
+import torch
+import typer
+from tqdm import tqdm
+
+from perspectives_lib.studies.options import Options
+from perspectives_lib.studies.spectrum import datasets, grid
+from perspectives_lib.training.device import describe_hardware
+from perspectives_lib.training.examples import shuffled
+from perspectives_lib.training.learner import Learner
+from perspectives_lib.training.workers import keep_freed_memory
+
+# The first steps fault their memory in, which the profiler would charge to copies.
+WARM_UP = 5
+PARTS = {
+    "products": ("aten::mm", "aten::addmm", "aten::bmm"),
+    "Adam": ("aten::_fused_adamw_",),
+    "casts and copies": ("aten::copy_",),
+}
+
+
+def profiled(model: str, precision: str, steps: int) -> dict[str, str]:
+    """The seconds of a step, and each part's share of them."""
+    options = Options(profile="paper", precision=precision)
+    spec = grid.specs(grid.SPECTRUM[model], "valnov", 0, options)[0]
+    learner = Learner(spec, datasets.load("valnov"), device="cpu")
+    learner.network.train()
+    batches = shuffled(learner.examples, spec.batch_size, np.random.default_rng(0))
+    for items in batches[:WARM_UP]:
+        learner.step(items, spec.learning_rate)
+    with torch.profiler.profile() as profiler:
+        for items in batches[WARM_UP : WARM_UP + steps]:
+            learner.step(items, spec.learning_rate)
+
+    times = {event.key: event.self_cpu_time_total / 1e6 for event in profiler.key_averages()}
+    total = sum(times.values())
+    shares = {part: sum(times[key] for key in keys) / total for part, keys in PARTS.items()}
+    shares["the rest"] = 1 - sum(shares.values())
+    printed = {part: f"{share:.0%}" for part, share in shares.items()}
+    return {"seconds a step": f"{total / steps:.2f}"} | printed
+
+
+def main(threads: int = 1, steps: int = 5) -> None:
+    keep_freed_memory()  # as the command line and the workers do
+    torch.set_num_threads(threads)
+    cases = [(model, kind) for model in ("PerAnnotator", "SepREC") for kind in ("fp32", "bf16")]
+    rows = {f"{model}, {kind}": profiled(model, kind, steps) for model, kind in tqdm(cases)}
+    print(describe_hardware(torch.device("cpu")), f"{steps} steps")
+    print(pd.DataFrame(rows).T.to_markdown())
+
+
+if __name__ == "__main__":
+    typer.run(main)
