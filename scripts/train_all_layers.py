@@ -55,7 +55,9 @@ def main() -> None:
     logging.basicConfig(format="%(message)s", level=logging.INFO)
     missing = missing_runs(queued(), options.store)  # A run in either precision counts.
     specs = [replace(spec, precision=arguments.precision) for spec in missing]
-    outcome = sweep(specs, datasets.load_all(options), options.store, jobs=arguments.jobs)
+    data = datasets.load_all(options)
+    # Scoring dev after each epoch can take as long as the training, and no table reads it.
+    outcome = sweep(specs, data, options.store, jobs=arguments.jobs, dev_curve=False)
     sys.exit(bool(outcome.failed))
 
 

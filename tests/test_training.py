@@ -14,7 +14,7 @@ from perspectives_lib.metrics import score
 from perspectives_lib.metrics.scores import scores_from_counts
 from perspectives_lib.models import ARCHITECTURES, Architecture
 from perspectives_lib.models.encoders.halves import Halves
-from perspectives_lib.training import Record, loop, memory, train
+from perspectives_lib.training import Record, Store, loop, memory, sweep, train
 from perspectives_lib.training.learner import Learner
 
 
@@ -54,6 +54,14 @@ def test_a_record_holds_counts_that_follow_from_its_logits_and_no_text(demo):
     assert not any(text in content for text in data.items["text"])
     assert len(record.curve) == 2
     assert record.curve[-1]["dev_f1"].keys() == data.classes.keys()
+
+
+def test_leaving_out_the_dev_curve_changes_no_prediction(demo, tmp_path):
+    spec, store = spec_for(demo, trainable_layers=None), Store(tmp_path / "results")
+    sweep([spec], {spec.dataset: demo}, store, dev_curve=False)
+    without, usual = store.get(spec), train(spec, demo)
+    assert (without.logits, without.confusion) == (usual.logits, usual.confusion)
+    assert without.curve == [{"loss": point["loss"]} for point in usual.curve]
 
 
 def test_with_many_annotators_only_labelled_pairs_are_kept():

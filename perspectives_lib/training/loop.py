@@ -25,14 +25,14 @@ CHECKPOINT_SECONDS = 120.0
 
 
 def train_network(
-    spec: RunSpec, data: Annotations, *, device: str, progress: bool
+    spec: RunSpec, data: Annotations, *, device: str, progress: bool, dev_curve: bool = True
 ) -> tuple[Record, Arrays]:
     """Train with AdamW and a rate that falls linearly to zero, and score the last epoch."""
     threads = devices.one_thread() if spec.single_threaded else nullcontext()
     with threads, devices.borrowed(devices.choose_device(device)):
         learner = Learner(spec, data, device=device, progress=progress)
         checkpoint = Checkpoint(learner.spec, learner.optimizer)
-        curve, seconds = _train_epochs(learner, data, checkpoint, progress)
+        curve, seconds = _train_epochs(learner, data, checkpoint, progress, dev_curve)
         record = evaluate(learner.spec, data, learner.predict, held_back(data))
         record.curve, record.seconds = curve, round(seconds, 1)
         record.hardware = devices.describe_hardware(learner.device)
@@ -47,7 +47,7 @@ def train_network(
 
 
 def _train_epochs(
-    learner: Learner, data: Annotations, checkpoint: Checkpoint, progress: bool
+    learner: Learner, data: Annotations, checkpoint: Checkpoint, progress: bool, dev_curve: bool
 ) -> tuple[list[dict[str, Any]], float]:
     """The learning curve, and the seconds spent."""
     spec = learner.spec
@@ -55,7 +55,7 @@ def _train_epochs(
     started = saved = time.monotonic()
     for epoch in range(len(curve), spec.epochs):
         point: dict[str, Any] = {"loss": _train_epoch(learner, epoch, progress)}
-        if "dev" in held_back(data):
+        if dev_curve and "dev" in held_back(data):
             dev = evaluate(spec, data, learner.predict, ["dev"], labelled_only=True)
             point["dev_f1"] = scores_from_counts(dev.confusion["dev"]).overall.round(2).to_dict()
         curve.append(point)

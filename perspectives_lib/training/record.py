@@ -37,7 +37,8 @@ class Record:
             the tasks side by side). `annotator` is None where the model is blind to them.
             Someone without training labels has the logarithm of everyone's mean probabilities.
         confusion: `[split][task][annotator]` counts, true classes in rows.
-        curve: Each epoch's mean training `loss`, and its annotator-average `dev_f1` by task.
+        curve: Each epoch's mean training `loss`, and its annotator-average `dev_f1` by task
+            if dev was scored then.
         measures: Other figures of the trained model, such as `encoder_distance` and `texts_cut`.
         packages: The versions that trained it, with the encoder's revision and fingerprint.
     """

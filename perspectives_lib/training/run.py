@@ -34,8 +34,10 @@ def train(
     return run(spec, annotations, device=device, progress=progress).record
 
 
-def run(spec: RunSpec, data: Annotations, *, device: str, progress: bool) -> Trained:
-    """As `train`, with the learnt arrays too."""
+def run(
+    spec: RunSpec, data: Annotations, *, device: str, progress: bool, dev_curve: bool = True
+) -> Trained:
+    """As `train`, with the learnt arrays too. For `dev_curve`, see `sweep`."""
     from perspectives_lib.training.loop import train_network
 
     model = spec.architecture.model
@@ -48,7 +50,8 @@ def run(spec: RunSpec, data: Annotations, *, device: str, progress: bool) -> Tra
     if isinstance(model, ArrayModel):
         return _fit_arrays(model, spec, data, device, progress)
     with _ONE_RUN:
-        return Trained(*train_network(spec, data, device=device, progress=progress))
+        learnt = train_network(spec, data, device=device, progress=progress, dev_curve=dev_curve)
+    return Trained(*learnt)
 
 
 def _fit_arrays(

@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 from tqdm.auto import tqdm
 
@@ -66,6 +67,7 @@ def sweep(
     device: str = "auto",
     progress: bool = True,
     keep_weights: Collection[RunSpec] = (),
+    dev_curve: bool = True,
 ) -> Outcome:
     """Train each missing run, and store its record as it arrives.
 
@@ -78,6 +80,8 @@ def sweep(
             single-threaded runs one a core, as far as memory allows.
         scheduler: The address of a Dask scheduler, in place of local processes.
         keep_weights: The specs whose weights are stored too.
+        dev_curve: Whether dev is scored after every epoch, for the learning curve. Leaving that out
+            saves time and changes no prediction.
     """
     if jobs is not None:
         check_count("jobs", jobs)
@@ -102,6 +106,7 @@ def sweep(
                 device=device,
                 keep=spec in keep_weights,
                 progress=bars,
+                dev_curve=dev_curve,
             )
             for spec in missing
         }
@@ -132,12 +137,10 @@ def _check_workers(dispatcher: Dispatcher, specs: list[RunSpec], device: str, sa
             log.info("Training in %s: %s.", name, used)
 
 
-def _work(
-    model: Model, spec: RunSpec, data: Annotations, *, device: str, keep: bool, progress: bool
-) -> Trained:
+def _work(model: Model, spec: RunSpec, data: Annotations, *, keep: bool, **how: Any) -> Trained:
     """One run. The model comes along, because a worker has not seen it registered."""
     register(model)
-    trained = run(spec, data, device=device, progress=progress)
+    trained = run(spec, data, **how)
     return trained if keep else trained._replace(arrays={})
 
 
