@@ -56,6 +56,18 @@ def test_the_departures_give_the_published_majority_at_batch_8_only():
     assert (above.loc["Majority, batch 2"] > 5).all()
 
 
+def test_the_departures_also_give_the_published_per_annotator():
+    gaps = all_layers("explanation").matrix()
+    assert (gaps.loc["PerAnnotator, as released"].abs() < 3).all()
+
+
+def test_sepheads_is_stronger_than_published_and_departure_3_takes_that_away():
+    gaps = all_layers("explanation")
+    assert gaps.only(rows="SepHeads, as described").frame.eval("low > 0").all()
+    assert gaps.only(rows="SepHeads, as released").frame.eval("ours < 0").all()
+    assert all_layers("ablations").only(rows="departure 3").frame.eval("high < 0").all()
+
+
 def test_table_6_points_to_both_departures_and_to_batch_8():
     distances = all_layers("fingerprint").matrix()
     assert (distances.filter(like="Majority", axis=0).idxmin() == "Majority, both, batch 8").all()
