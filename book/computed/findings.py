@@ -57,8 +57,11 @@ def _with_intervals(gaps: pd.DataFrame) -> str:
 
 
 def _each_seed(cell: pd.Series) -> str:
-    if not 1 < cell["n"] <= MOST_SEEDS_PRINTED:
+    if cell["n"] == 1:
         return ""
+    if cell["n"] > MOST_SEEDS_PRINTED:
+        lowest, highest = min(cell["seeds"]), max(cell["seeds"])
+        return f" On the first task, single seeds run from {lowest:.1f} to {highest:.1f}."
     return f" The first is the mean of {_numbers(cell['seeds'])}."
 
 
@@ -166,8 +169,8 @@ class Findings:
             ),
             self.further_test(
                 "SepHeads",
-                "We also copy the unusually large starting weights that the code gives *SepHeads*, "
-                "a model with an output for each person.",
+                "The code gives *SepHeads*, a model with an output for each person, unusually "
+                "large starting weights. We copy them, as they may explain its published scores.",
             ),
             self.lead("The smaller lead on a third, German task", ("Concreteness",)),
             self.annotator_use(),
