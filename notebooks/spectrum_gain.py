@@ -180,7 +180,7 @@ conclusions.explanation(explanation)
 
 # %% [markdown]
 # A fit is no proof. The published PerAnnotator and Majority lie only 1 to 11 points above the
-# Baseline, so any other cause that kept them from learning would score much the same.
+# Baseline, so any other cause that kept them from learning could score much the same.
 
 # %% [markdown]
 # ## One change at a time

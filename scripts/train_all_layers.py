@@ -15,6 +15,7 @@ from perspectives_lib.studies.spectrum import ablations, datasets, grid, tables
 from perspectives_lib.training import RunSpec, sweep
 from perspectives_lib.training.device import available_devices
 from perspectives_lib.training.sweep import missing_runs
+from perspectives_lib.training.workers import keep_freed_memory
 
 GERMAN = "FacebookAI/xlm-roberta-base"
 VALNOV = {name: ablations.on_valnov(row) for name, row in grid.SPECTRUM.items()}
@@ -43,18 +44,24 @@ def queued() -> list[RunSpec]:
 
 def fastest_precision() -> str:
     """bf16 on a CPU that has instructions for it. Elsewhere "auto" is the fastest already."""
-    has_bf16 = torch.cpu.get_capabilities().get("avx512_bf16")
-    return "bf16" if has_bf16 and available_devices() == ["cpu"] else "auto"
+    if available_devices() == ["cpu"] and torch.cpu.get_capabilities().get("avx512_bf16"):
+        return "bf16"
+    return "auto"
 
 
 def main() -> None:
+    models = sorted({row.architecture.name for row, _ in QUEUE})
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", type=int, help="worker processes; by default one a GPU, or one")
-    parser.add_argument("--precision", default=fastest_precision(), help="auto, fp32 or bf16")
+    parser.add_argument("--precision", help="auto, fp32 or bf16; by default the fastest")
+    parser.add_argument("--model", choices=models, help="train this model's runs alone")
     arguments, options = parser.parse_args(), Options()
     logging.basicConfig(format="%(message)s", level=logging.INFO)
-    missing = missing_runs(queued(), options.store)  # A run in either precision counts.
-    specs = [replace(spec, precision=arguments.precision) for spec in missing]
+    keep_freed_memory()
+    wanted = [spec for spec in queued() if arguments.model in (None, spec.architecture.name)]
+    missing = missing_runs(wanted, options.store)  # A run in either precision counts.
+    precision = arguments.precision or fastest_precision()
+    specs = [replace(spec, precision=precision) for spec in missing]
     data = datasets.load_all(options)
     # Scoring dev after each epoch can take as long as the training, and no table reads it.
     outcome = sweep(specs, data, options.store, jobs=arguments.jobs, dev_curve=False)

@@ -45,7 +45,8 @@ def _status_of_runs(table: Table) -> tuple[str, str]:
     if not done and table.exhibit.needs_ukp:
         details.append("It needs sentences that their owners hand out on request.")
     elif "paper" not in whole:
-        details.append("The rest needs computing time, which is estimated below.")
+        estimate = "" if table.exhibit.needs_ukp else ", which is estimated below"
+        details.append(f"The rest needs computing time{estimate}.")
     status = RERUN[whole[0]] if whole else PARTLY if done else NOT_RUN
     return status, " ".join(details)
 

@@ -121,9 +121,8 @@ class Findings:
             return f"{text}."
         return f"{text}; with 2 it scores {_numbers(at_2['ours'])} ({_basis(at_2)})."
 
-    def further_test(self, model: str, opening: str) -> str:
+    def further_test(self, table: Table, model: str, opening: str) -> str:
         """Whether the released code's departures also explain another model's published scores."""
-        table = self.study.table("spectrum/explanation")
         released, described = (
             _best_cells(table, f"{model}, as {way}") for way in ("released", "described")
         )
@@ -157,17 +156,20 @@ class Findings:
     def first_paper(self) -> list[str]:
         """The findings on Heinisch et al. 2023."""
         table3 = self.study.table("spectrum/table3")
+        explanation = self.study.table("spectrum/explanation")
         return [
             _scores("ShareREC", _best_cells(table3, "ShareREC")),
             self.lead("Its large lead over Majority", VALNOV),
             _scores("Majority", _best_cells(table3, "Majority")),
             self.departures(),
             self.further_test(
+                explanation,
                 "PerAnnotator",
                 "To test that explanation, we copy both into *PerAnnotator*, a model for each "
                 "person, which the same code trains.",
             ),
             self.further_test(
+                explanation,
                 "SepHeads",
                 "The code gives *SepHeads*, a model with an output for each person, unusually "
                 "large starting weights. We copy them, as they may explain its published scores.",

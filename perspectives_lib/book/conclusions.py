@@ -2,7 +2,14 @@
 
 import pandas as pd
 
-from perspectives_lib.book.sentences import CLOSE, Prose, listed, per_profile, trained
+from perspectives_lib.book.sentences import (
+    CLOSE,
+    Prose,
+    excludes_zero,
+    listed,
+    per_profile,
+    trained,
+)
 from perspectives_lib.studies import Study, Table
 from perspectives_lib.studies.claims_table import verdict_text
 from perspectives_lib.studies.spectrum import grid
@@ -81,7 +88,7 @@ def nearest(cells: pd.DataFrame) -> list[str]:
 def bearing(gaps: pd.DataFrame) -> str:
     """What some gaps to the published scores, with their intervals, do to our explanation."""
     far = gaps["ours"].abs() > CLOSE
-    clear = (gaps["low"] > 0) | (gaps["high"] < 0)
+    clear = excludes_zero(gaps)
     if (far & clear).any():
         return f"goes against our explanation on {listed(gaps.loc[far & clear, 'column'])}"
     return "leaves our explanation open" if far.any() else "fits our explanation"

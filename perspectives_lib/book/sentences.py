@@ -124,13 +124,18 @@ def matches(cells: pd.DataFrame, reference: str) -> list[str]:
     return sentences
 
 
+def excludes_zero(gaps: pd.DataFrame) -> pd.Series:
+    """For each difference, whether its interval lies wholly on one side of zero."""
+    return (gaps["low"] > 0) | (gaps["high"] < 0)
+
+
 @per_profile
 def clear_effects(cells: pd.DataFrame) -> list[str]:
     """Which differences have an interval that excludes zero."""
     cells = cells.dropna(subset="low") if "low" in cells else cells[:0]
     if cells.empty:
         return []
-    clear = cells[(cells["low"] > 0) | (cells["high"] < 0)]
+    clear = cells[excludes_zero(cells)]
     named = "; ".join(f"{c.row} on {c.column} ({c.ours:+.1f})" for c in clear.itertuples())
     if clear.empty:
         return [f"No difference is clear: every interval holds zero ({seed_count(cells)})."]

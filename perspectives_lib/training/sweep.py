@@ -7,7 +7,6 @@ from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
 
 from tqdm.auto import tqdm
 
@@ -137,10 +136,19 @@ def _check_workers(dispatcher: Dispatcher, specs: list[RunSpec], device: str, sa
             log.info("Training in %s: %s.", name, used)
 
 
-def _work(model: Model, spec: RunSpec, data: Annotations, *, keep: bool, **how: Any) -> Trained:
+def _work(
+    model: Model,
+    spec: RunSpec,
+    data: Annotations,
+    *,
+    device: str,
+    keep: bool,
+    progress: bool,
+    dev_curve: bool,
+) -> Trained:
     """One run. The model comes along, because a worker has not seen it registered."""
     register(model)
-    trained = run(spec, data, **how)
+    trained = run(spec, data, device=device, progress=progress, dev_curve=dev_curve)
     return trained if keep else trained._replace(arrays={})
 
 
