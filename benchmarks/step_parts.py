@@ -1,8 +1,9 @@
 """Where the time of an all-layer step goes on a CPU, for the two dearest architectures.
 
-    python benchmarks/step_parts.py [--threads 1]
+    python benchmarks/step_parts.py [--threads 1] [--bf16]
 
-Each model trains on real ValNov batches of the paper's size, in fp32 and in bf16.
+Each model trains on real ValNov batches of the paper's size. `--bf16` adds that precision, which
+is slow on a processor without instructions for it.
 """
 
 import numpy as np
@@ -48,10 +49,11 @@ def profiled(model: str, precision: str, steps: int) -> dict[str, str]:
     return {"seconds a step": f"{total / steps:.2f}"} | printed
 
 
-def main(threads: int = 1, steps: int = 5) -> None:
+def main(threads: int = 1, steps: int = 10, bf16: bool = False) -> None:
     keep_freed_memory()  # as the command line and the workers do
     torch.set_num_threads(threads)
-    cases = [(model, kind) for model in ("PerAnnotator", "SepREC") for kind in ("fp32", "bf16")]
+    precisions = ("fp32", "bf16") if bf16 else ("fp32",)
+    cases = [(model, kind) for model in ("PerAnnotator", "SepREC") for kind in precisions]
     rows = {f"{model}, {kind}": profiled(model, kind, steps) for model, kind in tqdm(cases)}
     print(describe_hardware(torch.device("cpu")), f"{steps} steps")
     print(pd.DataFrame(rows).T.to_markdown())
