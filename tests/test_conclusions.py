@@ -61,6 +61,11 @@ def test_the_departures_also_give_the_published_per_annotator():
     assert (gaps.loc["PerAnnotator, as released"].abs() < 3).all()
 
 
+def test_at_batch_2_the_departures_leave_majority_well_above_the_published_one():
+    gaps = all_layers("explanation").only(rows="at batch 2").frame.set_index("column")
+    assert gaps.loc["Validity", "low"] > 3
+
+
 def test_sepheads_is_stronger_than_published_and_departure_3_takes_that_away():
     gaps = all_layers("explanation")
     assert gaps.only(rows="SepHeads, as described").frame.eval("low > 0").all()

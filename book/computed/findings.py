@@ -104,7 +104,12 @@ class Findings:
         unsettled = cells["verdict"].isin([NOT_REPRODUCED, INCONCLUSIVE]).all()
         return text + (", so a small lead may be real." if unsettled and ahead.all() else ".")
 
-    def departures(self) -> str:
+    def _outcome(self, gaps: pd.DataFrame) -> str:
+        """What some gaps to the published scores do to our explanation."""
+        outcome = self._link(bearing(gaps), ADDRESSES["spectrum/explanation"])
+        return outcome + " (indicative)" * bool((gaps["profile"] != "paper").any())
+
+    def departures(self, explanation: Table) -> str:
         """Majority as the released code trains and decodes it, at both batch sizes."""
         table = self.study.table("spectrum/batch-size")
         at_8, at_2 = (_best_cells(table, f"Majority, batch {size}") for size in (8, 2))
@@ -115,11 +120,15 @@ class Findings:
         text += (
             f" **Copying both, our Majority scores {_relation(at_8)} the paper's:** "
             f"{_numbers(at_8['ours'])} ({_basis(at_8)}).{_each_seed(at_8.iloc[0])} "
-            "This assumes batches of 8 examples, which we infer"
+            "This assumes batches of 8 examples, which we infer."
         )
-        if at_2.empty:
-            return f"{text}."
-        return f"{text}; with 2 it scores {_numbers(at_2['ours'])} ({_basis(at_2)})."
+        gaps = _best_cells(explanation, "Majority, as released at batch 2")
+        if at_2.empty or gaps.empty:
+            return text
+        return (
+            f"{text} **With 2, the code's default, the result {self._outcome(gaps)}:** Majority "
+            f"then scores {_numbers(at_2['ours'])} ({_basis(at_2)})."
+        )
 
     def further_test(self, table: Table, model: str, opening: str) -> str:
         """Whether the released code's departures also explain another model's published scores."""
@@ -128,11 +137,9 @@ class Findings:
         )
         if released.empty:
             return f"{opening} That has not been run."
-        outcome = self._link(bearing(released), ADDRESSES["spectrum/explanation"])
-        outcome += " (indicative)" * bool((released["profile"] != "paper").any())
         text = (
-            f"{opening} **The result {outcome}.** Our scores differ from the paper's by "
-            f"{_with_intervals(released)} ({_basis(released)})"
+            f"{opening} **The result {self._outcome(released)}.** Our scores differ from the "
+            f"paper's by {_with_intervals(released)} ({_basis(released)})"
         )
         if described.empty:
             return f"{text}."
@@ -161,7 +168,7 @@ class Findings:
             _scores("ShareREC", _best_cells(table3, "ShareREC")),
             self.lead("Its large lead over Majority", VALNOV),
             _scores("Majority", _best_cells(table3, "Majority")),
-            self.departures(),
+            self.departures(explanation),
             self.further_test(
                 explanation,
                 "PerAnnotator",

@@ -97,7 +97,7 @@ def bearing(gaps: pd.DataFrame) -> str:
 @per_profile
 def explanation(cells: pd.DataFrame) -> list[str]:
     """For each model as released, whether it lands on the published scores."""
-    released = trained(cells[cells["row"].str.endswith("as released")])
+    released = trained(cells[cells["row"].str.contains("as released")])
     return [
         f"{row}, {bearing(own)} ({seed_count(own)})."
         for row, own in released.groupby("row", sort=False)
