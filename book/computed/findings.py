@@ -115,19 +115,21 @@ class Findings:
         at_8, at_2 = (_best_cells(table, f"Majority, batch {size}") for size in (8, 2))
         where = self._link("departs from their paper", ADDRESSES["spectrum/released"])
         text = f"The authors' code {where} in two places that affect Majority and not ShareREC."
-        if at_8.empty:
+        gaps_at_8 = _best_cells(explanation, "Majority, as released")
+        gaps_at_2 = _best_cells(explanation, "Majority, as released at batch 2")
+        if at_8.empty or gaps_at_8.empty:
             return f"{text} What they do to it has not been run."
         text += (
-            f" **Copying both, our Majority scores {_relation(at_8)} the paper's:** "
-            f"{_numbers(at_8['ours'])} ({_basis(at_8)}).{_each_seed(at_8.iloc[0])} "
-            "This assumes batches of 8 examples, which we infer."
+            f" They may explain its published scores, so we copy both. **The result "
+            f"{self._outcome(gaps_at_8)}.** Our Majority then scores {_numbers(at_8['ours'])}, "
+            f"which differ from the paper's by {_with_intervals(gaps_at_8)} ({_basis(at_8)})."
+            f"{_each_seed(at_8.iloc[0])} This assumes batches of 8 examples, which we infer."
         )
-        gaps = _best_cells(explanation, "Majority, as released at batch 2")
-        if at_2.empty or gaps.empty:
+        if at_2.empty or gaps_at_2.empty:
             return text
         return (
-            f"{text} **With 2, the code's default, the result {self._outcome(gaps)}:** Majority "
-            f"then scores {_numbers(at_2['ours'])} ({_basis(at_2)})."
+            f"{text} **With 2, the code's default, the result {self._outcome(gaps_at_2)}:** "
+            f"Majority scores {_numbers(at_2['ours'])} ({_basis(at_2)})."
         )
 
     def further_test(self, table: Table, model: str, opening: str) -> str:
