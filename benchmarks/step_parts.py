@@ -49,7 +49,7 @@ def profiled(model: str, precision: str, steps: int) -> dict[str, str]:
     return {"seconds a step": f"{total / steps:.2f}"} | printed
 
 
-def main(threads: int = 1, steps: int = 10, bf16: bool = False) -> None:
+def main(threads: int = 1, steps: int = 5, bf16: bool = False) -> None:
     keep_freed_memory()  # as the command line and the workers do
     torch.set_num_threads(threads)
     precisions = ("fp32", "bf16") if bf16 else ("fp32",)
