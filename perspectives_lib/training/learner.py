@@ -12,7 +12,6 @@ from perspectives_lib.models.encoders.pretrained import load_pretrained
 from perspectives_lib.models.model import Arrays
 from perspectives_lib.models.networks.pairs import Pairs
 from perspectives_lib.models.networks.penalty import Penalty
-from perspectives_lib.training import gradients
 from perspectives_lib.training.device import choose_device, choose_precision, seed_torch
 from perspectives_lib.training.examples import training_examples
 from perspectives_lib.training.inputs import Tokens, encoder_inputs
@@ -76,15 +75,23 @@ class Learner:
         batch = self.examples.of(items)
         loss = self.criterion(self._logits(*batch.batch()).split(self.sizes, dim=1), batch)
         loss.backward()
+        self._zero_absent_gradients()
         if self.penalty and self.spec.architecture.penalty:
-            gradients.zero_absent(self.weights, writable=True)
             self.penalty.add_gradient(self.spec.architecture.penalty)
-        gradients.clip(self.weights)
-        gradients.zero_absent(self.weights, writable=False)
+        torch.nn.utils.clip_grad_norm_(self.weights, 1.0, foreach=self.device.type != "mps")
         self.optimizer.param_groups[0]["lr"] = learning_rate
         self.optimizer.step()
         self.optimizer.zero_grad()
         return loss.detach()
+
+    def _zero_absent_gradients(self) -> None:
+        """An absent annotator's weights still move by their momentum."""
+        absent = [weight for weight in self.weights if weight.grad is None]
+        zeros = [torch.empty_like(weight) for weight in absent]
+        if absent:
+            torch._foreach_zero_(zeros)
+        for weight, zero in zip(absent, zeros, strict=True):
+            weight.grad = zero
 
     def predict(self, item: np.ndarray, annotator: np.ndarray) -> np.ndarray:
         """The logits of pairs that are sorted by item."""

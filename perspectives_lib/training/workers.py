@@ -29,7 +29,7 @@ def keep_freed_memory() -> None:
     if platform.libc_ver()[0] == "glibc":
         mallopt = ctypes.CDLL("libc.so.6").mallopt
         mallopt(M_MMAP_THRESHOLD, 32 * 2**20)
-        mallopt(M_TRIM_THRESHOLD, -1)  # Never trim. The largest limit, 2 GB, is small for SepREC.
+        mallopt(M_TRIM_THRESHOLD, 2**31 - 1)
 
 
 class ThisProcess:

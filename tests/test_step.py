@@ -1,4 +1,4 @@
-"""A step's shortcuts, against torch's own clipping and plain Adam."""
+"""A training step, against a plain loop with unfused Adam."""
 
 import numpy as np
 import pytest
@@ -6,18 +6,7 @@ import torch
 from helpers import spec_for, two_tasks
 
 from perspectives_lib.models import Architecture
-from perspectives_lib.training import gradients
 from perspectives_lib.training.learner import Learner
-
-
-@pytest.mark.parametrize("scale, length", [(1.0, 1.0), (0.1, 0.5)])
-def test_gradients_are_shortened_together_and_never_lengthened(scale, length):
-    matrix, vector, absent = (torch.zeros(shape) for shape in ((2, 2), (1,), (3,)))
-    matrix.grad, vector.grad = scale * torch.full((2, 2), 2.0), scale * torch.tensor([-3.0])
-    gradients.clip([matrix, vector, absent])
-    np.testing.assert_allclose(matrix.grad, 0.4 * length, rtol=1e-5)
-    np.testing.assert_allclose(vector.grad, -0.6 * length, rtol=1e-5)
-    assert absent.grad is None
 
 
 @pytest.mark.parametrize("penalty", [0, 1.0])
