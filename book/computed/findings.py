@@ -109,28 +109,30 @@ class Findings:
         outcome = self._link(bearing(gaps), ADDRESSES["spectrum/explanation"])
         return outcome + " (indicative)" * bool((gaps["profile"] != "paper").any())
 
+    def _result(self, gaps: pd.DataFrame) -> str:
+        """The outcome and the gaps behind it, without a closing full stop."""
+        return (
+            f"**The result {self._outcome(gaps)}.** Our scores differ from the paper's by "
+            f"{_with_intervals(gaps)} ({_basis(gaps)})"
+        )
+
     def departures(self, explanation: Table) -> str:
         """Majority as the released code trains and decodes it, at both batch sizes."""
-        table = self.study.table("spectrum/batch-size")
-        at_8, at_2 = (_best_cells(table, f"Majority, batch {size}") for size in (8, 2))
         where = self._link("departs from their paper", ADDRESSES["spectrum/released"])
         text = f"The authors' code {where} in two places that affect Majority and not ShareREC."
-        gaps_at_8 = _best_cells(explanation, "Majority, as released")
-        gaps_at_2 = _best_cells(explanation, "Majority, as released at batch 2")
-        if at_8.empty or gaps_at_8.empty:
+        at_8 = _best_cells(explanation, "Majority, as released")
+        at_2 = _best_cells(explanation, "Majority, as released at batch 2")
+        if at_8.empty:
             return f"{text} What they do to it has not been run."
+        scores = _best_cells(self.study.table("spectrum/batch-size"), "Majority, batch 8")
         text += (
-            f" They may explain its published scores, so we copy both. **The result "
-            f"{self._outcome(gaps_at_8)}.** Our Majority then scores {_numbers(at_8['ours'])}, "
-            f"which differ from the paper's by {_with_intervals(gaps_at_8)} ({_basis(at_8)})."
-            f"{_each_seed(at_8.iloc[0])} This assumes batches of 8 examples, which we infer."
+            f" They may explain its published scores, so we copy both. {self._result(at_8)}. "
+            f"Majority now scores {_numbers(scores['ours'])}.{_each_seed(scores.iloc[0])} "
+            "This assumes batches of 8 examples, which we infer."
         )
-        if at_2.empty or gaps_at_2.empty:
+        if at_2.empty:
             return text
-        return (
-            f"{text} **With 2, the code's default, the result {self._outcome(gaps_at_2)}:** "
-            f"Majority scores {_numbers(at_2['ours'])} ({_basis(at_2)})."
-        )
+        return f"{text} The code's default is 2, so we try that too. {self._result(at_2)}."
 
     def further_test(self, table: Table, model: str, opening: str) -> str:
         """Whether the released code's departures also explain another model's published scores."""
@@ -139,10 +141,7 @@ class Findings:
         )
         if released.empty:
             return f"{opening} That has not been run."
-        text = (
-            f"{opening} **The result {self._outcome(released)}.** Our scores differ from the "
-            f"paper's by {_with_intervals(released)} ({_basis(released)})"
-        )
+        text = f"{opening} {self._result(released)}"
         if described.empty:
             return f"{text}."
         return (

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from perspectives_lib.book.sentences import Prose, listed, per_profile
+from perspectives_lib.book.sentences import Prose, excludes_zero, listed, per_profile
 from perspectives_lib.studies.table import Table, seed_count
 from perspectives_lib.studies.works.entries import CHOSEN
 
@@ -75,13 +75,14 @@ def inherited(cells: pd.DataFrame) -> list[str]:
 
 def own_advantage(own: Table, maps: dict[str, Table]) -> Prose:
     """Whether each map's diagonal stands out, and in how many columns it is the peak."""
+    cells = own.frame.drop_duplicates(["row", "column"])
     lines = []
-    for cell in own.frame.drop_duplicates(["row", "column"]).itertuples():
+    for cell, clear in zip(cells.itertuples(), excludes_zero(cells), strict=True):
         name = f"{cell.row}, {cell.column}"
         matrix = maps[name].matrix()
         peaks = (matrix.idxmax() == matrix.columns).sum()
         found = "no clear own advantage"
-        if cell.low > 0 or cell.high < 0:
+        if clear:
             found = f"models do {'better' if cell.ours > 0 else 'worse'} on their own condition"
         lines.append(
             f"{name[0].upper()}{name[1:]}: {found} ({cell.ours:+.3f}, p = {cell.p:.2g}). The "
