@@ -226,14 +226,22 @@ sentences.clear_effects(tied)
 # ## Concreteness
 #
 # Concreteness has one task, so departures 1 and 2 cannot touch it, and a lead there needs another cause.
-# It could be ShareREC's [knowledge of the annotator](spectrum_annotator_use.ipynb), its individual
-# labels, its head or its longer training, which these two rows do not separate.
+# It could be ShareREC's knowledge of the annotator, its individual labels, its head or its longer
+# training.
 
 # %%
 study.table("spectrum/concreteness")
 
 # %%
 study.table("spectrum/lead").only(columns="Concreteness")
+
+# %% [markdown]
+# [Permuting the annotators' ids](spectrum_annotator_use.ipynb) tests the first of those causes. These
+# runs do not separate the other three.
+
+# %% tags=["remove-input"]
+permuted = study.table("spectrum/permuted")
+conclusions.annotator_use(permuted.only(rows="ShareREC", columns="Concreteness"))
 
 # %% [markdown]
 # ## Do it yourself

@@ -49,6 +49,13 @@ def test_the_headline_is_ruled_out_though_sharerec_leads_in_every_seed():
     assert claims["ours"].iloc[2] == pytest.approx(100 * (f1["ShareREC"] / f1["Majority"] - 1))
 
 
+def test_sharerec_leads_on_concreteness_without_using_the_annotator():
+    study = Study(profile="paper", seeds=3)
+    lead = study.table("spectrum/lead").only(columns="Concreteness").frame
+    assert (lead["seeds"].explode() > 3).all()
+    assert abs(study.table("spectrum/permuted").matrix().loc["ShareREC", "Concreteness"]) < 0.1
+
+
 def test_the_departures_give_the_published_majority_at_batch_8_only():
     assert (above_published(all_layers("batch-size")).loc["Majority, batch 8"].abs() < 3).all()
     above = above_published(top_layer("batch-size"))

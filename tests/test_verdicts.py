@@ -8,7 +8,7 @@ from scipy import stats
 from computed.simulation import SEED_EFFECTS, interval_coverage
 from perspectives_lib.book.conclusions import bearing
 from perspectives_lib.metrics.intervals import seed_bootstrap
-from perspectives_lib.studies.claims_table import is_indicative
+from perspectives_lib.studies.claims_table import is_indicative, verdict_text
 from perspectives_lib.studies.spectrum.explanation import minus_published
 from perspectives_lib.studies.verdicts import strongest, verdict, verdict_of_no_effect
 
@@ -39,6 +39,26 @@ def test_the_rule_is_the_same_in_both_profiles(low, high, published, expected, p
 )
 def test_a_wide_interval_does_not_confirm_that_a_cause_explains_nothing(low, high, expected):
     assert verdict_of_no_effect({"low": low, "high": high}, whole=10) == expected
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "published", "seeds", "expected"),
+    [
+        (0.4, 10.4, 4, 3, "reproduced, borderline"),
+        (0.6, 10.6, 4, 3, "reproduced"),
+        (-0.4, 9.6, 4, 3, "inconclusive, borderline"),
+        (-6.4, 3.6, 4, 3, "not reproduced, borderline"),
+        (-6.6, 3.4, 4, 3, "not reproduced"),
+        (3.9, 13.9, 4, 3, "reproduced"),
+        (-9.6, 0.4, None, 3, "inconclusive, borderline"),
+        (0.4, 10.4, 4, 2, "not tested"),
+    ],
+)
+def test_a_verdict_near_a_border_is_marked(low, high, published, seeds, expected):
+    evidence = {"low": low, "high": high, "n": seeds}
+    judged = verdict(evidence, published, "paper")
+    cell = pd.Series(evidence | {"paper": published, "verdict": judged, "indicative": False})
+    assert verdict_text(cell) == expected
 
 
 def test_all_layers_decide_once_they_have_three_seeds_and_the_rest_is_indicative():

@@ -93,8 +93,8 @@ class Findings:
         if cells["ours"].isna().any():
             return text + "The two models have no runs that can be paired."
         text += (
-            f"We find {_numbers(cells['ours'])} points, and the paper {_numbers(cells['paper'])} "
-            f"({_basis(cells)})."
+            f"We find {_with_intervals(cells)} points ({_basis(cells)}), and the paper "
+            f"{_numbers(cells['paper'])}."
         )
         if "seeds" not in cells:  # An aggregate from before these were kept.
             return text
@@ -158,7 +158,7 @@ class Findings:
         told = self._link("Told the wrong person", ADDRESSES["spectrum/kappa"])
         return (
             f"**ShareREC {use_of_the_id(lost)} who is labelling.** {told}, it loses at most "
-            f"{max(lost['ours'].max(), 0):.1f} points ({_basis(lost)})."
+            f"{max(lost['ours'].max(), 0):.2f} points on any task ({_basis(lost)})."
         )
 
     def first_paper(self) -> list[str]:
@@ -241,7 +241,8 @@ def abstract(study: Study, spectrum: ClaimsTable, bias: ClaimsTable, *, linked: 
         "common label, by up to 43%. Scores are F1, from 0 to 100, and a pair of numbers is for "
         "their two English tasks. We repeat each run with several random seeds. We train all "
         "layers of the model, as they do, or only the top layer, which makes a verdict "
-        "*indicative*. Brackets hold 95% intervals.",
+        "*indicative*. Brackets hold 95% intervals. A *borderline* verdict would change if its "
+        "interval moved slightly.",
         "\n".join(f"- {finding}" for finding in findings.first_paper()),
         "**Do groups of people label differently?** Thorn Jakobsen et al. 2022 had women and men, "
         "liberal and conservative, mark which sentences are arguments. They report that the gap "

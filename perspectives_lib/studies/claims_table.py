@@ -7,9 +7,10 @@ import pandas as pd
 
 from perspectives_lib.studies.options import PROFILE_NAMES
 from perspectives_lib.studies.table import Table, seed_count
-from perspectives_lib.studies.verdicts import NOT_TESTED
+from perspectives_lib.studies.verdicts import NOT_TESTED, is_borderline
 
 INDICATIVE = "An indicative verdict rests on training the top layer, where the papers train all."
+BORDERLINE = "A borderline verdict would change if its interval moved slightly."
 
 
 @dataclass(frozen=True, repr=False)
@@ -22,7 +23,12 @@ class ClaimsTable(Table):
 
     @property
     def provenance(self) -> str:
-        return super().provenance + f" {INDICATIVE}" * bool(self.frame["indicative"].any())
+        notes = [super().provenance]
+        if self.frame["indicative"].any():
+            notes.append(INDICATIVE)
+        if any(map(_borderline, self._cells())):
+            notes.append(BORDERLINE)
+        return " ".join(notes)
 
     def wide(self) -> pd.DataFrame:
         lines = self._for_readers().replace("\n", " ", regex=True)
@@ -70,8 +76,16 @@ def is_indicative(claims: pd.DataFrame) -> pd.Series:
 
 
 def verdict_text(cell: pd.Series) -> str:
-    """A claim's verdict, marked if it is indicative."""
-    return cell["verdict"] + ", indicative" * bool(cell["indicative"])
+    """A claim's verdict, marked if it is indicative or borderline."""
+    marks = ", indicative" * bool(cell["indicative"]) + ", borderline" * _borderline(cell)
+    return cell["verdict"] + marks
+
+
+def _borderline(cell: pd.Series) -> bool:
+    if pd.isna(cell["n"]) or cell["verdict"] == NOT_TESTED:
+        return False
+    published = None if pd.isna(cell["paper"]) else cell["paper"]
+    return is_borderline(cell["low"], cell["high"], published)
 
 
 def _evidence(cell: pd.Series) -> str:

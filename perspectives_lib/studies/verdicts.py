@@ -12,6 +12,8 @@ NOT_REPRODUCED = "not reproduced"
 NOT_TESTED = "not tested"
 VERDICTS = (REPRODUCED, SMALLER, INCONCLUSIVE, NOT_REPRODUCED, NOT_TESTED)
 LEAST_SEEDS = 3
+# A share of an interval's width: about two standard errors of a 2.5% quantile of 1,000 resamples.
+BORDER = 0.05
 
 
 def verdict(evidence: Mapping[str, Any], published: float | None, profile: str = "") -> str:
@@ -29,6 +31,14 @@ def verdict(evidence: Mapping[str, Any], published: float | None, profile: str =
     if evidence["low"] > 0:
         return REPRODUCED if reaches else SMALLER
     return INCONCLUSIVE if reaches else NOT_REPRODUCED
+
+
+def is_borderline(low: float, high: float, published: float | None) -> bool:
+    """Whether the verdict would change if the interval moved by `BORDER` of its width."""
+    shift = BORDER * (high - low)
+    lowered = verdict({"low": low - shift, "high": high - shift}, published)
+    raised = verdict({"low": low + shift, "high": high + shift}, published)
+    return lowered != raised
 
 
 def verdict_of_no_effect(evidence: Mapping[str, Any], whole: float) -> str:
