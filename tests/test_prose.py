@@ -45,3 +45,7 @@ def test_an_effect_is_clear_only_if_its_interval_excludes_zero():
     assert sentences.clear_effects(table(*cells)).endswith(
         "2 of 4 intervals exclude zero (3 seeds): up on Validity (+2.0); down on Validity (-2.0)."
     )
+
+
+def test_a_table_without_intervals_has_no_clear_effect():
+    assert sentences.excludes_zero(pd.DataFrame({"ours": [5.0]})).tolist() == [False]

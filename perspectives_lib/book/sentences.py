@@ -126,7 +126,8 @@ def matches(cells: pd.DataFrame, reference: str) -> list[str]:
 
 def excludes_zero(gaps: pd.DataFrame) -> pd.Series:
     """For each difference, whether its interval lies wholly on one side of zero."""
-    return (gaps["low"] > 0) | (gaps["high"] < 0)
+    ends = gaps.reindex(columns=["low", "high"])  # A table without runs has neither.
+    return (ends["low"] > 0) | (ends["high"] < 0)
 
 
 @per_profile
