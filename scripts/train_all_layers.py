@@ -56,7 +56,8 @@ def main() -> None:
     parser.add_argument("--precision", help="auto, fp32 or bf16; by default the fastest")
     parser.add_argument("--model", choices=models, help="train this model's runs alone")
     arguments, options = parser.parse_args(), Options()
-    logging.basicConfig(format="%(message)s", level=logging.INFO)
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("perspectives_lib").setLevel(logging.INFO)
     keep_freed_memory()
     wanted = [spec for spec in queued() if arguments.model in (None, spec.architecture.name)]
     missing = missing_runs(wanted, options.store)  # A run in either precision counts.
