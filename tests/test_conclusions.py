@@ -36,7 +36,7 @@ def above_published(table):
 def test_sharerec_reproduces_and_majority_is_far_stronger_than_published():
     above = above_published(all_layers("table3"))
     assert (above.loc["ShareREC"].abs() < 3).all()
-    assert (above.loc["Majority"] > 10).all()
+    assert (above.loc[["Majority", "PerAnnotator"]] > 10).all(axis=None)
     assert (above_published(top_layer("table3")).loc["PerAnnotator", VALNOV] > 10).all()
 
 
@@ -47,6 +47,20 @@ def test_the_headline_is_ruled_out_though_sharerec_leads_in_every_seed():
     assert (claims["seeds"].explode() > 0).all()
     f1 = all_layers("table3").matrix()["Novelty"]
     assert claims["ours"].iloc[2] == pytest.approx(100 * (f1["ShareREC"] / f1["Majority"] - 1))
+
+
+def test_sharerec_beats_per_annotator_by_less_than_published():
+    claims = all_layers("claims").only(rows="^ShareREC beats PerAnnotator").frame
+    assert claims["paper"].tolist() == pytest.approx([65.95 - 44.04, 62.04 - 41.83])
+    assert claims.eval("0 < low and high < paper").all()
+    assert claims["verdict"].tolist() == ["smaller than published"] * 2
+
+
+def test_every_claim_without_seprec_has_an_all_layer_verdict_on_valnov():
+    claims = all_layers("claims").only(rows="Majority|PerAnnotator|SepHeads|sweet spot").frame
+    assert (claims["n"] == 3).all()
+    assert not claims["indicative"].any()
+    assert "not tested" not in set(claims["verdict"])
 
 
 def test_sharerec_leads_on_concreteness_without_using_the_annotator():

@@ -85,10 +85,10 @@ class Findings:
             return words[0]
         return listed(f"{word} on {c['column']}" for word, c in zip(words, lines, strict=True))
 
-    def lead(self, subject: str, tasks: tuple[str, ...]) -> str:
-        """ShareREC's lead over Majority on some tasks."""
+    def lead(self, subject: str, tasks: tuple[str, ...], claim: str = LEAD) -> str:
+        """ShareREC's lead on some tasks: over Majority, unless the claim names another model."""
         claims = self.spectrum.frame
-        cells = claims[(claims["row"] == LEAD) & claims["column"].isin(tasks)]
+        cells = claims[(claims["row"] == claim) & claims["column"].isin(tasks)]
         text = f"**{subject}: {self._verdict(self.spectrum, cells)}.** "
         if cells["ours"].isna().any():
             return text + "The two models have no runs that can be paired."
@@ -176,13 +176,14 @@ class Findings:
                 "To test that explanation, we copy both into *PerAnnotator*, a model for each "
                 "person, which the same code trains.",
             ),
+            self.lead("ShareREC's lead over PerAnnotator", VALNOV, "ShareREC beats PerAnnotator"),
             self.further_test(
                 explanation,
                 "SepHeads",
                 "The code gives *SepHeads*, a model with an output for each person, unusually "
                 "large starting weights. We copy them, as they may explain its published scores.",
             ),
-            self.lead("The smaller lead on a third, German task", ("Concreteness",)),
+            self.lead("The lead over Majority on a third, German task", ("Concreteness",)),
             self.annotator_use(),
         ]
 
