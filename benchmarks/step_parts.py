@@ -6,6 +6,8 @@ Each model trains on real ValNov batches of the paper's size. `--bf16` adds that
 is slow on a processor without instructions for it.
 """
 
+import time
+
 import numpy as np
 import pandas as pd
 import torch
@@ -29,7 +31,7 @@ PARTS = {
 
 
 def profiled(model: str, precision: str, steps: int) -> dict[str, str]:
-    """The seconds of a step, and each part's share of them."""
+    """The seconds of a step, without the profiler and with it, and each part's share."""
     options = Options(profile="paper", precision=precision)
     spec = grid.specs(grid.SPECTRUM[model], "valnov", 0, options)[0]
     learner = Learner(spec, datasets.load("valnov"), device="cpu")
@@ -37,8 +39,15 @@ def profiled(model: str, precision: str, steps: int) -> dict[str, str]:
     batches = shuffled(learner.examples, spec.batch_size, np.random.default_rng(0))
     for items in batches[:WARM_UP]:
         learner.step(items, spec.learning_rate)
+
+    # The profiler slows some steps much more than others, so the clock runs without it.
+    measured = batches[WARM_UP : WARM_UP + steps]
+    start = time.perf_counter()
+    for items in measured:
+        learner.step(items, spec.learning_rate)
+    seconds = time.perf_counter() - start
     with torch.profiler.profile() as profiler:
-        for items in batches[WARM_UP : WARM_UP + steps]:
+        for items in measured:
             learner.step(items, spec.learning_rate)
 
     times = {event.key: event.self_cpu_time_total / 1e6 for event in profiler.key_averages()}
@@ -46,7 +55,10 @@ def profiled(model: str, precision: str, steps: int) -> dict[str, str]:
     shares = {part: sum(times[key] for key in keys) / total for part, keys in PARTS.items()}
     shares["the rest"] = 1 - sum(shares.values())
     printed = {part: f"{share:.0%}" for part, share in shares.items()}
-    return {"seconds a step": f"{total / steps:.2f}"} | printed
+    return {
+        "seconds a step": f"{seconds / steps:.2f}",
+        "profiled": f"{total / steps:.2f}",
+    } | printed
 
 
 def main(threads: int = 1, steps: int = 5, bf16: bool = False) -> None:
