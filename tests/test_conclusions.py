@@ -77,6 +77,13 @@ def test_the_departures_give_the_published_majority_at_batch_8_only():
     assert (above.loc["Majority, batch 2"] > 5).all()
 
 
+def test_with_the_papers_ten_seeds_majority_as_released_is_close_to_the_published_one():
+    gaps = Study(profile="paper", seeds=10).table("spectrum/explanation")
+    released = gaps.only(rows="^Majority, as released$").frame
+    assert released["n"].tolist() == [10, 10]
+    assert released.eval("abs(ours) < 3 and low < 0 < high").all()
+
+
 def test_the_departures_also_give_the_published_per_annotator():
     gaps = all_layers("explanation").matrix()
     assert (gaps.loc["PerAnnotator, as released"].abs() < 3).all()
