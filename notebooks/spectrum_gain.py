@@ -89,11 +89,16 @@ keys.SPECTRUM
 # ## Majority as released
 #
 # *As released* means our own model with departures 1 and 2 built in. On Validity the published Majority
-# has a standard deviation of almost eight points, so a close mean can be chance. Read each seed too.
+# has a standard deviation of almost eight points, so a close mean can be chance.
+# [The front page](../index.md) draws each of our seeds.
 
 # %%
 released = study.table("spectrum/released")
 released
+
+# %% [markdown]
+# A difference uses only the seeds that both rows have. Where one row has more, it is not the
+# difference of the two means above.
 
 # %% tags=["remove-input"]
 sentences.gap(released, "Majority", "Majority, departures 1 and 2")
