@@ -7,6 +7,7 @@ is slow on a processor without instructions for it.
 """
 
 import time
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -37,28 +38,27 @@ def profiled(model: str, precision: str, steps: int) -> dict[str, str]:
     learner = Learner(spec, datasets.load("valnov"), device="cpu")
     learner.network.train()
     batches = shuffled(learner.examples, spec.batch_size, np.random.default_rng(0))
-    for items in batches[:WARM_UP]:
-        learner.step(items, spec.learning_rate)
-
-    # The profiler slows some steps much more than others, so the clock runs without it.
     measured = batches[WARM_UP : WARM_UP + steps]
+
+    def train_on(chosen: Sequence[np.ndarray]) -> None:
+        for items in chosen:
+            learner.step(items, spec.learning_rate)
+
+    train_on(batches[:WARM_UP])
+    # The profiler slows some steps much more than others, so the clock runs without it.
     start = time.perf_counter()
-    for items in measured:
-        learner.step(items, spec.learning_rate)
+    train_on(measured)
     seconds = time.perf_counter() - start
     with torch.profiler.profile() as profiler:
-        for items in measured:
-            learner.step(items, spec.learning_rate)
+        train_on(measured)
 
     times = {event.key: event.self_cpu_time_total / 1e6 for event in profiler.key_averages()}
     total = sum(times.values())
     shares = {part: sum(times[key] for key in keys) / total for part, keys in PARTS.items()}
     shares["the rest"] = 1 - sum(shares.values())
     printed = {part: f"{share:.0%}" for part, share in shares.items()}
-    return {
-        "seconds a step": f"{seconds / steps:.2f}",
-        "profiled": f"{total / steps:.2f}",
-    } | printed
+    timings = {"seconds a step": f"{seconds / steps:.2f}", "profiled": f"{total / steps:.2f}"}
+    return timings | printed
 
 
 def main(threads: int = 1, steps: int = 5, bf16: bool = False) -> None:

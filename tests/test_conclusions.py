@@ -56,7 +56,7 @@ def test_sharerec_beats_per_annotator_by_less_than_published():
     assert claims["verdict"].tolist() == ["smaller than published"] * 2
 
 
-def test_every_claim_without_seprec_has_an_all_layer_verdict_on_valnov():
+def test_valnov_claims_on_the_poles_and_sepheads_have_all_layer_verdicts():
     claims = all_layers("claims").only(rows="Majority|PerAnnotator|SepHeads|sweet spot").frame
     assert (claims["n"] == 3).all()
     assert not claims["indicative"].any()
