@@ -96,10 +96,6 @@ keys.SPECTRUM
 released = study.table("spectrum/released")
 released
 
-# %% [markdown]
-# A difference uses only the seeds that both rows have. Where one row has more, it is not the
-# difference of the two means above.
-
 # %% tags=["remove-input"]
 sentences.gap(released, "Majority", "Majority, departures 1 and 2")
 

@@ -19,7 +19,22 @@ def trained(row, paper, *seeds):
 
 def test_a_gap_compares_the_same_number_of_seeds():
     rows = table(trained("A", 70, 61, 65), trained("B", 66, 60, 62, 10))
+    expected = "A minus B is +2.00 (on the 2 seeds that both have; published +4.00)."
+    assert sentences.gap(rows, "A", "B").endswith(expected)
+
+
+def test_a_gap_between_rows_with_equal_seeds_is_that_of_their_means():
+    rows = table(trained("A", 70, 61, 65), trained("B", 66, 60, 62))
     assert sentences.gap(rows, "A", "B").endswith("A minus B is +2.00 (2 seeds; published +4.00).")
+
+
+def test_the_highest_row_shows_its_own_seeds_where_the_rows_differ():
+    lucky, steady = trained("A", 60, 70), trained("B", 66, 60, 62, 64)
+    uneven = sentences.spread(table(lucky, steady))
+    assert "span 8.0 points, with A highest (1 to 3 seeds; A has 1 seed)." in uneven
+    assert uneven.endswith("In the paper they span 6.0, with B highest.")
+    even = sentences.spread(table(trained("A", 60, 70, 70, 70), steady))
+    assert "with A highest (3 seeds)." in even
 
 
 def test_a_gap_to_an_untrained_row_keeps_every_seed():

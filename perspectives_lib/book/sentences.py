@@ -69,14 +69,17 @@ def gap(cells: pd.DataFrame, first: str, second: str) -> list[str]:
     sentences = []
     for column, own in cells.groupby("column", sort=False):
         if {first, second} <= set(own["row"]):
-            pair = _on_equal_seeds(own.set_index("row").loc[[second, first]])
+            whole = own.set_index("row").loc[[second, first]]
+            pair = _on_equal_seeds(whole)
             if "encoder" in pair and pair["encoder"].nunique() > 1:
                 continue
             ours, paper = (pair[side].astype(float).diff().iloc[1] for side in ("ours", "paper"))
             theirs = "" if pd.isna(paper) else f"; published {paper:+.2f}"
-            basis = seed_count(pair) + theirs
+            basis = seed_count(pair)
+            if basis != seed_count(whole):  # Then it is not the difference of the table's means.
+                basis = f"on the {basis} that both have"
             rows = f"{_quoted(first)} minus {_quoted(second)}"
-            sentences.append(f"{column}: {rows} is {ours:+.2f} ({basis}).")
+            sentences.append(f"{column}: {rows} is {ours:+.2f} ({basis}{theirs}).")
     return sentences
 
 
@@ -87,9 +90,12 @@ def spread(cells: pd.DataFrame) -> list[str]:
     for column, own in trained(cells).groupby("column", sort=False):
         if len(own) > 1:
             ours, paper = (own.set_index("row")[side].astype(float) for side in ("ours", "paper"))
+            highest, basis = ours.idxmax(), seed_count(own)
+            if own["n"].nunique() > 1:
+                basis += f"; {highest} has {seed_count(own[own['row'] == highest])}"
             sentences.append(
                 f"{column}: our {len(own)} rows span {ours.max() - ours.min():.1f} points, with "
-                f"{ours.idxmax()} highest ({seed_count(own)}). In the paper they span "
+                f"{highest} highest ({basis}). In the paper they span "
                 f"{paper.max() - paper.min():.1f}, with {paper.idxmax()} highest."
             )
     return sentences
