@@ -68,9 +68,16 @@ kappa
 sentences.gap(kappa, "ShareREC", "Humans")
 
 # %% [markdown]
-# The paper itself notes that ShareREC's predictions hardly diverge, and that SepREC's diverge more. A
-# low κ can come from noise as well as from perspectives, so it is no merit by itself. The verdict
-# follows [one rule](../method.md).
+# The paper itself notes that ShareREC's predictions hardly diverge, and that SepREC's diverge more. It
+# gives two figures for SepREC, and does not say on which predictions. Ours takes all five for every test
+# item.
+
+# %% tags=["remove-input"]
+conclusions.published_agreement(kappa)
+
+# %% [markdown]
+# A low κ can come from noise as well as from perspectives, so it is no merit by itself. The verdict
+# follows [one rule](../method.md). It is on which of the two models agrees more, and not on those figures.
 
 # %%
 study.claims("spectrum").about("kappa")

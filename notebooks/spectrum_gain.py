@@ -129,7 +129,8 @@ sentences.against_published(batch_sizes)
 # The recommenders' rows need no new training. We rescore their predictions as departure 6 would: listed
 # annotator by annotator within each batch, and read back as if batches held 8 items. That is right at
 # a batch of 8, and scrambles the annotators at 2. This rescoring is our own reconstruction of the
-# function, and not the authors' code.
+# function, and not the authors' code. If departure 6 shaped the published SepREC, its row scored at
+# batch 2 should be the nearer one.
 #
 # Read the distances with care. They have no interval, so small differences mean little. Majority's
 # largely repeat the means above. And a top-layer model differs from the paper's in any case.

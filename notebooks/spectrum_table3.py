@@ -113,6 +113,13 @@ claims = study.claims("spectrum").about("table3")
 claims
 
 # %% [markdown]
+# A verdict takes all layers once both models have three such seeds. Here is SepREC in each profile,
+# however few its seeds:
+
+# %% tags=["remove-input"]
+sentences.gap(table, "ShareREC", "SepREC")
+
+# %% [markdown]
 # ## Conclusion
 
 # %% tags=["remove-input"]

@@ -8,6 +8,7 @@ from functools import cache
 
 import pytest
 
+from perspectives_lib.book import conclusions
 from perspectives_lib.studies import Study
 
 VALNOV = ["Validity", "Novelty"]
@@ -61,6 +62,16 @@ def test_valnov_claims_on_the_poles_and_sepheads_have_all_layer_verdicts():
     assert (claims["n"] == 3).all()
     assert not claims["indicative"].any()
     assert "not tested" not in set(claims["verdict"])
+
+
+def test_one_seed_of_seprec_has_the_published_f1_and_far_less_agreement():
+    study = Study(profile="paper", seeds=1)
+    assert (above_published(study.table("spectrum/table3")).loc["SepREC", VALNOV].abs() < 3).all()
+    kappa = study.table("spectrum/kappa")
+    assert above_published(kappa).loc["SepREC", "Novelty"] < -0.5
+    assert conclusions.published_agreement(kappa).endswith(
+        "Novelty: SepREC's κ is 0.10 (1 seed), and 0.73 in the paper."
+    )
 
 
 def test_sharerec_leads_on_concreteness_without_using_the_annotator():

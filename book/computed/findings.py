@@ -21,6 +21,13 @@ def _best_cells(table: Table, row: str, tasks: tuple[str, ...] = VALNOV) -> pd.D
     return trained(cells[(cells["row"] == row) & cells["column"].isin(tasks)])
 
 
+def _all_layers(table: Table, row: str) -> pd.DataFrame:
+    """A row's all-layer cells on ValNov that the paper has too, however few their seeds."""
+    cells = trained(table.frame).dropna(subset="paper")
+    wanted = (cells["profile"] == "paper") & (cells["row"] == row) & cells["column"].isin(VALNOV)
+    return cells[wanted]
+
+
 def _numbers(values: pd.Series) -> str:
     return listed(f"{value:z.1f}" for value in values)
 
@@ -149,6 +156,19 @@ class Findings:
             f"({_basis(described)})."
         )
 
+    def sep_rec(self, table3: Table) -> str:
+        """SepREC's scores, and how far its predictions for different people agree."""
+        scores = _all_layers(table3, "SepREC")
+        kappa = _all_layers(self.study.table("spectrum/kappa"), "SepREC")
+        if scores.empty or kappa.empty:
+            return "**SepREC, with a text encoder for each person, has no run with all layers.**"
+        agree = self._link("agree", ADDRESSES["spectrum/kappa"])
+        return (
+            f"{_scores('SepREC', scores)} It has a text encoder for each person. On the second "
+            f"task, its predictions for them {agree} at κ = {kappa['ours'].item():z.2f}, against "
+            f"the paper's {kappa['paper'].item():.2f} (0 is chance, and 1 is full agreement)."
+        )
+
     def annotator_use(self) -> str:
         """What ShareREC loses when it is told the wrong annotator."""
         table = self.study.table("spectrum/permuted")
@@ -183,6 +203,7 @@ class Findings:
                 "The code gives *SepHeads*, a model with an output for each person, unusually "
                 "large starting weights. We copy them, as they may explain its published scores.",
             ),
+            self.sep_rec(table3),
             self.lead("The lead over Majority on a third, German task", ("Concreteness",)),
             self.annotator_use(),
         ]

@@ -57,6 +57,17 @@ def annotator_use(cells: pd.DataFrame) -> list[str]:
 
 
 @per_profile
+def published_agreement(cells: pd.DataFrame) -> list[str]:
+    """The κ of a model's predictions, wherever the paper reports one."""
+    reported = trained(cells).dropna(subset="paper")
+    return [
+        f"{task}: {model}'s κ is {own['ours'].item():z.2f} ({seed_count(own)}), and "
+        f"{own['paper'].item():.2f} in the paper."
+        for (model, task), own in reported.groupby(["row", "column"], sort=False)
+    ]
+
+
+@per_profile
 def sharing(cells: pd.DataFrame) -> list[str]:
     """Table 6: the annotator for whom one encoder does best against an encoder each."""
     f1 = _matrix(cells).reindex([*ONE_ENCODER, *AN_ENCODER_EACH]).dropna(axis=1)
