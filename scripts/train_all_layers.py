@@ -1,4 +1,4 @@
-"""Train the all-layer runs that the book lacks, the most telling first.
+"""Train the queued all-layer runs that are not yet recorded, the most telling first.
 
 It can be stopped and started again: finished runs are kept, and long ones resume from checkpoints.
 """

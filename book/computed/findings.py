@@ -204,7 +204,7 @@ class Findings:
                 "large starting weights. We copy them, as they may explain its published scores.",
             ),
             self.sep_rec(table3),
-            self.lead("The lead over Majority on a third, German task", ("Concreteness",)),
+            self.lead("ShareREC's lead over Majority on a third, German task", ("Concreteness",)),
             self.annotator_use(),
         ]
 
@@ -261,7 +261,7 @@ def abstract(study: Study, spectrum: ClaimsTable, bias: ClaimsTable, *, linked: 
         "**Can a model learn each annotator's view?** Heinisch et al. 2023 report that *ShareREC*, "
         "a model that is told who is labelling, beats *Majority*, which learns only the most "
         "common label, by up to 43%. Scores are F1, from 0 to 100, and a pair of numbers is for "
-        "their two English tasks. We repeat each run with several random seeds. We train all "
+        "their two English tasks. We repeat most runs with several random seeds. We train all "
         "layers of the model, as they do, or only the top layer, which makes a verdict "
         "*indicative*. Brackets hold 95% intervals. A *borderline* verdict would change if its "
         "interval moved slightly.",
