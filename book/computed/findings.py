@@ -21,13 +21,6 @@ def _best_cells(table: Table, row: str, tasks: tuple[str, ...] = VALNOV) -> pd.D
     return trained(cells[(cells["row"] == row) & cells["column"].isin(tasks)])
 
 
-def _all_layers(table: Table, row: str) -> pd.DataFrame:
-    """A row's all-layer cells on ValNov that the paper has too, however few their seeds."""
-    cells = trained(table.frame).dropna(subset="paper")
-    wanted = (cells["profile"] == "paper") & (cells["row"] == row) & cells["column"].isin(VALNOV)
-    return cells[wanted]
-
-
 def _numbers(values: pd.Series) -> str:
     return listed(f"{value:z.1f}" for value in values)
 
@@ -157,9 +150,10 @@ class Findings:
         )
 
     def sep_rec(self, table3: Table) -> str:
-        """SepREC's scores, and how far its predictions for different people agree."""
-        scores = _all_layers(table3, "SepREC")
-        kappa = _all_layers(self.study.table("spectrum/kappa"), "SepREC")
+        """SepREC with all layers, however few its seeds: its scores, and its predictions' κ."""
+        agreement = self.study.table("spectrum/kappa")
+        scores = _best_cells(table3.only(profile="paper"), "SepREC")
+        kappa = _best_cells(agreement.only(profile="paper"), "SepREC", ("Novelty",))
         if scores.empty or kappa.empty:
             return "**SepREC, with a text encoder for each person, has no run with all layers.**"
         agree = self._link("agree", ADDRESSES["spectrum/kappa"])
