@@ -20,25 +20,27 @@ from perspectives_lib.training.workers import keep_freed_memory
 GERMAN = "FacebookAI/xlm-roberta-base"
 VALNOV = {name: ablations.on_valnov(row) for name, row in grid.SPECTRUM.items()}
 CONCRETENESS = tables.on_concreteness(grid.SPECTRUM)
-# Each row with its number of seeds, in the order of training.
+# Each group of rows with its profile, seeds and precision, in the order of training.
+# "auto" counts a run in either precision as done.
 QUEUE = [
-    (VALNOV["SepHeads"], 3),
-    (ablations.ABLATIONS["SepHeads, departure 3"][0], 3),
-    (ablations.PER_ANNOTATOR["PerAnnotator, departures 1 and 2"], 3),
-    (ablations.BATCH_SIZES["Majority, batch 8"], 10),
-    (ablations.BATCH_SIZES["Majority, batch 2"], 3),
-    *((CONCRETENESS[name], 3) for name in ("Majority", "ShareREC", "SepHeads")),
-    (VALNOV["PerAnnotator"], 3),
-    (VALNOV["SepREC"], 1),
+    ([VALNOV["Majority"], VALNOV["ShareREC"]], "paper", 10, "fp32"),
+    ([ablations.SEP_HEADS_AS_RELEASED], "paper", 3, "auto"),
+    ([CONCRETENESS["PerAnnotator"], CONCRETENESS["SepREC"]], "paper", 3, "auto"),
+    ([VALNOV["SepREC"]], "paper", 3, "auto"),
+    ([CONCRETENESS["Majority"], CONCRETENESS["ShareREC"]], "paper", 10, "auto"),
+    ([ablations.LONGER_MAJORITY], "laptop", 10, "fp32"),
+    ([ablations.SEP_REC_AS_RELEASED], "laptop", 3, "fp32"),
 ]
 
 
-def queued() -> list[RunSpec]:
-    """Every run of the queue. Concreteness keeps the encoder of its recorded runs."""
+def queued(only: str | None) -> list[RunSpec]:
+    """Every run of the queue, or of one profile. Concreteness keeps its recorded encoder."""
     specs = []
-    for row, seeds in QUEUE:
-        encoder = GERMAN if row.datasets == ("concreteness",) else None
-        specs += grid.runs({"": row}, Options(profile="paper", seeds=seeds, encoder=encoder))
+    for rows, profile, seeds, precision in QUEUE:
+        encoder = GERMAN if rows[0].datasets == ("concreteness",) else None
+        options = Options(profile=profile, seeds=seeds, encoder=encoder, precision=precision)
+        if only in (None, profile):
+            specs += grid.runs({row.architecture.name: row for row in rows}, options)
     return specs
 
 
@@ -50,19 +52,17 @@ def fastest_precision() -> str:
 
 
 def main() -> None:
-    models = sorted({row.architecture.name for row, _ in QUEUE})
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", type=int, help="worker processes; by default one a GPU, or one")
     parser.add_argument("--precision", help="auto, fp32 or bf16; by default the fastest")
-    parser.add_argument("--model", choices=models, help="train this model's runs alone")
+    parser.add_argument("--profile", choices=("paper", "laptop"), help="its runs alone")
     arguments, options = parser.parse_args(), Options()
     logging.basicConfig(format="%(message)s")
     logging.getLogger("perspectives_lib").setLevel(logging.INFO)
     keep_freed_memory()
-    wanted = [spec for spec in queued() if arguments.model in (None, spec.architecture.name)]
-    missing = missing_runs(wanted, options.store)  # A run in either precision counts.
+    missing = missing_runs(queued(arguments.profile), options.store)
     precision = arguments.precision or fastest_precision()
-    specs = [replace(spec, precision=precision) for spec in missing]
+    specs = [replace(s, precision=precision) if s.precision == "auto" else s for s in missing]
     data = datasets.load_all(options)
     # Scoring dev after each epoch can take as long as the training, and no table reads it.
     outcome = sweep(specs, data, options.store, jobs=arguments.jobs, dev_curve=False)

@@ -16,7 +16,7 @@ from perspectives_lib.studies.options import Options
 from perspectives_lib.studies.spectrum import ablations, datasets, grid, hooks, rescoring
 from perspectives_lib.studies.spectrum.cells import read_cells
 from perspectives_lib.training import Store, profiles, train
-from perspectives_lib.training.examples import shuffled
+from perspectives_lib.training.examples import Examples, shuffled
 from perspectives_lib.training.learner import Learner
 
 
@@ -201,6 +201,15 @@ def test_departure_7_is_torchs_weighted_mean(demo):
     batch = replace(examples, weight=weights.numpy()[examples.label])
     expected = torch.nn.functional.cross_entropy(logits, torch.tensor(batch.label[:, 0]), weights)
     torch.testing.assert_close(hooks.divided_by_weights([logits], batch), expected)
+
+
+def test_the_released_sep_heads_loss_by_hand():
+    """Item 0 has one annotator, who abstains on a task. Item 1 has two, and one weighs double."""
+    label, weight = np.array([[0, -1], [1, 0], [0, 1]]), np.array([[1, 0], [1, 1], [2, 2]])
+    batch = Examples(np.array([0, 1, 1]), np.array([0, 0, 1]), label, weight.astype(np.float32))
+    undecided = [torch.zeros(3, 2)] * 2
+    by_item = [(1 + 0) / 2, ((1 + 1) / 2 + (2 + 2) / 2) / 2]
+    assert hooks.item_mean(undecided, batch) == pytest.approx(np.mean(by_item) * np.log(2))
 
 
 def test_departure_6_by_hand():

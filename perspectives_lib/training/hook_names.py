@@ -15,7 +15,7 @@ _OWN_BY_MODULE = {
     "studies.spectrum.ablations": "across_tasks",
     "studies.spectrum.hooks": (
         "first_example_only wide_heads activated_logits divided_by_weights blind bias_only "
-        "adapt_to_held_out"
+        "item_mean adapt_to_held_out"
     ),
 }
 # Whole names: a prefix would also admit whatever a module imports, as in "files:os.system".

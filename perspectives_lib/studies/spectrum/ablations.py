@@ -48,6 +48,13 @@ PER_ANNOTATOR = {
 _MEDIUM = on_valnov(RECOMMENDERS["Complex/Medium"])
 _ACTIVATED = on_valnov(_MEDIUM, head_init=f"{HOOKS}:activated_logits")
 MEDIUM = {"Complex/Medium": _MEDIUM, "Complex/Medium, departure 4": _ACTIVATED}
+SEP_HEADS_AS_RELEASED = on_valnov(
+    SPECTRUM["SepHeads"], head_init=f"{HOOKS}:wide_heads", loss=f"{HOOKS}:item_mean"
+)
+SEP_REC_AS_RELEASED = on_valnov(
+    SPECTRUM["SepREC"], loss=f"{HOOKS}:divided_by_weights", batch_size=2
+)
+LONGER_MAJORITY = Row(Architecture("Majority"), {"epochs": 20}, datasets=("concreteness",))
 # Each ablation, and the row that it changes in one way.
 ABLATIONS = {
     "Majority, departure 1": (_FIRST_ONLY, _MAJORITY),

@@ -48,6 +48,17 @@ def divided_by_weights(logits: Sequence[Tensor], batch: Examples) -> Tensor:
     return (cross_entropies(logits, batch) * to_device(share, logits[0].device)).sum()
 
 
+def item_mean(logits: Sequence[Tensor], batch: Examples) -> Tensor:
+    """The released SepHeads' loss: a mean over tasks, then an item's annotators, then items.
+
+    An abstention counts as zero. Someone who labelled many items alone weighs the most.
+    """
+    items, item, annotators = np.unique(batch.item, return_inverse=True, return_counts=True)
+    share = batch.weight / (len(logits) * annotators[item, None] * len(items))
+    share = to_device(share.astype(np.float32), logits[0].device)
+    return (cross_entropies(logits, batch) * share).sum()
+
+
 def blind(network: Any) -> None:
     """A control: the user tower is told that every annotator is the first."""
     network.tower.register_forward_pre_hook(lambda _, inputs: torch.zeros_like(inputs[0]))
