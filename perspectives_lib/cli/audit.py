@@ -24,7 +24,7 @@ def audit(
     as_json: Json = False,
 ) -> None:
     """Measure agreement, find unreliable annotators and items' labels, and compare groups."""
-    from perspectives_lib.reports import auditing
+    from perspectives_lib.methods.auditing import audit as auditing
 
     data = reader.read(level)
     out = out and writable_folder(out)

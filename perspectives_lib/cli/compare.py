@@ -67,7 +67,7 @@ def compare(
     scheduler: Scheduler = None,
 ) -> None:
     """Train models that predict each annotator's label, and recommend one."""
-    from perspectives_lib.reports import comparing
+    from perspectives_lib.methods.comparing import compare as comparing
 
     data = reader.read(level)
     if out:

@@ -42,7 +42,7 @@ def predict(
 ) -> None:
     """Predict each annotator's label, a jury's distribution, and how contested each text is."""
     from perspectives_lib import methods
-    from perspectives_lib.estimator.submission import write_submission
+    from perspectives_lib.methods.estimator.submission import write_submission
 
     model = methods.PerspectiveClassifier.load(model_dir)
     model.set_params(unknown=unknown, encoder=encoder, device=device, progress=True)

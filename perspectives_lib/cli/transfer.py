@@ -33,7 +33,7 @@ def transfer(
     scheduler: flags.Scheduler = None,
 ) -> None:
     """Train on each --condition's or --group's labels, and test on every other's."""
-    from perspectives_lib.reports import transferring
+    from perspectives_lib.methods.transferring import transfer as transferring
 
     groups = reader.group or []
     if len(groups) > 1:

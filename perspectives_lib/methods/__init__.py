@@ -1,11 +1,11 @@
 """Both papers' methods on anyone's annotations. Importing this does not import torch."""
 
-from perspectives_lib.estimator.classifier import PerspectiveClassifier
-from perspectives_lib.estimator.predicting import predict
-from perspectives_lib.reports.auditing import Audit, audit
-from perspectives_lib.reports.comparing import compare
-from perspectives_lib.reports.comparison import Comparison
-from perspectives_lib.reports.transferring import Transfer, transfer
+from perspectives_lib.methods.auditing.audit import Audit, audit
+from perspectives_lib.methods.comparing.compare import compare
+from perspectives_lib.methods.comparing.comparison import Comparison
+from perspectives_lib.methods.estimator.classifier import PerspectiveClassifier
+from perspectives_lib.methods.estimator.predicting import predict
+from perspectives_lib.methods.transferring.transfer import Transfer, transfer
 
 __all__ = [
     "Audit",

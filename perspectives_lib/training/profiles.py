@@ -1,11 +1,14 @@
 """The settings of each profile, for the studies, `compare` and the estimator alike."""
 
+import hashlib
+import json
 import tomllib
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from perspectives_lib.data import Annotations
 from perspectives_lib.errors import check_choice
 from perspectives_lib.models import Architecture
 from perspectives_lib.training.spec import RunSpec
@@ -52,3 +55,16 @@ def run_specs(
         RunSpec(architecture=architecture, annotator=annotator, recipe=model.recipe, **fields)
         for annotator in learnt_from
     ]
+
+
+def specs_for(
+    architecture: Architecture, data: Annotations, profile: str, **changes: Any
+) -> list[RunSpec]:
+    """The runs that make one model of a user's data. A change that is None changes nothing."""
+    fields = settings(profile, architecture.model.name)
+    fields["text_pairs"] = len(data.text) > 1
+    fields |= {name: value for name, value in changes.items() if value is not None}
+    if also := architecture.model.also_reads(data):
+        fields["also_read"] = hashlib.sha256(json.dumps(also).encode()).hexdigest()[:16]
+    annotators = (data.where(split="train") if "split" in data.items else data).annotators
+    return run_specs(architecture, annotators, dataset="own", checksum=data.checksum, **fields)

@@ -11,6 +11,8 @@ import pandas as pd
 from perspectives_lib import metrics
 from perspectives_lib.data import Annotations
 from perspectives_lib.data.datasets.annotator_bias import GROUPS, GUIDELINES
+from perspectives_lib.methods.transferring.maps import TransferMap
+from perspectives_lib.methods.transferring.sources import probabilities
 from perspectives_lib.metrics.agreement import of_confusions
 from perspectives_lib.metrics.intervals import bootstrap
 from perspectives_lib.studies.bias import grid, labels
@@ -18,8 +20,6 @@ from perspectives_lib.studies.bias.grid import LABEL_SETS, TOPICS
 from perspectives_lib.studies.exhibit import cells
 from perspectives_lib.studies.options import Options
 from perspectives_lib.training import RunSpec
-from perspectives_lib.transfer.maps import TransferMap
-from perspectives_lib.transfer.sources import probabilities
 
 
 class NotRunError(Exception):

@@ -12,11 +12,11 @@ import pandas as pd
 from perspectives_lib.data import Annotations, load_ukp
 from perspectives_lib.data.datasets.annotator_bias import CLASSES, GROUPS, GUIDELINES
 from perspectives_lib.errors import DataUnavailableError, InputError
+from perspectives_lib.methods.transferring.sources import source_runs
 from perspectives_lib.models import Architecture
 from perspectives_lib.studies.bias import labels
 from perspectives_lib.studies.options import SEEDS, Options
 from perspectives_lib.training import RunSpec, profiles
-from perspectives_lib.transfer.sources import source_runs
 
 PROFILES = Path(__file__).with_name("profiles.toml")
 TOPICS = ("cloning", "minimum wage")

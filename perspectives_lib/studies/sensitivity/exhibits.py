@@ -6,12 +6,12 @@ from functools import cache, partial
 
 import pandas as pd
 
+from perspectives_lib.methods.transferring.maps import TransferMap
+from perspectives_lib.methods.transferring.sources import map_of
 from perspectives_lib.studies.exhibit import Exhibit
 from perspectives_lib.studies.options import Options
 from perspectives_lib.studies.sensitivity import grid, labels
 from perspectives_lib.training import RunSpec
-from perspectives_lib.transfer.maps import TransferMap
-from perspectives_lib.transfer.sources import map_of
 
 Maps = dict[str, TransferMap]
 

@@ -4,9 +4,9 @@ from functools import cache
 from pathlib import Path
 
 from perspectives_lib.data import Annotations, load_kern
+from perspectives_lib.methods.transferring.sources import by_source, source_runs
 from perspectives_lib.studies.options import SEEDS, Options
 from perspectives_lib.training import RunSpec, profiles
-from perspectives_lib.transfer.sources import by_source, source_runs
 
 PROFILES = Path(__file__).with_name("profiles.toml")
 TASKS = ("offensive", "hate")

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from perspectives_lib.data import Annotations
-from perspectives_lib.reports.headline import Headline
-from perspectives_lib.reports.predictions import baselines, recorded_predictions
+from perspectives_lib.methods.comparing.headline import Headline
 from perspectives_lib.studies.options import Options
 from perspectives_lib.studies.works import grid
 from perspectives_lib.training import RunSpec
+from perspectives_lib.training.predictions import baselines, recorded_predictions
 
 CHOSEN = "{}, encoder chosen on dev"
 

@@ -82,7 +82,7 @@ def seeds_of(
     model: str, dataset: str, encoder: str | None, options: Options
 ) -> list[list[RunSpec]]:
     """For each seed, the runs that `compare` would train."""
-    from perspectives_lib.estimator.classifier import PerspectiveClassifier
+    from perspectives_lib.methods.estimator.classifier import PerspectiveClassifier
 
     estimator = PerspectiveClassifier(
         model,

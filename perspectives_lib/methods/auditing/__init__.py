@@ -1,0 +1,1 @@
+"""`audit`: how far labels can be trusted, and whether groups differ."""

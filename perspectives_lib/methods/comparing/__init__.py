@@ -1,0 +1,1 @@
+"""`compare`: which model suits some annotations."""

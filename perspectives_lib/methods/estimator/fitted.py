@@ -1,0 +1,171 @@
+"""What a fitted model is, as plain data, and its stored form."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+
+from perspectives_lib.data import Annotations
+from perspectives_lib.data.reading.sheet import as_text
+from perspectives_lib.errors import InputError
+from perspectives_lib.files import atomic
+from perspectives_lib.models.model import Arrays, Model
+from perspectives_lib.training import RunSpec
+from perspectives_lib.training.decoding import Decoding, class_counts
+from perspectives_lib.training.record import NewerFormatError, by_task
+from perspectives_lib.training.run import Trained
+
+# Version 2 added parameters, and fields to the specs. Their defaults are what version 1 did.
+FORMAT = 2
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """Only trained weights are kept. The frozen ones are loaded by the encoder's name.
+
+    Attributes:
+        annotators: Those with training labels, and after them the `newcomers` adapted to.
+        classes: Each task's labels, in the type that they were given in.
+        counts: For each annotator, their training labels by class, the tasks side by side.
+        fingerprint: A hash of a sample of the pretrained weights.
+        arrays: "RUN/NAME" for each trained weight, "RUN/vocabulary", and for each newcomer
+            "newcomer/POSITION/user" and "newcomer/POSITION/bias".
+        levels: Each task's kind of scale. Version 1 has none, and its tasks are nominal.
+    """
+
+    specs: list[RunSpec]
+    annotators: list[str]
+    newcomers: int
+    classes: dict[str, list[Any]]
+    text: list[str]
+    counts: list[list[int]]
+    fingerprint: str
+    arrays: Arrays
+    levels: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def from_runs(cls, runs: Sequence[Trained], training: Annotations) -> "Fitted":
+        """The model that some runs make together, given the labels that they were trained on."""
+        arrays = {
+            f"{position}/{name}": array
+            for position, run in enumerate(runs)
+            for name, array in run.arrays.items()
+        }
+        return cls(
+            specs=[run.record.spec for run in runs],
+            annotators=training.annotators,
+            newcomers=0,
+            classes={task: list(names) for task, names in training.classes.items()},
+            text=list(training.text),
+            counts=class_counts(training).tolist(),
+            fingerprint=runs[0].record.packages.get("encoder_fingerprint", ""),
+            arrays=arrays,
+            levels=training.levels,
+        )
+
+    @property
+    def model(self) -> Model:
+        """The kind of model."""
+        return self.specs[0].architecture.model
+
+    @property
+    def trained(self) -> int:
+        """How many annotators it was trained on."""
+        return len(self.annotators) - self.newcomers
+
+    @property
+    def class_names(self) -> dict[str, tuple[str, ...]]:
+        """The classes as `Annotations` spell them."""
+        return {task: tuple(map(as_text, names)) for task, names in self.classes.items()}
+
+    @property
+    def decoding(self) -> Decoding:
+        """How its logits become probabilities and labels."""
+        powers = list(self.arrays.get("0/power", []))
+        return Decoding(self.specs[0], self.classes, np.array(self.counts), self.trained, powers)
+
+    def pretrained(self, encoder: str | None) -> Any:
+        """The encoder, under its own name or another, if its weights are those trained on."""
+        from perspectives_lib.models.encoders.pretrained import RANDOM_SHAPES, load_pretrained
+
+        name = encoder or self.specs[0].encoder
+        if name not in RANDOM_SHAPES and load_pretrained(name).fingerprint != self.fingerprint:
+            raise InputError(
+                f"The encoder {name!r} has other weights than the model was trained on "
+                f"({self.specs[0].encoder!r}). Pass --encoder with a copy of those."
+            )
+        return load_pretrained(name)
+
+    def with_newcomers(
+        self, names: list[str], labels: Annotations | None, arrays: Arrays
+    ) -> "Fitted":
+        """With further annotators, their labels if they have any, and the arrays that change."""
+        counts = (
+            class_counts(labels) if labels else np.zeros((len(names), len(self.counts[0])), int)
+        )
+        return replace(
+            self,
+            annotators=self.annotators + names,
+            newcomers=self.newcomers + len(names),
+            counts=self.counts + counts.tolist(),
+            arrays=self.arrays | arrays,
+        )
+
+    def arrays_of(self, owner: int | str) -> Arrays:
+        """The arrays of a run, or of "newcomer/POSITION", under their own names."""
+        prefix = f"{owner}/"
+        own = (name for name in self.arrays if name.startswith(prefix))
+        return {name.removeprefix(prefix): self.arrays[name] for name in own}
+
+    def by_task(self, values: np.ndarray) -> list[np.ndarray]:
+        """Split an array whose last axis holds the tasks' classes side by side."""
+        return by_task(values, self.classes)
+
+
+def save(fitted: Fitted, parameters: dict[str, Any], folder: Path) -> None:
+    """Write `weights.safetensors` and `model.json`, which holds the weights' checksum."""
+    weights = safetensors.numpy.save(fitted.arrays)
+    about = {part.name: getattr(fitted, part.name) for part in fields(fitted)}
+    del about["arrays"]
+    about["specs"] = [spec.to_dict() for spec in fitted.specs]
+    digest = hashlib.sha256(weights).hexdigest()
+    content = {"format": FORMAT, "parameters": parameters, "sha256": digest, "fitted": about}
+    with atomic(folder / "model.json") as first, atomic(folder / "weights.safetensors") as second:
+        first.write_text(json.dumps(content, indent=1), encoding="utf-8")
+        second.write_bytes(weights)
+
+
+def load(folder: Path) -> tuple[Fitted, dict[str, Any]]:
+    """The inverse of `save`. The folder that `compare` wrote will do, too."""
+    folder = folder / "model" if (folder / "model/model.json").exists() else folder
+    try:
+        content = json.loads((folder / "model.json").read_bytes())
+        if content["format"] > FORMAT:
+            raise NewerFormatError(
+                f"{folder} has format {content['format']}. Upgrade perspectives."
+            )
+        weights = (folder / "weights.safetensors").read_bytes()
+        if hashlib.sha256(weights).hexdigest() != content["sha256"]:
+            raise ValueError("weights.safetensors has the wrong checksum")
+        specs = [RunSpec.from_stored(spec) for spec in content["fitted"]["specs"]]
+        about = content["fitted"] | {"specs": specs, "arrays": safetensors.numpy.load(weights)}
+        return Fitted(**about), content["parameters"]
+    except InputError:  # A newer format, or a model that is not registered.
+        raise
+    except OSError as error:
+        raise InputError(
+            f"{folder} holds no saved model ({Path(error.filename).name}: {error.strerror}). "
+            "Pass the --out folder of `perspectives compare`."
+        ) from None
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise damaged(folder, error) from None
+
+
+def damaged(folder: Path | str, cause: Exception) -> InputError:
+    """The error for a saved model that cannot be understood."""
+    return InputError(f"The model in {folder} is damaged ({cause}). Save it again.")

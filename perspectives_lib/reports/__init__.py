@@ -1,1 +1,0 @@
-"""The reports of `audit` and `compare`, and the renderer that they share."""
