@@ -32,6 +32,7 @@ class Report:
     tables: dict[str, pd.DataFrame]
     notes: list[str]
     origin: str = field(default="", kw_only=True)  # The names of the files that were read.
+    method: str = field(default="", kw_only=True)  # What was done, and with which settings.
 
     # The files' stem, and for each table that is shown, its title and how to read it.
     NAME: ClassVar[str]
