@@ -13,6 +13,9 @@ import pooch
 
 from perspectives_lib.errors import StorageError
 
+# The user's files that this process has read. None of them is ever written over.
+_inputs: set[tuple[int, ...]] = set()
+
 
 def cache_dir() -> Path:
     """The folder for downloads, frozen states and checkpoints. It is safe to delete."""
@@ -37,9 +40,30 @@ def writable_folder(folder: Path | str, remedy: str = "Choose another.") -> Path
     return folder
 
 
+def _identity(path: Path) -> tuple[int, ...]:
+    """What stays the same under any link to a file or spelling of its name, until it is edited."""
+    about = path.stat()
+    return about.st_dev, about.st_ino, about.st_mtime_ns
+
+
+def protect_input(path: Path) -> None:
+    """Remember that a user's file was read, so that `atomic` refuses to write over it."""
+    _inputs.add(_identity(path))
+
+
+def check_not_input(*paths: Path) -> None:
+    """Stop if a file that is to be written or deleted is one that was read."""
+    for path in paths:
+        if path.exists() and _identity(path) in _inputs:
+            raise StorageError(
+                f"{path} is an input, and the output would replace it. Pass another --out."
+            )
+
+
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """Yield a temporary path that replaces `path` once the block has succeeded."""
+    check_not_input(path)
     partial = path.with_name(f"{path.name}.{uuid.uuid4().hex[:8]}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

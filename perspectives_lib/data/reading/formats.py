@@ -14,6 +14,7 @@ from perspectives_lib.data.reading.names import count_known, listing
 from perspectives_lib.data.reading.records import read_json
 from perspectives_lib.data.reading.sheet import HEADER_WITHIN, Sheet, as_text, from_frame, from_rows
 from perspectives_lib.errors import InputError, check_choice
+from perspectives_lib.files import protect_input
 
 Source: TypeAlias = Path | str | pd.DataFrame
 
@@ -40,6 +41,7 @@ def read_sheet(
 def _read_file(
     path: Path, named: Sequence[str] | None, encoding: str | None, sheet: str | None
 ) -> Sheet:
+    protect_input(path)
     check_limit(path, "bytes", path.stat().st_size)
     match path.suffix.lower():
         case ".xlsx" | ".xlsm":

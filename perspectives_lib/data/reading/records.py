@@ -80,6 +80,13 @@ def _document(path: Path, content: str) -> Iterator[tuple[int, Any]]:
     if isinstance(whole, dict) and all(isinstance(record, dict) for record in whole.values()):
         if is_metadata:
             return enumerate(({"annotator": key} | r for key, r in whole.items()), start=1)
+        sizes = [len(record) for record in whole.values() if "text" not in record]
+        if sizes and sum(sizes) >= 3 * len(whole) ** 2:
+            return (
+                (number, {"annotator": annotator, "item": item, "label": label})
+                for number, (annotator, labels) in enumerate(whole.items(), start=1)
+                for item, label in labels.items()
+            )
         # LeWiDi numbers each split's items from 1.
         whole = [{"item": f"{r.get('split', path.stem)}/{key}"} | r for key, r in whole.items()]
     if not isinstance(whole, list):

@@ -49,4 +49,4 @@ def read_texts(
     if len(empty := rows.index[(rows[list(parts)] == "").all(axis=1)]):
         raise InputError(f"{table.name}, {table.unit} {empty[0]} has no text. Fill or delete it.")
     others = table.cells.drop(columns=[*rows, *text], errors="ignore")  # such as attributes
-    return rows.join(others).reset_index(drop=True)
+    return pd.concat([rows, others], axis=1).reset_index(drop=True)
