@@ -9,7 +9,7 @@ import pandas as pd
 from perspectives_lib.data import Annotations
 from perspectives_lib.errors import check_choice
 from perspectives_lib.metrics.columns import classes, select
-from perspectives_lib.metrics.intervals import seed_bootstrap
+from perspectives_lib.metrics.intervals import RESAMPLES, seed_bootstrap
 from perspectives_lib.metrics.scores import macro_f1, predicted_codes
 
 OVER_ANNOTATORS: dict[str, Any] = {"overall": np.nanmean, "worst": np.nanmin, "best": np.nanmax}
@@ -22,6 +22,7 @@ def f1_interval(
     minus: Sequence[pd.DataFrame] | None = None,
     over: str = "overall",
     cluster: str = "item",
+    resamples: int = RESAMPLES,
 ) -> dict[str, float]:
     """A model's F1 on one task, from one table of predictions a seed: `estimate`, `low`, `high`.
 
@@ -37,7 +38,7 @@ def f1_interval(
     """
     models = [predictions, minus] if minus else [predictions]
     coded = [[predicted_codes(annotations, table) for table in tables] for tables in models]
-    return coded_f1_interval(annotations, coded, over=over, cluster=cluster)
+    return coded_f1_interval(annotations, coded, over=over, cluster=cluster, resamples=resamples)
 
 
 def coded_f1_interval(
@@ -47,6 +48,7 @@ def coded_f1_interval(
     over: str = "overall",
     cluster: str = "item",
     relative: bool = False,
+    resamples: int = RESAMPLES,
 ) -> dict[str, float]:
     """As `f1_interval`, from the class positions that one model or two predict in each seed.
 
@@ -73,7 +75,7 @@ def coded_f1_interval(
         lead = scores[..., 0] - scores[..., 1:].sum(-1)
         return 100 * lead / scores[..., 1] if relative else lead
 
-    interval = seed_bootstrap(counts, statistic, names)
+    interval = seed_bootstrap(counts, statistic, names, resamples=resamples)
     if len(models) == 1:
         return {key: min(max(score, 0.0), 100.0) for key, score in interval.items()}
     return interval

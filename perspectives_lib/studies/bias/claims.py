@@ -14,11 +14,17 @@ from perspectives_lib.studies.aggregates import aggregate, of_runs
 from perspectives_lib.studies.bias import experiments, labels, significance
 from perspectives_lib.studies.options import Options
 from perspectives_lib.studies.published import published
-from perspectives_lib.studies.verdicts import verdict, verdict_of_no_effect
+from perspectives_lib.studies.verdicts import (
+    INCONCLUSIVE,
+    REPRODUCED,
+    verdict,
+    verdict_of_no_effect,
+)
 
 Pairs = list[tuple[str, str]]
 # For each claim, measure and page: the effect's interval, and the size of what it might explain.
 NoEffects = dict[tuple[str, str, str], tuple[dict[str, float], float]]
+TITLE_CLAIM, TITLE_TEST = "Bias depends on the guideline", "guideline × group"
 WITHOUT_MC = [("FL", "ML"), ("FL", "FC"), ("ML", "FC")]
 WITH_MC = [("FL", "MC"), ("ML", "MC"), ("FC", "MC")]
 SIMPLE, COMPLEX = GUIDELINES[:2], GUIDELINES[2:]
@@ -60,15 +66,19 @@ def _between(groups: Pairs, guidelines: tuple[str, ...] = GUIDELINES) -> Pairs:
     return [(f"{g}-{a}", f"{g}-{b}") for g in guidelines for a, b in groups]
 
 
+def _title_claim() -> dict[str, Any]:
+    """The test of guideline × group. It has nine degrees of freedom, and so a p but no interval."""
+    p = significance.interactions().set_index(["row", "column"]).at[(TITLE_TEST, "p"), "ours"]
+    place = {"row": TITLE_CLAIM, "column": f"p of {TITLE_TEST}", "see": "firmness"}
+    return place | {"verdict": REPRODUCED if p < 0.05 else INCONCLUSIVE, "estimate": p, "p": p}
+
+
 def _age() -> NoEffects:
-    """The part of MC's gap that age carries, under each coding of age."""
-    effects = significance.mediation().rename(columns={"ours": "estimate"})
-    found = {}
-    for coding, own in effects.set_index("column").groupby("row", sort=False):
-        mediated = own.loc["Mediated", ["estimate", "low", "high"]].to_dict()
-        place = "Age does not mediate MC's rate", str(coding), "table3"
-        found[place] = mediated, own.at["Total", "estimate"]
-    return found
+    """The part of MC's gap that age carries, with its bands taken as a scale."""
+    effects = significance.mediation().query("row == 'age as a scale'").set_index("column")
+    mediated = effects.rename(columns={"ours": "estimate"}).loc["Mediated"]
+    place = "Age does not mediate MC's rate", "age as a scale", "table3"
+    return {place: (mediated[["estimate", "low", "high"]].to_dict(), effects.at["Total", "ours"])}
 
 
 def _complexity() -> NoEffects:
@@ -104,7 +114,7 @@ def label_claims() -> pd.DataFrame:
 
     everywhere = later | ~later
     evidence = {
-        ("Bias depends on the guideline", "MC's gap, G2–G4 minus G1", "firmness"): _rate_contrast(
+        (TITLE_CLAIM, "MC's gap, G2–G4 minus G1, post hoc", "firmness"): _rate_contrast(
             [mc & later, ~mc & ~later], [~mc & later, mc & ~later]
         ),
         ("Male conservatives say yes more often", "rate, G2–G4", "fig2"): gap(mc),
@@ -128,7 +138,7 @@ def label_claims() -> pd.DataFrame:
             _kappa_contrast(with_corpus(GROUPS, ("G3",)), [], NON_EXPERT_KAPPA)
         ),
     }
-    results = [
+    results = [_title_claim()] + [
         {"row": row, "column": column, "see": see, "verdict": verdict(found, None), **found}
         for (row, column, see), found in evidence.items()
     ]

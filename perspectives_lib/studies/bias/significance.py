@@ -12,7 +12,8 @@ from perspectives_lib.studies.bias.labels import answers, estimates, load, stack
 from perspectives_lib.studies.exhibit import cells
 
 ATTRIBUTES = {"Political spectrum": "politics", "Gender": "gender", "Age": "age"}
-CLUSTERS = {"sentence": ("item",), "sentence and annotator": ("item", "annotator")}
+BOTH = ("item", "annotator")
+CLUSTERS = {"sentence": ("item",), "sentence and annotator": BOTH}
 
 
 def level(p: float) -> str:
@@ -41,24 +42,30 @@ def chi_squares() -> pd.DataFrame:
     return table.assign(level=table["ours"].map(level))
 
 
-def _clustered(data: Annotations) -> pd.DataFrame:
+def _twelve_p(data: Annotations, cluster: tuple[str, ...], form: str) -> pd.Series:
+    """The p-values of Table 3's twelve tests, with clustered errors."""
+    tests = (
+        metrics.clustered_test(data, column, condition="guideline", cluster=cluster, form=form)
+        for column in ATTRIBUTES.values()
+    )
     rows = [f"{name}, {guideline}" for name in ATTRIBUTES for guideline in GUIDELINES]
+    return stack(*tests)["p"].set_axis(rows)
+
+
+def _clustered(data: Annotations) -> pd.DataFrame:
     columns = {}
     for title, cluster in CLUSTERS.items():
-        tests = (
-            metrics.clustered_test(data, column, condition="guideline", cluster=cluster)
-            for column in ATTRIBUTES.values()
-        )
-        p = stack(*tests)["p"].set_axis(rows)
+        p = _twelve_p(data, cluster, "score")
         columns[f"by {title}"] = p
         columns[f"by {title}, Holm"] = metrics.adjust_p(p, "holm")
         columns[f"by {title}, BH"] = metrics.adjust_p(p, "benjamini-hochberg")
+    columns["Wald form"] = _twelve_p(data, BOTH, "wald")
     return cells(pd.DataFrame(columns))
 
 
 @aggregate("bias/clustered")
 def clustered() -> pd.DataFrame:
-    """Table 3's twelve tests with clustered errors, on the same labels."""
+    """Table 3's twelve tests with clustered errors, in the score form, on the same labels."""
     return _clustered(answers())
 
 
@@ -77,6 +84,7 @@ def ladder() -> pd.DataFrame:
         "by sentence and annotator": "Clustered by sentence and annotator",
         "by sentence and annotator, BH": "The same, with Benjamini–Hochberg",
         "by sentence and annotator, Holm": "The same, with Holm",
+        "Wald form": "Clustered by both, Wald form, uncorrected",
     }
     counts = {}
     for coding, data in {"original labels": answers(), "yes/no labels": load()}.items():
@@ -86,23 +94,34 @@ def ladder() -> pd.DataFrame:
     return cells(pd.DataFrame(counts))
 
 
-@aggregate("bias/interaction")
-def interactions() -> pd.DataFrame:
-    """Direct tests on binary labels, clustered by sentence and annotator."""
+def _direct_tests(form: str) -> pd.DataFrame:
     data = with_mc()
     others = data.where(mc=False)
+
+    def by_guideline(labels: Annotations, group: str) -> pd.Series:
+        return metrics.interaction_test(labels, group, "guideline", form=form)
+
+    def controlled(labels: Annotations, group: str, *control: str) -> pd.Series:
+        return metrics.clustered_test(labels, group, control=control, form=form).iloc[0]
+
     tests = {
-        "guideline × group": metrics.interaction_test(data, "group", "guideline"),
-        "guideline × politics": metrics.interaction_test(data, "politics", "guideline"),
-        "guideline × gender": metrics.interaction_test(data, "gender", "guideline"),
-        "guideline × MC": metrics.interaction_test(data, "mc", "guideline"),
-        "guideline × group, without MC": metrics.interaction_test(others, "group", "guideline"),
-        "group, without MC": metrics.clustered_test(others, "group", control="guideline").iloc[0],
-        "age, given group": metrics.clustered_test(
-            data, "age", control=["guideline", "group"]
-        ).iloc[0],
+        "guideline × group": by_guideline(data, "group"),
+        "guideline × politics": by_guideline(data, "politics"),
+        "guideline × gender": by_guideline(data, "gender"),
+        "guideline × MC": by_guideline(data, "mc"),
+        "guideline × group, without MC": by_guideline(others, "group"),
+        "group, without MC": controlled(others, "group", "guideline"),
+        "age, given group": controlled(data, "age", "guideline", "group"),
     }
-    table = pd.DataFrame(tests).T[["statistic", "df", "p"]].rename(columns={"statistic": "F"})
+    return pd.DataFrame(tests).T
+
+
+@aggregate("bias/interaction")
+@cache
+def interactions() -> pd.DataFrame:
+    """Direct tests on binary labels, clustered by sentence and annotator, in the score form."""
+    table = _direct_tests("score")[["statistic", "df", "p"]].rename(columns={"statistic": "χ²"})
+    table["p, Wald form"] = _direct_tests("wald")["p"]
     return cells(table)
 
 
