@@ -8,10 +8,18 @@ from typing import Any, Self
 
 import pandas as pd
 
-from perspectives_lib.data.levels import LEVELS, at_level, sorted_classes, usual_level
+from perspectives_lib.data.levels import (
+    LEVELS,
+    are_ratings,
+    at_level,
+    level_note,
+    sorted_classes,
+    usual_level,
+)
 from perspectives_lib.errors import InputError, check_choice
 
 SPLITS = ("train", "dev", "test")
+TIE_RULES = ("random", "lowest")
 KEY = ["item", "annotator", "task"]
 # Where one person counts as several annotators, this column says who they are.
 PERSON = "annotator (person)"
@@ -29,8 +37,9 @@ class Annotations:
             texts and the split are taken from `labels`, where it has them.
         text: The columns of an item's text. Models join them with a separator token.
         classes: Each task's labels, lowest first. By default, those that occur, numbers by size.
-        levels: Each task's kind of scale, one of `levels.LEVELS`. By default numbers and given
-            `classes` are ordinal, labels such as "a,b" beside "a" are sets, and the rest nominal.
+        levels: Each task's kind of scale, one of `levels.LEVELS`. By default three or more given
+            `classes` are ordinal, and so are numbers that behave as ratings. Labels such as "a,b"
+            beside "a" are sets, and the rest is nominal. Every method reads a task at this level.
         notes: What a reader should know about how these labels were read or made.
         origin: The names of the files that they came from.
     """
@@ -42,7 +51,7 @@ class Annotations:
         *,
         text: Sequence[str] = ("text",),
         classes: Mapping[str, Sequence[str]] | None = None,
-        levels: Mapping[str, str] | None = None,
+        levels: Mapping[str, str | None] | None = None,
         notes: Sequence[str] = (),
         origin: str = "",
     ) -> None:
@@ -59,12 +68,6 @@ class Annotations:
         by_task = labels.groupby("task")["label"]
         found = {str(task): sorted_classes(rows.unique()) for task, rows in by_task}
         self.classes = {task: tuple(map(str, names)) for task, names in (classes or found).items()}
-        self.levels = {
-            task: (levels or {}).get(task) or usual_level(names, in_order=bool(classes))
-            for task, names in self.classes.items()
-        }
-        for level in self.levels.values():
-            check_choice("A level", level, LEVELS)
 
         unknown = labels.loc[self.items.index.get_indexer(labels["item"]) < 0, "item"]
         if len(unknown):
@@ -75,6 +78,23 @@ class Annotations:
                 check_choice(f"A label of task {task!r}", name, self.classes[task])
         for split in self.items["split"].unique() if "split" in self.items else ():
             check_choice("A split", split, SPLITS)
+
+        # Where `levels` holds None, the classes' order says nothing, and the labels decide.
+        levels = levels or {}
+        self.levels = {
+            task: levels.get(task) or self._usual_level(task, bool(classes) and task not in levels)
+            for task in self.classes
+        }
+        for level in self.levels.values():
+            check_choice("A level", level, LEVELS)
+
+    def _usual_level(self, task: str, in_order: bool) -> str:
+        if level := usual_level(self.classes[task], in_order=in_order):
+            return level
+        rows = self.labels[self.labels["task"] == task]
+        if len(rows) and are_ratings(rows["item"], pd.to_numeric(rows["label"])):
+            return "ordinal"
+        return "nominal"
 
     def __repr__(self) -> str:
         return (
@@ -165,6 +185,11 @@ class Annotations:
         check_choice("--level", level, LEVELS)
         return self.replace(levels=at_level(self.levels, self.classes, level))
 
+    def level_notes(self) -> list[str]:
+        """For a report: how each task's labels are read, where they could be read otherwise."""
+        notes = (level_note(task, self.classes[task], self.levels[task]) for task in self.classes)
+        return [note for note in notes if note]
+
     def attributes(self) -> pd.DataFrame:
         """One row an annotator, with the columns in which nobody's value varies, such as a group.
 
@@ -192,10 +217,20 @@ class Annotations:
             }
         )
 
-    def majority(self) -> Self:
-        """Each item's most frequent label, by an annotator "majority". Ties go to the lowest."""
-        votes = self.codes().value_counts(["item", "task", "label"]).rename("n").reset_index()
-        won = votes.sort_values(["n", "label"], ascending=[False, True])
+    def majority(self, ties: str = "random") -> Self:
+        """Each item's most frequent label, by an annotator "majority".
+
+        A tie goes to the label of one of its voters, drawn at "random" from the ids of item and
+        annotator. So neither the labels' names nor the rows' order matter, and the draw is the same
+        every time. With `ties="lowest"` it goes to the lowest class, as in Heinisch et al. 2023.
+        """
+        check_choice("ties", ties, TIE_RULES)
+        votes = self.codes()
+        votes["n"] = votes.groupby(["item", "task", "label"])["label"].transform("size")
+        votes["draw"] = 0
+        if ties == "random":
+            votes["draw"] = pd.util.hash_pandas_object(self.labels[KEY], index=False).to_numpy()
+        won = votes.sort_values(["n", "draw", "label"], ascending=[False, True, True])
         won = won.drop_duplicates(["item", "task"]).sort_values(["item", "task"])
         tasks = [list(self.classes)[code] for code in won["task"]]
         names = [self.classes[task][code] for task, code in zip(tasks, won["label"], strict=True)]

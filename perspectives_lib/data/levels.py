@@ -13,6 +13,12 @@ LEVELS = ("nominal", "ordinal", "interval", "ratio", "set")
 ORDERED = ("ordinal", "interval", "ratio")
 # How a set of labels with nothing in it is spelled.
 EMPTY_SET = "(none)"
+# Up to this many different sets are each a class to a model. More are learnt tag by tag.
+MOST_WHOLE_SETS = 16
+# Whether numbers are ratings is judged on at most this many bins, against this many other orders.
+BINS, OTHER_ORDERS = 10, 500
+# Ratings that differ lie closer together than this share of the gap that chance gives.
+CLOSER = 0.96
 
 
 def members(label: str) -> list[str]:
@@ -39,60 +45,143 @@ def sorted_classes(classes: Iterable[str]) -> list[str]:
     return names if numbers(names) is None else sorted(names, key=float)
 
 
-def usual_level(classes: Sequence[str], *, in_order: bool = False) -> str:
-    """Numbers are ordinal, and so are classes that were given `in_order`.
+def usual_level(classes: Sequence[str], *, in_order: bool = False) -> str | None:
+    """The level that the classes' names settle, or None where `are_ratings` must decide.
 
-    Labels are sets if some have several parts, and one of those parts is a whole label too, and
-    every part of them recurs. So "yes, surely" beside "yes, perhaps" makes no sets.
+    Labels are sets if some have several parts, one of those parts is a whole label too, and nearly
+    every part recurs. So "yes, surely" beside "yes, perhaps" makes no sets. Three or more classes
+    that were given `in_order` are ordinal, and so are numbers with fractions or with several
+    below zero.
     """
-    if (values := numbers(classes)) is not None and pd.Index(values).is_unique:
-        return "ordinal"
     sets = [members(name) for name in classes]
-    recurring = {name for name, count in Counter(sum(sets, [])).items() if count > 1}
-    combined = {name for own in sets if len(own) > 1 for name in own}
-    if combined & set(classes) and combined <= recurring:
+    counts = Counter(tag for tags in sets for tag in tags)
+    combined = {tag for tags in sets if len(tags) > 1 for tag in tags}
+    recurring = [tag for tag in combined if counts[tag] > 1]
+    if combined & set(classes) and len(recurring) >= 0.9 * len(combined):
         return "set"
-    return "ordinal" if in_order else "nominal"
+    if len(classes) < 3:
+        return "nominal"
+    if in_order:
+        return "ordinal"
+    values = numbers(classes)
+    if values is None or not pd.Index(values).is_unique:
+        return "nominal"
+    return "ordinal" if (values % 1).any() or (values < 0).sum() > 1 else None
+
+
+def are_ratings(item: pd.Series, value: pd.Series) -> bool:
+    """Whether numbers behave as points of a scale, and not as codes.
+
+    They do if people who disagree on an item choose numbers that are clearly closer together than
+    chance would make them, and if few other orders of the numbers bring them closer still
+    (Mantel's test). Without disagreements to go by, numbers count as codes.
+    """
+    if value.nunique() > BINS:
+        value = pd.qcut(value, BINS, labels=False, duplicates="drop")
+    row, rank = pd.factorize(item)[0], pd.factorize(value, sort=True)[0]
+    size = rank.max() + 1
+    votes = np.zeros((row.max() + 1, size))
+    np.add.at(votes, (row, rank), 1)
+    votes = votes[np.count_nonzero(votes, axis=1) > 1]
+    if size < 3 or not len(votes):
+        return False
+
+    def gaps_in(order: np.ndarray) -> np.ndarray:
+        return np.abs(np.subtract.outer(order, order))
+
+    differ, gaps = 1 - np.eye(size), gaps_in(np.arange(size))
+    by_chance = np.outer(np.bincount(rank), np.bincount(rank)) * differ
+    by_chance /= by_chance.sum()
+    others = votes / (votes.sum(axis=1, keepdims=True) - 1)  # As in Krippendorff's coincidences.
+    beyond_limit = (gaps - CLOSER * (by_chance * gaps).sum()) * differ
+    by_item = (votes @ beyond_limit * others).sum(axis=1)
+    if by_item.sum() >= -2 * np.linalg.norm(by_item):
+        return False
+
+    observed = votes.T @ others * differ
+    excess, rng = observed / observed.sum() - by_chance, np.random.default_rng(0)
+    rivals = [(excess * gaps_in(rng.permutation(size))).sum() for _ in range(OTHER_ORDERS)]
+    return bool((excess * gaps).sum() <= np.quantile(rivals, 0.1) + 1e-9)
 
 
 def at_level(
-    levels: Mapping[str, str], classes: Mapping[str, Sequence[str]], level: str | None
-) -> dict[str, str]:
-    """Each task's level, once a user has named one. Numbers keep their order anyway."""
+    levels: Mapping[str, str | None], classes: Mapping[str, Sequence[str]], level: str | None
+) -> dict[str, str | None]:
+    """Each task's level once a user has named one. Words need an order to be on a scale."""
     for task, names in classes.items():
-        unordered = names if level in ORDERED and levels[task] == "nominal" else ()
-        words = [name for name in unordered if numbers([name]) is None]
-        if 0 < len(words) < len(names) - len(words):
-            raise InputError(
-                f"The labels of {task!r} are numbers except {words[0]!r}, which has no place on "
-                f"the scale. Pass --missing {words[0]!r}, or give the order with --classes."
-            )
-    kept = {task: own for task, own in levels.items() if own in ORDERED and level == "nominal"}
-    return {task: level or own for task, own in levels.items()} | kept
+        if level in ORDERED and levels[task] not in ORDERED and len(names) > 2:
+            _check_ordered(task, names, level)
+    return {task: level or decided for task, decided in levels.items()}
+
+
+def _check_ordered(task: str, classes: Sequence[str], level: str) -> None:
+    if numbers(classes) is not None:
+        return
+    words = [name for name in classes if numbers([name]) is None]
+    if len(words) < len(classes) / 2:
+        raise InputError(
+            f"The labels of {task!r} are numbers except {words[0]!r}, which has no place on "
+            f"the scale. Pass --missing {words[0]!r}, or give the order with --classes."
+        )
+    raise InputError(
+        f"--level {level} needs an order, and the labels of {task!r} are words, such as "
+        f"{words[0][:60]!r}. List them with --classes, lowest first."
+    )
+
+
+def level_note(task: str, classes: Sequence[str], level: str) -> str | None:
+    """A sentence on how a task's labels are read, unless they could be read in no other way."""
+    are_numbers = numbers(classes) is not None
+    subject = f"The labels of {task!r} are read as"
+    if level in ORDERED:
+        order = f"from {classes[0]} to {classes[-1]}" if are_numbers else " < ".join(classes)
+        return f"{subject} {level} ratings, {order}. --level nominal reads them as unordered."
+    if level == "nominal" and are_numbers and len(classes) > 2:
+        return f"{subject} nominal codes, with no order. --level ordinal reads them as ratings."
+    return None
 
 
 def judged_as(levels: Mapping[str, str], level: str | None) -> dict[str, str]:
-    """The level at which each task is scored: the one asked for, or else nominal but for sets."""
-    return {task: level or ("set" if own == "set" else "nominal") for task, own in levels.items()}
+    """Each task's level, unless the user names one."""
+    return {task: level or decided for task, decided in levels.items()}
 
 
-def membership(classes: Sequence[str]) -> pd.DataFrame:
-    """For sets of labels: a row for each set, and a column of 0 and 1 for each label."""
-    sets = [members(name) for name in classes]
-    labels = sorted(set(sum(sets, [])))
-    return pd.DataFrame([[int(one in own) for one in labels] for own in sets], classes, labels)
+def tags_of(classes: Iterable[str]) -> list[str]:
+    """The labels that occur in some sets, sorted."""
+    return sorted({tag for name in classes for tag in members(name)})
 
 
-def points(classes: Sequence[object]) -> np.ndarray:
-    """Each class's place on its scale. Whole numbers keep their gaps, where a point is unused."""
-    values = numbers(classes)
-    if values is None or (values % 1).any() or (np.diff(values) <= 0).any():
-        return np.arange(len(classes), dtype=float)
-    return values - values[0]
+def membership(sets: Sequence[str] | pd.Series, tags: Sequence[str] | None = None) -> pd.DataFrame:
+    """A row for each set, and a column of 0 and 1 for each tag, by default those that occur."""
+    row, distinct = pd.factorize(pd.Index(sets))
+    columns = tags_of(distinct) if tags is None else list(tags)
+    chosen = np.zeros((len(distinct), len(columns)), int)
+    for at, name in enumerate(distinct):
+        held = set(members(name))
+        chosen[at] = [tag in held for tag in columns]
+    return pd.DataFrame(chosen[row], list(sets), columns)
+
+
+def points(classes: Sequence[object], level: str = "ordinal") -> np.ndarray:
+    """Each class's distance from the first one.
+
+    Interval and ratio labels keep their values. Ordinal ones count by rank, except that whole
+    numbers keep the gap where a point of the scale is unused.
+
+    >>> points(["0.5", "1", "10"], "interval").tolist(), points(["0.5", "1", "10"]).tolist()
+    ([0.0, 0.5, 9.5], [0.0, 1.0, 2.0])
+    """
+    values, ranks = numbers(classes), np.arange(len(classes), dtype=float)
+    if values is None or (level == "ordinal" and (values % 1).any()):
+        return ranks
+    places = np.abs(values - values[0])
+    return places if (np.diff(places) > 0).all() else ranks
 
 
 def distances(classes: Sequence[object], level: str) -> np.ndarray:
     """What it costs to give one class for another, as LeWiDi 2025 counts it.
+
+    A gap on a scale is divided by the number of points, or by the range where values are not whole.
 
     >>> distances(["1", "2", "4"], "ordinal")[0].tolist()
     [0.0, 0.25, 0.75]
@@ -100,8 +189,9 @@ def distances(classes: Sequence[object], level: str) -> np.ndarray:
     [0.0, 0.25, 0.75]
     """
     if level in ORDERED:
-        places = points(classes)
-        return np.abs(places[:, None] - places) / (places[-1] + 1)
+        places = points(classes, level)
+        width = places[-1] if (places % 1).any() else places[-1] + 1
+        return np.abs(places[:, None] - places) / width
     if level == "set":
         chosen = membership(list(map(str, classes))).to_numpy()
         return (chosen @ (1 - chosen).T + (1 - chosen) @ chosen.T) / chosen.shape[1]

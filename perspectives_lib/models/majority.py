@@ -27,7 +27,7 @@ class Majority(NetworkModel):
         return Heads(halves, 1, outputs)
 
     def targets(self, data: Annotations) -> Annotations:
-        return data.majority()
+        return data.majority("lowest")
 
     def label_counts(self, counts: np.ndarray) -> np.ndarray:
         return np.broadcast_to(counts.sum(axis=0), counts.shape)

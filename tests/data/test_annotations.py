@@ -1,8 +1,10 @@
+import numpy as np
 import pandas as pd
 import pytest
 from helpers import table
 
 from perspectives_lib import Annotations, InputError
+from perspectives_lib.data.levels import distances, membership
 from perspectives_lib.models import predict_baseline
 
 VOTES = """
@@ -26,8 +28,8 @@ def test_texts_and_splits_move_to_the_items():
     assert len(data.where(split="train", annotator="a").labels) == 2
 
 
-def test_majority_ties_go_to_the_lowest_class():
-    assert table(VOTES, classes=CLASSES).majority().labels["label"].tolist() == [
+def test_the_papers_rule_gives_a_tie_to_the_lowest_class():
+    assert table(VOTES, classes=CLASSES).majority("lowest").labels["label"].tolist() == [
         "low",
         "high",
         "low",
@@ -74,3 +76,53 @@ def test_a_label_outside_the_classes_is_refused():
 def test_numbers_are_ordered_by_size():
     data = table("item annotator label \n 1 a 10 \n 1 b 2 \n 2 a -1 \n 2 b -3")
     assert data.classes == {"label": ("-3", "-1", "2", "10")}
+
+
+def from_matrix(matrix):
+    rows = pd.DataFrame(matrix).stack().rename_axis(["item", "annotator"])
+    return Annotations(rows.rename("label").reset_index())
+
+
+def test_a_tie_depends_neither_on_the_labels_names_nor_on_the_rows_order():
+    toxic = np.random.default_rng(0).random((600, 2)) < 0.5
+    first = from_matrix(np.where(toxic, "toxic", "clean"))
+    renamed = from_matrix(np.where(toxic, "abusive", "ok"))
+    renamed = renamed.replace(labels=renamed.labels[::-1])
+    won = (first.majority().labels["label"] == "toxic").to_numpy()
+    assert (won == (renamed.majority().labels["label"] == "abusive")).all()
+    tied = toxic.sum(axis=1) == 1
+    assert won[tied].mean() == pytest.approx(0.5, abs=0.08)
+    assert (won[~tied] == toxic[~tied, 0]).all()
+
+
+@pytest.mark.parametrize("classes", [3, 5, 7])
+def test_numbers_are_ratings_only_if_they_behave_so(classes):
+    rng = np.random.default_rng(0)
+    noisy = rng.uniform(1, classes, (300, 1)) + rng.normal(0, 0.6, (300, 4))
+    ratings = from_matrix(noisy.round().clip(1, classes).astype(int))
+    truth, guesses = rng.integers(classes, size=(300, 1)), rng.integers(classes, size=(300, 4))
+    codes = from_matrix(np.where(rng.random((300, 4)) < 0.7, truth, guesses))
+    assert (ratings.levels, codes.levels) == ({"label": "ordinal"}, {"label": "nominal"})
+    assert "read as ordinal ratings, from 1 to" in ratings.level_notes()[0]
+    assert "read as nominal codes" in codes.level_notes()[0]
+    assert ratings.where(item="0").levels == ratings.levels
+    assert ratings.at_level("nominal").levels == codes.levels
+    assert codes.at_level("ordinal").levels == ratings.levels
+
+
+def test_words_need_an_order_to_be_ratings():
+    words = "item annotator label \n 1 a low \n 1 b high \n 2 a medium"
+    with pytest.raises(InputError, match="List them with --classes"):
+        table(words).at_level("ordinal")
+    ordered = table(words, classes={"label": ["low", "medium", "high"]})
+    assert "low < medium < high" in ordered.at_level("interval").level_notes()[0]
+
+
+def test_the_interval_level_uses_the_values():
+    assert distances(["0.5", "1", "10"], "interval")[0] == pytest.approx([0, 0.5 / 9.5, 1])
+    assert distances(["0.5", "1", "10"], "ordinal")[0] == pytest.approx([0, 1 / 3, 2 / 3])
+
+
+def test_any_set_has_a_row_among_given_tags():
+    chosen = membership(["b,c", "(none)", "b,c"], ["a", "b"])
+    assert chosen.to_numpy().tolist() == [[0, 1], [0, 0], [0, 1]]
