@@ -7,6 +7,10 @@ class InputError(ValueError):
     """Bad input. The message names the cause and the remedy."""
 
 
+class NoLabelsError(InputError):
+    """A file holds no labels. Among other files it is skipped, as someone who did no work."""
+
+
 class DataUnavailableError(InputError):
     """A data file is neither at hand nor downloadable."""
 

@@ -73,6 +73,7 @@ def figure_eight(folder):
         "_golden": either("true", "false"),
     }
     own = {"tone": SPOILT["tone"], "label": "uploaded", "text": SPOILT["text"], "tone_gold": ""}
+    own |= {"label_gold": "", "browser": SPOILT["who"] + "'s"}
     return as_csv(folder / "full.csv", ids | own)
 
 
@@ -89,7 +90,7 @@ def label_studio(folder):
     def annotation(row):
         choice = {"from_name": "tone", "value": {"choices": [row.tone]}}
         span = {"from_name": "names", "value": {"start": 0, "end": 4, "labels": ["junk"]}}
-        who = {"id": 1, "email": row.who}
+        who = {"id": row.who, "email": f"{row.who}@example.org"}
         return {"completed_by": who, "was_cancelled": row.bad, "result": [choice, span]}
 
     tasks = (
@@ -125,7 +126,11 @@ def prodigy(folder):
 def doccano(folder):
     for who, own in JUDGED.groupby("who"):
         rows = [{"id": r.at, "text": r.text, "label": [r.tone]} for r in own.itertuples()]
-        as_json(folder / f"export/{who}.jsonl", [*rows, {"id": 9, "text": "Unread.", "label": []}])
+        rows.append({"id": 9, "text": "Unread.", "label": []})
+        uploaded = {"Comments": [], "user": "author"}
+        as_json(folder / f"export/{who}.jsonl", [row | uploaded for row in rows])
+    (folder / "export/idle.jsonl").write_text("\n")
+    (folder / "export/unseen.json").write_text("[]")
     return folder / "export"
 
 
@@ -149,9 +154,22 @@ def _response(row):
 
 
 def argilla(folder):
-    return _argilla(
-        folder, lambda own: {"responses": {"tone": [_response(r) | {"value": r.tone} for r in own]}}
-    )
+    def responses(own):  # The status is the record's, and a response has none.
+        given = [{"value": r.tone, "user_id": r.who} for r in own if not r.bad]
+        return {"responses": {"tone": given}, "status": "completed"}
+
+    return _argilla(folder, responses)
+
+
+def argilla_hub(folder):
+    records = [
+        {"text": own[0].text, "tone": [_response(r) | {"value": r.tone} for r in own]}
+        | {"tone-suggestion": "junk", "tone-suggestion-metadata": {"type": "model", "score": 1}}
+        | {"external_id": None, "metadata": "{}"}
+        for own in BY_ITEM
+    ]
+    pd.DataFrame(records).to_parquet(folder / "train.parquet")
+    return folder / "train.parquet"
 
 
 def argilla_1(folder):
@@ -182,14 +200,48 @@ def potato_folders(folder):
             for r in own.itertuples()
         )
         as_json(folder / who / "annotated_instances.jsonl", rows)
+    consent = {"id": "consent.html", "label_annotations": {"agree": {"Yes": "true"}}}
+    as_json(folder / "spoiler/annotated_instances.jsonl", [consent])
     return folder
+
+
+# Potato 2 writes no texts, so here they are the ids. A choice's value is its keyboard shortcut.
+POTATO_2 = JUDGED[["text", "who"]].set_axis(["instance_id", "user_id"], axis=1)
+
+
+def potato_2_states(folder):
+    for who in [*PEOPLE, "spoiler"]:
+        own = JUDGED[JUDGED["who"] == who].itertuples()
+        labels = {r.text: [[{"schema": "tone", "name": r.tone}, "1"]] for r in own}
+        (folder / who).mkdir()
+        state = {"user_id": who, "instance_id_to_label_to_value": labels}
+        (folder / who / "user_state.json").write_text(json.dumps(state, indent=1))
+    return folder
+
+
+def potato_2_csv(folder):
+    ticks = pd.get_dummies(JUDGED["tone"], "tone", ".").map({True: "1", False: ""}.get)
+    as_csv(folder / "annotations.csv", POTATO_2.join(ticks))
+    as_csv(folder / "phase_responses.csv", {"user_id": PEOPLE, "answer": "junk"})
+    return folder
+
+
+def potato_2_lines(folder):
+    rows = POTATO_2.assign(labels=[{"tone": {tone: "1"}} for tone in JUDGED["tone"]], spans="")
+    return as_json(folder / "annotations.jsonl", rows.to_dict("records"))
+
+
+def potato_2_parquet(folder):
+    POTATO_2.assign(tone=JUDGED["tone"]).to_parquet(folder / "annotations.parquet")
+    return folder / "annotations.parquet"
 
 
 def inception(folder):
     place = {"Document": "a.txt", "Layer": "Span", "Feature": "tone"}
     place["Position"] = [f"{at}-9 [{text}]" for at, text in enumerate(TEXTS)]
     labels = dict(pd.DataFrame(TONES.values(), columns=PEOPLE))
-    others = {"spoiler": "<no annotation>", "CURATION_USER": "junk"}
+    others = {"spoiler": ["<no annotation>", "<no label>", *["<not evaluated>"] * 2]}
+    others["Curator"] = "junk"
     return as_csv(folder / "diff.csv", place | {"Flags": "USED"} | labels | others)
 
 
@@ -210,8 +262,15 @@ WRITERS = {
     "Label Studio": [label_studio, label_studio_csv, label_studio_min],
     "Prodigy": [prodigy],
     "doccano": [doccano, doccano_zip],
-    "Argilla": [argilla, argilla_1, argilla_flat],
-    "Potato": [potato, potato_folders],
+    "Argilla": [argilla, argilla_1, argilla_flat, argilla_hub],
+    "Potato": [
+        potato,
+        potato_folders,
+        potato_2_states,
+        potato_2_csv,
+        potato_2_lines,
+        potato_2_parquet,
+    ],
     "INCEpTION": [inception],
     "Qualtrics": [qualtrics],
 }

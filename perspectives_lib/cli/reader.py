@@ -39,7 +39,7 @@ class Reader:
     task: Annotated[Name, Option(help="The column that names each row's task.")] = None
     split: Annotated[Name, Option(help="The column that says train, dev or test.")] = None
     wide: Annotated[
-        Names, Option(help="If each annotator has a column: such a column. Repeat it for each.")
+        Names, Option(help="If each annotator has a column: those, or the title that they share.")
     ] = None
     group: Annotated[
         Names, Option(help="A column that puts annotators in groups, such as age. Repeatable.")
@@ -52,7 +52,7 @@ class Reader:
     ] = None
     classes: Annotated[Name, Option(help="The labels, lowest first, with commas between.")] = None
     missing: Annotated[
-        Names, Option(help="A value that stands for no label or group, such as NA. Repeatable.")
+        Names, Option(help="A value that stands for no label or group, such as -99. Repeatable.")
     ] = None
     on_conflict: Annotated[
         str,
@@ -70,7 +70,7 @@ class Reader:
         Names, Option(help="If each label has a column of votes: those columns, with commas.")
     ] = None
     item_columns: Annotated[
-        Names, Option(help="If each item has a column: those, with commas or as FIRST..LAST.")
+        Names, Option(help="If each item has a column: those, FIRST..LAST, or their one title.")
     ] = None
     numbered: Annotated[
         Name, Option(help="What the numbered columns of an MTurk batch are: items or questions.")
@@ -79,8 +79,15 @@ class Reader:
         bool, Option("--no-header", help="The first row is data. Columns are called 1, 2, 3.")
     ] = False
     exact_labels: Annotated[
-        bool, Option("--exact-labels", help="Keep labels such as 1.1 and 1.10 apart.")
+        bool,
+        Option("--exact-labels", help="Take labels as written, such as 1.10 or NA."),
     ] = False
+    file_is_annotator: Annotated[
+        bool, Option("--file-is-annotator", help="Each file is one person's, and named for them.")
+    ] = False
+    anonymous: Annotated[bool, Option("--anonymous", help="It is unknown who gave each label.")] = (
+        False
+    )
 
     def read(self, level: str | None = None) -> Annotations:
         """The annotations in the files, or the synthetic demo corpus."""
@@ -92,14 +99,14 @@ class Reader:
 def with_reader(command: Callable[..., None]) -> Callable[..., None]:
     """Put the reader's flags in place of a command's first argument, which is a `Reader`."""
     flags = inspect.signature(Reader).parameters
-    _, *own = inspect.signature(command).parameters.values()
+    _, *others = inspect.signature(command).parameters.values()
 
     @wraps(command)
     def with_flags(**values: Any) -> None:
         reader = Reader(**{name: values.pop(name) for name in flags})
         command(reader, **values)
 
-    parameters = [*own, *flags.values()]
+    parameters = [*others, *flags.values()]
     with_flags.__dict__["__signature__"] = inspect.Signature(parameters)
     with_flags.__annotations__ = {one.name: one.annotation for one in parameters}
     return with_flags

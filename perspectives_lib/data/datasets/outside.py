@@ -83,7 +83,7 @@ def load_hs_brexit() -> Annotations:
 
 def load_paraphrase() -> Annotations:
     """How alike two questions are, from -5 to 5, by four annotators of LeWiDi 2025."""
-    return _load_lewidi(PARAPHRASE)
+    return _load_lewidi(PARAPHRASE).at_level("ordinal")
 
 
 def load_varierr() -> Annotations:
@@ -99,7 +99,9 @@ def _load_lewidi(source: Source, *attributes: str) -> Annotations:
 
 def load_popquorn() -> Annotations:
     """Ratings from 1 to 5 by the 262 annotators of Pei and Jurgens, in the split of `compare`."""
-    return with_split(read_annotations(POPQUORN.fetch("raw_data.csv"), label="offensiveness"))
+    groups = ["gender", "race", "age", "occupation", "education"]
+    file = POPQUORN.fetch("raw_data.csv")
+    return with_split(read_annotations(file, label="offensiveness", group=groups, level="ordinal"))
 
 
 def load_convabuse() -> Annotations:

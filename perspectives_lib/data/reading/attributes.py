@@ -1,26 +1,36 @@
-"""Columns that describe annotators and conditions."""
+"""What rows say beside their labels: annotators' attributes, and items' texts and splits."""
 
 from collections.abc import Sequence
 
 import pandas as pd
 
 from perspectives_lib.data.annotations import KEY, PERSON
-from perspectives_lib.data.reading.labels import LOOK_MISSING, place
+from perspectives_lib.data.reading.labels import place
 from perspectives_lib.data.reading.layout import RESERVED
 from perspectives_lib.data.reading.names import listing, named_column, plain, usual_column
+from perspectives_lib.data.reading.records import KEYS
 from perspectives_lib.data.reading.sheet import Sheet
-from perspectives_lib.data.reading.values import id_spelling, spelling
+from perspectives_lib.data.reading.values import LOOK_MISSING, id_spelling, is_r_missing, spelling
 from perspectives_lib.errors import InputError
+
+SPLIT_NAMES = {
+    **dict.fromkeys(["train", "training"], "train"),
+    **dict.fromkeys(["dev", "devel", "development", "val", "valid", "validation"], "dev"),
+    **dict.fromkeys(["test", "testing"], "test"),
+}
 
 
 def join_attributes(
     rows: pd.DataFrame, sheet: Sheet, named: Sequence[str], notes: list[str]
 ) -> pd.DataFrame:
     """Add the columns of a table with one row an annotator."""
-    keys = [c for c in sheet.columns if plain(c) in map(plain, named)]
-    keys += filter(None, [usual_column("annotator", sheet.columns, sheet.name)])
-    key = [*keys, *(c for c in sheet.columns if plain(c) in ("id", "name")), sheet.columns[0]][0]
     table = sheet.cells.drop_duplicates()
+    if sheet.columns == [*KEYS, "label"]:  # JSON, as {annotator: {attribute: value}}
+        table = table.pivot(index="outer", columns="inner", values="label").reset_index().fillna("")
+    columns = list(table)
+    keys = [name for name in columns if plain(name) in map(plain, named)]
+    keys = keys or usual_column("annotator", columns, sheet.name)
+    key = (keys or [name for name in columns if plain(name) in ("id", "name")] or columns)[0]
     if len(twice := table[table.duplicated(key)]):
         raise InputError(
             f"{sheet.name}, {sheet.unit} {twice.index[0]}: a second, different row for "
@@ -55,16 +65,16 @@ def apart_by_condition(rows: pd.DataFrame, condition: str, notes: list[str]) -> 
         f"People label the same item under several values of {condition!r}, so each counts as "
         "one annotator for each. Intervals and tests cluster by person."
     )
-    person = dict.fromkeys([PERSON] if "person" in rows else [PERSON, "person"], rows["annotator"])
+    person = {PERSON: rows["annotator"], "person": rows.get("person", rows["annotator"])}
     return rows.assign(**person, annotator=rows["annotator"] + " (" + rows[condition] + ")")
 
 
 def without_missing(values: pd.Series, missing: Sequence[str], notes: list[str]) -> pd.Series:
-    """Empty the cells of an attribute that are named as `missing`, and point out likely ones."""
-    spelled = {value: spelling(value) for value in values.unique()}
+    """Empty the cells of an attribute that are NA or named as `missing`; note likely ones."""
+    cells = values.unique()
     named = {spelling(value) for value in missing if not value.isdigit()}  # A group may be 0.
-    blanks = [value for value, own in spelled.items() if own in named]
-    if odd := [v for v, own in spelled.items() if own in LOOK_MISSING and v not in blanks]:
+    blanks = [cell for cell in cells if spelling(cell) in named or is_r_missing(cell, cells)]
+    if odd := [cell for cell in cells if spelling(cell) in LOOK_MISSING and cell not in blanks]:
         notes.append(
             f"In the column {values.name!r}, {listing(odd)} counts as a value. "
             f"If it means none, pass --missing {odd[0]}."
@@ -74,15 +84,45 @@ def without_missing(values: pd.Series, missing: Sequence[str], notes: list[str])
 
 def changing_groups(rows: pd.DataFrame, group: str) -> list[str]:
     """A note on annotators who are in several groups, where most are in one."""
-    given = rows.loc[rows[group] != "", ["annotator", group]]
-    values = given.groupby("annotator")[group].nunique()
-    several = values.index[values > 1]
-    if not 0 < len(several) <= len(values) / 2:
+    pairs = rows.loc[rows[group] != "", ["annotator", group]].drop_duplicates()
+    second = pairs[pairs.duplicated("annotator")]
+    if not 0 < second["annotator"].nunique() <= pairs["annotator"].nunique() / 2:
         return []
-    own = given[given["annotator"] == several[0]]
-    counts = own[group].value_counts()
     return [
-        f"{place(own[own[group] == counts.index[-1]])}: annotator {several[0]!r} is in the groups "
-        f"{listing(list(counts.index))} of {group!r} ({len(several):,} such annotators). Each "
-        "label counts for the group in its own row."
+        f"{place(second)}: {second['annotator'].iloc[0]!r} is in several groups of {group!r}, as "
+        f"{second['annotator'].nunique():,} annotators are. A label counts for its row's group."
     ]
+
+
+def with_usable_split(rows: pd.DataFrame, named: bool, notes: list[str]) -> pd.DataFrame:
+    """Spell the split as train, dev and test. One that cannot be used is an error if `named`."""
+    split = rows["split"].map({v: SPLIT_NAMES.get(spelling(v)) for v in rows["split"].unique()})
+    first = split.groupby(rows["item"].to_numpy()).transform("first")
+    if len(wrong := rows[split.isna()]):
+        cause = f"{place(wrong)}: the split {wrong['split'].iloc[0]!r} is not train, dev or test."
+    elif len(wrong := rows[split != first]):
+        cause = f"{place(wrong)}: item {wrong['item'].iloc[0][:60]!r} is in two splits."
+    else:
+        return rows.assign(split=split)
+    if named:
+        raise InputError(f"{cause} Correct it, or leave --split out.")
+    notes.append(f"{cause} So that column is not used as the split.")
+    return rows.rename(columns={"split": "split (column)"})
+
+
+def item_table(rows: pd.DataFrame, text: Sequence[str]) -> pd.DataFrame:
+    """One row an item. Its text need stand in only one of its rows, and must not vary."""
+    items = rows[["item", *(["split"] if "split" in rows else [])]].drop_duplicates("item")
+    for name in text:
+        texts = rows.loc[rows[name] != "", ["item", name]].drop_duplicates()
+        several = texts[texts.duplicated("item", keep=False)]
+        several = several.assign(**{name: several[name].map(spelling)}).drop_duplicates()
+        if len(clash := several[several.duplicated("item")]):
+            item = clash["item"].iloc[0]
+            raise InputError(
+                f"{place(several[several['item'] == item])} and {place(clash)}: item {item!r} has "
+                f"two texts in {name!r}. Make them equal, or pass --item for each part of the id."
+            )
+        first = texts.drop_duplicates("item").set_index("item")[name]
+        items[name] = items["item"].map(first).astype(object).fillna("")
+    return items

@@ -3,44 +3,30 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise
 from pathlib import Path
+from typing import Any
 
 from perspectives_lib.data.reading.limits import LIMITS
 from perspectives_lib.data.reading.names import count_known
-from perspectives_lib.data.reading.sheet import Sheet, from_rows
+from perspectives_lib.data.reading.sheet import HEADER_WITHIN, Rows, Sheet, from_rows
 from perspectives_lib.errors import InputError
 
 SEPARATORS = ["\t", ";", ",", "|"]
-TABBED = (".tsv", ".txt")
+NO_SEPARATOR = "\ufeff"  # No decoded text holds it.
 SAMPLE = 20_000
-UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-# What Windows writes. Its code pages for Latin letters look alike, so only the usual one is tried.
-CODE_PAGES = [
-    "cp1252",
-    "cp1251",
-    "cp1253",
-    "cp1255",
-    "cp1256",
-    "cp874",
-    "cp932",
-    "cp949",
-    "gb18030",
-]
 
 
 def decode(path: Path, encoding: str | None) -> tuple[str, list[str]]:
     """A file's text without a byte-order mark, and a note if its encoding is a guess."""
-    import chardet
+    from chardet import EncodingEra, detect
 
     content, notes = path.read_bytes(), []
     if encoding is None:
-        whole = max(len(content), 1)
-        found = chardet.detect(content, max_bytes=whole, include_encodings=UNICODE + CODE_PAGES)
+        found = detect(content, encoding_era=EncodingEra.MODERN_WEB, max_bytes=len(content) + 1)
         encoding = found["encoding"] or "utf-8"
-        if encoding.lower() not in UNICODE:
-            notes.append(
-                f"{path} is not UTF-8, and is read as {encoding}. If wrong, pass --encoding."
-            )
+        if not encoding.lower().startswith(("ascii", "utf")):
+            notes = [f"{path} is not UTF-8, and is read as {encoding}. If wrong, pass --encoding."]
     try:
         text = content.decode(encoding)
     except LookupError:
@@ -58,48 +44,52 @@ def read_delimited(path: Path, named: Sequence[str] | None, encoding: str | None
     if declared := re.match(r'"?sep=([ -~\t])"?(?=[\r\n])', text):  # Excel's hint
         separator, text = declared[1], text[declared.end() :]
     else:
-        separator = _separator(text, named or ()) or (
-            "\t" if path.suffix.lower() in TABBED else ","
-        )
-    unquoted = separator == "\t" and _one_row_a_line(text)
-    rows = _split_lines(text) if unquoted else _parse(path, text, separator)
-    sheet = from_rows(str(path), rows, named)
+        usual = "\t" if path.suffix.lower() in (".tsv", ".txt") else ","
+        separator = _separator(text, named or ()) or usual
+    sheet = from_rows(str(path), _parse(path, text, separator), named)
     sheet.decimal_comma, sheet.notes = separator != ",", notes + sheet.notes
     return sheet
 
 
 def lines(text: str) -> Iterator[str]:
-    """With their ends. `str.splitlines` would also split at characters that a text may hold."""
+    """A text's lines with their ends. `str.splitlines` also splits at what a cell may hold."""
     return (line[0] for line in re.finditer(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text))
 
 
 def _separator(text: str, named: Sequence[str]) -> str | None:
-    """None for a table of one column, whose texts may hold anything."""
+    """One column's name, with no header below it, starts texts that may hold any character."""
     from clevercsv import Detector
 
-    header = next(lines(text.lstrip()), "").strip().strip('"')
-    if count_known([header], named):
-        return None
+    top = [re.split("[\t;,|]", line) for line in islice(lines(text.lstrip()), HEADER_WITHIN)]
+    names = [count_known(cells, named) for cells in top]
+    if top and names[0] == 1 and max(names) == 1 and len(top[0]) == 1:
+        return NO_SEPARATOR
     dialect = Detector().detect(text[:SAMPLE], delimiters=SEPARATORS)
     return dialect.delimiter if dialect else None
 
 
-def _one_row_a_line(text: str) -> bool:
-    """Many TSV files have no quoting. There, a text's opening quote must not swallow rows."""
-    return len({line.count("\t") for line in lines(text) if line.strip()}) == 1
+def _is_unquoted(text: str, separator: str) -> bool:
+    """Whether a quote that opens a cell is part of its text, as in many TSVs and lists of texts.
+
+    The first cell that is not plainly quoted decides. It is text if it goes on after its closing
+    quote, or if its line and the next hold too many tabs to be one row.
+    """
+    if separator not in ("\t", NO_SEPARATOR) or '"' not in text:
+        return False
+    opened = re.compile(rf'(?:^|{separator}) *"(?:[^"]|"")*+(?:(" *[^{separator}\r\n ])|\Z)')
+    most_tabs = max(line.count("\t") for line in islice(lines(text), HEADER_WITHIN))
+    for line, following in pairwise([*filter(str.strip, lines(text)), ""]):
+        if found := opened.search(line):
+            is_closed = found[1] is not None
+            return is_closed or not following or (line + following).count("\t") > most_tabs
+    return False
 
 
-def _split_lines(text: str) -> Iterator[tuple[int, list[str]]]:
-    def unquote(cell: str) -> str:
-        whole = '"' in cell and re.fullmatch(r'\s*"((?:[^"]|"")*+)"\s*', cell)
-        return whole[1].replace('""', '"') if whole else cell
-
-    for number, line in enumerate(lines(text), start=1):
-        yield number, [unquote(cell) for cell in line.split("\t")]
-
-
-def _parse(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(lines(text), delimiter=separator, skipinitialspace=True, strict=True)
+def _parse(path: Path, text: str, separator: str) -> Rows:
+    quoting: Any = csv.QUOTE_NONE if _is_unquoted(text, separator) else csv.QUOTE_MINIMAL
+    reader = csv.reader(
+        lines(text), delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
+    )
     start, usual_limit = 1, csv.field_size_limit(LIMITS["characters in a cell"])
     try:
         for row in reader:

@@ -1,41 +1,112 @@
-"""Choose a file's reader by its suffix; and the two binary formats, xlsx and Parquet."""
+"""Find the tables in a source, and choose each one's reader. xlsx and Parquet are read here."""
 
+import re
+import warnings
 import zipfile
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, TypeAlias
 from xml.etree.ElementTree import ParseError
 
 import pandas as pd
 
 from perspectives_lib.data.reading.delimited import read_delimited
-from perspectives_lib.data.reading.limits import check_limit
-from perspectives_lib.data.reading.names import count_known, listing
-from perspectives_lib.data.reading.records import read_json
+from perspectives_lib.data.reading.limits import LIMITS, check_limit
+from perspectives_lib.data.reading.names import TWIN, count_known, listing
+from perspectives_lib.data.reading.records import from_objects, read_json
 from perspectives_lib.data.reading.sheet import HEADER_WITHIN, Sheet, as_text, from_frame, from_rows
-from perspectives_lib.errors import InputError, check_choice
+from perspectives_lib.errors import InputError, NoLabelsError, check_choice
 from perspectives_lib.files import protect_input
 
 Source: TypeAlias = Path | str | pd.DataFrame
+TABLES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx", ".parquet")
+
+
+def read_sheets(
+    source: Source, named: Sequence[str] | None, notes: list[str], **options: Any
+) -> Iterator[Sheet]:
+    """The tables of a folder or a zip, less the empty ones; or any other source's one table."""
+    path = Path() if isinstance(source, pd.DataFrame) else Path(source).expanduser()
+    if isinstance(source, pd.DataFrame) or not (path.is_dir() or path.suffix.lower() == ".zip"):
+        yield read_sheet(source, named, **options)
+        return
+    with _as_folder(path) as folder:
+        size = 0
+        for file in _tables_in(folder):
+            name = str(path / file.relative_to(folder))
+            try:
+                sheet = read_sheet(file, named, **options)
+            except NoLabelsError:
+                notes.append(f"{name} is empty, and is skipped.")
+                continue
+            size += _size(sheet) if folder != path else 0
+            check_limit(path, "bytes", size)
+            sheet.name = name
+            yield sheet
+
+
+@contextmanager
+def _as_folder(path: Path) -> Iterator[Path]:
+    if path.is_dir():
+        yield path
+        return
+    with TemporaryDirectory() as scratch:
+        try:
+            with zipfile.ZipFile(path) as archive:
+                check_limit(path, "bytes", sum(part.file_size for part in archive.infolist()))
+                archive.extractall(scratch)
+        except (zipfile.BadZipFile, OSError, RuntimeError) as error:
+            raise InputError(f"{path} is not a whole zip that can be opened ({error}).") from None
+        protect_input(path)
+        try:
+            yield Path(scratch)
+        except InputError as error:
+            raise InputError(str(error).replace(scratch, str(path))) from None
+
+
+def _tables_in(folder: Path) -> list[Path]:
+    """The tables nearest the top; but in Potato's folder, only those with its labels."""
+    for pattern in ("annotated_instances.*", "user_state.json", "*"):
+        if found := [path for path in sorted(folder.rglob(pattern)) if _may_hold_labels(path)]:
+            depth = min(len(path.parts) for path in found)
+            return [path for path in found if len(path.parts) == depth]
+    raise InputError(f"{folder} holds no CSV, TSV, xlsx, Parquet or JSON file.")
+
+
+def _may_hold_labels(path: Path) -> bool:
+    """Hidden files, Potato's surveys and the tables of our own reports do not."""
+    report = re.match(r"(audit|compare|transfer)-", path.name)
+    is_ours = report and path.with_name(f"{report[1]}.html").exists()
+    is_other = path.name.startswith((".", "~$", "phase_responses."))
+    return path.suffix.lower() in TABLES and not (is_ours or is_other)
 
 
 def read_sheet(
     source: Source, named: Sequence[str] | None, *, encoding: str | None, sheet: str | None = None
 ) -> Sheet:
-    """Any source's cells. The `named` columns help to find the header; None says it has none."""
+    """One table's cells. The `named` columns help to find the header; None says it has none."""
     if isinstance(source, pd.DataFrame):
         found = from_frame("The DataFrame", source)
     else:
         path = Path(source).expanduser()
         try:
-            found = _read_file(path, named, encoding, sheet)
+            with warnings.catch_warnings(action="ignore"):  # Such as of a workbook's styles.
+                found = _read_file(path, named, encoding, sheet)
         except OSError as error:
             raise InputError(f"{path} cannot be read: {error.strerror or error}.") from None
+        check_limit(path, "bytes", _size(found))
     if found.cells.empty:
-        raise InputError(f"{found.name} has a header and no rows.")
-    blank = [c for c in found.columns if c.startswith("Unnamed: ") and not found.cells[c].any()]
-    found.cells = found.cells.drop(columns=blank)
-    return found
+        raise NoLabelsError(f"{found.name} has a header and no rows.")
+    if twins := [name for name in found.columns if TWIN.search(name)]:
+        found.notes.append(f"{found.name}: columns that share a title are {listing(twins, 2)}.")
+    blank = [c for c in found.columns if c.startswith("Unnamed: ") and not found.first_filled(c)]
+    return found.with_cells(found.cells.drop(columns=blank))
+
+
+def _size(sheet: Sheet) -> int:
+    return sum(map(len, sheet.cells.to_numpy().flat))
 
 
 def _read_file(
@@ -49,23 +120,54 @@ def _read_file(
         case ".parquet" | ".pq":
             return _read_parquet(path)
         case ".json" | ".jsonl" | ".ndjson":
-            return read_json(path, encoding)
+            return read_json(path, named or (), encoding)
         case ".xls" | ".ods" | ".zip" | ".gz":
             raise InputError(f"{path} is not CSV, TSV, xlsx, Parquet or JSON. Save it as one.")
     return read_delimited(path, named, encoding)
 
 
 def _read_parquet(path: Path) -> Sheet:
-    from pyarrow import ArrowException, parquet
+    from pyarrow import ArrowException, parquet, types
 
     try:
-        about = parquet.read_metadata(path)
-        check_limit(path, "cells", about.num_rows * about.num_columns)
-        groups = map(about.row_group, range(about.num_row_groups))
-        check_limit(path, "bytes", sum(group.total_byte_size for group in groups))
+        _check_decoded_size(path)
+        if any(types.is_struct(kind) for kind in parquet.read_schema(path).types):
+            records = enumerate(parquet.read_table(path).to_pylist(), start=1)
+            return from_objects(path, records, "row")
         return from_frame(str(path), pd.read_parquet(path, dtype_backend="numpy_nullable"))
     except ArrowException as error:
         raise InputError(f"{path} is not a whole Parquet file ({error}).") from None
+
+
+def _check_decoded_size(path: Path) -> None:
+    """Parquet stores a repeated text once, so measure its texts without writing them out."""
+    from pyarrow import parquet
+
+    about = parquet.read_metadata(path)
+    groups = map(about.row_group, range(about.num_row_groups))
+    chunks = [group.column(at) for group in groups for at in range(group.num_columns)]
+    check_limit(path, "cells", sum(chunk.num_values for chunk in chunks))
+    check_limit(path, "bytes", sum(chunk.total_uncompressed_size for chunk in chunks))
+    # Texts that are stored as differences cannot be read as a dictionary, so take few at a time.
+    deltas = [chunk for chunk in chunks if any("DELTA" in name for name in chunk.encodings)]
+    paths = {chunk.path_in_schema for chunk in chunks} - {chunk.path_in_schema for chunk in deltas}
+    rows = min([256, *(LIMITS["bytes"] // chunk.total_uncompressed_size for chunk in deltas)])
+    with parquet.ParquetFile(path, read_dictionary=paths) as file:
+        size = 0
+        for batch in file.iter_batches(rows):
+            size += sum(map(_decoded_bytes, batch.columns))
+            check_limit(path, "bytes", size)
+
+
+def _decoded_bytes(values: Any) -> int:
+    from pyarrow import compute, types
+
+    if types.is_dictionary(values.type):
+        lengths = compute.binary_length(values.dictionary).take(values.indices)
+        return compute.sum(lengths).as_py() or 0
+    if types.is_struct(values.type):
+        return sum(map(_decoded_bytes, values.flatten()))
+    return _decoded_bytes(values.values) if types.is_nested(values.type) else values.nbytes
 
 
 def _read_workbook(path: Path, named: Sequence[str] | None, title: str | None) -> Sheet:
@@ -90,11 +192,12 @@ def _likely_sheet(path: Path, book: Any, named: Sequence[str]) -> str:
     known = {}
     for sheet in book.worksheets:
         top = [[*map(as_text, r)] for r in sheet.iter_rows(1, HEADER_WITHIN, values_only=True)]
-        known[sheet.title] = max((count_known(row, named) + any(row) for row in top), default=0)
+        if any(map(any, top)):
+            known[sheet.title] = max(count_known(row, named) for row in top)
     best = [title for title, count in known.items() if count == max(known.values())]
-    if len(best) > 1 and known[best[0]]:
+    if len(best) > 1:
         raise InputError(f"{path}: the sheets {listing(best)} are alike. Pass --sheet.")
-    return best[0]
+    return best[0] if best else book.sheetnames[0]
 
 
 def _rows(values: Any, formulas: Any) -> Iterator[tuple[int, list[str]]]:

@@ -1,27 +1,29 @@
-"""Decide which column is which, and bring a long or wide sheet into long form."""
+"""Decide which column is which, and bring a sheet into long form."""
 
-import re
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
+import numpy as np
 import pandas as pd
 
 from perspectives_lib.data.annotations import PERSON
-from perspectives_lib.data.reading.names import listing, named_column, plain, usual_column
+from perspectives_lib.data.reading.limits import check_limit
+from perspectives_lib.data.reading.names import (
+    listing,
+    named_column,
+    named_columns,
+    plain,
+    usual_column,
+)
 from perspectives_lib.data.reading.sheet import Sheet
-from perspectives_lib.data.reading.values import NO_LABEL, spelling
 from perspectives_lib.errors import InputError
 
 RESERVED = ("item", "annotator", "task", "label", "split", PERSON)
-MOST_WIDE_LABELS = 20
-FEWEST_TO_TELL = 8
-_RATER = re.compile(r"(annotator|ann|rater|coder|worker|judge|label+er)(\d+|[ _.-]+\w+)", re.I)
 
 
 @dataclass
-class Columns:
-    """The columns that the user has named. The others are found by their usual names."""
+class Layout:
+    """What flags, or a tool's format, say about a table. See `read_annotations`."""
 
     item: Sequence[str] = ()
     annotator: Sequence[str] = ()
@@ -35,179 +37,155 @@ class Columns:
     one_hot: Sequence[str] = ()
     counts: Sequence[str] = ()
     item_columns: Sequence[str] = ()
+    numbered: str | None = None
+    file_is_annotator: bool = False
+    anonymous: bool = False
 
     def names(self) -> list[str]:
-        return [name for names in vars(self).values() for name in names]
+        """All the columns that are named."""
+        return [name for value in vars(self).values() if isinstance(value, list) for name in value]
 
 
 @dataclass
 class Long:
-    """Rows with `item`, `annotator`, `task` and `label`, indexed by their place in the sheet."""
+    """Rows with `item`, `task`, `label` and, if known, `annotator`, indexed by their place.
+
+    `roles` says in words what was taken as the item, the annotator and the label. `sets` are the
+    tasks whose labels are known to be sets.
+    """
 
     rows: pd.DataFrame
-    text: list[str] = field(default_factory=list)
-    sets: set[str] = field(default_factory=set)  # The tasks whose labels are known to be sets.
+    text: list[str]
+    roles: dict[str, str]
+    sets: set[str] = field(default_factory=set)
+    anonymous: bool = False
+    tool: str = ""
 
 
 def usual_texts(columns: Sequence[str], place: str) -> list[str]:
     """The usual text column, or the parts of a nested one."""
-    usual = usual_column("text", columns, place)
-    return [usual] if usual else [name for name in columns if name.startswith("text.")]
+    parts = [name for name in columns if name.startswith("text.")]
+    return usual_column("text", columns, place) or parts
 
 
-def to_long(sheet: Sheet, given: Columns) -> Long:
-    """One row a label cell, empty ones included. Other columns keep their names."""
-    found, free = assign_roles(sheet, given)
-    if not (found.wide or found.annotator or given.label):
-        found.wide = _annotator_columns(sheet, found, free)
-    if found.wide:
-        free += [*found.label, *found.annotator]
-    else:
-        _check_long(sheet, found)
-
-    kept = [name for name in sheet.columns if name in free and name not in found.wide]
-    renamed = {n: f"{n} (column)" if n in RESERVED else n for n in [*kept, *found.text]}
-    common = sheet.cells[list(renamed)].rename(columns=renamed)
-    common["item"] = _items(sheet, found, given)
-    for role in ("annotator", "split", "task"):
-        for name in getattr(found, role):
-            common[role] = sheet.cells[name]
-    parts = [_labels_in(name, sheet, found, common) for name in found.wide or found.label]
-    return Long(pd.concat(parts).sort_index(kind="stable"), [renamed[n] for n in found.text])
-
-
-def _check_long(sheet: Sheet, found: Columns) -> None:
-    choices = listing(sheet.columns, None)
-    if not found.annotator:
-        raise InputError(
-            f"{sheet.name}: no column is clearly the annotator. Pass --annotator with one of "
-            f"{choices}. For one column an annotator, pass --wide for each. For columns that "
-            f"count votes, pass --counts {','.join(_counting(sheet)) or 'A,B'}."
-        )
-    if not found.label:
-        prefixes = Counter(name.partition(".")[0] for name in sheet.columns if "." in name)
-        prefix = next((name for name, count in prefixes.items() if count > 1), "FIRST..LAST")
-        raise InputError(
-            f"{sheet.name}: no column is clearly the label. Pass --label with one of {choices}. "
-            f"For a column of 0 and 1 for each label, pass --one-hot {prefix}. For one column an "
-            "item, pass --item-columns FIRST..LAST."
-        )
-
-
-def _whole_numbers(sheet: Sheet, columns: Sequence[str]) -> pd.DataFrame:
-    """Those of some columns that could count something, in the first rows."""
-    top = sheet.cells[list(columns)].head(1000)
-    return top.loc[:, top.apply(lambda cells: cells.str.fullmatch(r"\d{1,9}").all())].astype(int)
-
-
-def _counting(sheet: Sheet) -> list[str]:
-    """The columns after a total that add up to it, if there are such."""
-    counts = _whole_numbers(sheet, sheet.columns)
-    for at, total in enumerate(counts):
-        for side in (counts.iloc[:, at + 1 :], counts.iloc[:, :at].iloc[:, ::-1]):
-            adds_up = side.cumsum(axis=1).eq(counts[total], axis=0).all().to_numpy()
-            if adds_up[1:].any():
-                return list(side.columns[: adds_up[1:].argmax() + 2])
-    return []
-
-
-def _check_not_votes(sheet: Sheet, columns: list[str]) -> None:
-    """Annotators' numbers rise and fall together. Counts of votes take from one another."""
-    counts = _whole_numbers(sheet, columns)
-    if counts.shape[1] < len(columns) or counts.min(axis=None):
-        return
-    compete = len(counts) >= FEWEST_TO_TELL and counts.sum(axis=1).var() < 0.6 * counts.var().sum()
-    if compete or {"total", "count", "votes"} & set(map(plain, columns)):
-        votes = ",".join(_counting(sheet) or columns)
-        raise InputError(
-            f"{sheet.name}: {listing(columns)} may count votes. If so, pass --counts {votes}. "
-            "If each is an annotator, pass --wide for each."
-        )
-
-
-def _labels_in(column: str, sheet: Sheet, found: Columns, common: pd.DataFrame) -> pd.DataFrame:
-    """The rows of one column of labels. Its name is the annotator's if wide, or else the task's."""
-    rows = common.assign(label=sheet.cells[column])
-    if found.wide:
-        rows["annotator"] = column
-    if not found.task:
-        rows["task"] = "label" if found.wide or plain(column) == "label" else column
-    elif len(found.label) > 1:
-        rows["task"] += f" {column}"
-    return rows
-
-
-def assign_roles(sheet: Sheet, given: Columns) -> tuple[Columns, list[str]]:
-    """The columns of each role, and those that have none."""
-    found, free = Columns(), sheet.columns
-    for role in ("item", "annotator", "label", "text", "task", "split", "wide"):
-        names = [named_column(n, sheet.columns, role, sheet.name) for n in getattr(given, role)]
-        setattr(found, role, list(dict.fromkeys(names)))
+def assign_roles(sheet: Sheet, given: Layout) -> tuple[Layout, list[str]]:
+    """The columns of each role, as named or else by their usual names; and those with no role."""
+    found, free, place = replace(given), sheet.columns, sheet.name
+    for role in ("item", "annotator", "label", "text", "task", "split", "wide", "item_columns"):
+        flag, names = role.replace("_", "-"), getattr(given, role)
+        if role in ("wide", "item_columns"):
+            names = named_columns(names, sheet.columns, flag, place)
+        names = list(dict.fromkeys(named_column(n, sheet.columns, flag, place) for n in names))
+        setattr(found, role, names)
         if role != "text" and (twice := [name for name in names if name not in free]):
-            raise InputError(f"The column {twice[0]!r} is named for --{role} and for another flag.")
+            raise InputError(f"The column {twice[0]!r} is named for --{flag} and for another flag.")
         free = [name for name in free if name not in names]
+
+    sought = ["annotator", "label", "item", "task", "split"]
+    if given.item_columns:
+        sought = ["annotator"]
+    elif given.wide:
+        sought = ["item", "task", "split"]
     attributes = {plain(name) for name in (*given.group, *given.condition)}
-    for role in ("annotator", "label", "item", "task", "split"):
-        candidates = [name for name in free if plain(name) not in attributes]
-        if not getattr(found, role) and (usual := usual_column(role, candidates, sheet.name)):
-            setattr(found, role, [usual])
-            free.remove(usual)
-    found.text = found.text or usual_texts(free, sheet.name)
+    for role in sought:
+        is_ruled_out = role == "annotator" and (given.file_is_annotator or given.anonymous)
+        if not (getattr(found, role) or is_ruled_out):
+            usual = usual_column(role, [n for n in free if plain(n) not in attributes], place)
+            setattr(found, role, usual)
+            free = [name for name in free if name not in usual]
+    if not (given.text or given.item_columns):
+        found.text = usual_texts(free, place)
     return found, [name for name in free if name not in found.text]
 
 
-def _annotator_columns(sheet: Sheet, found: Columns, free: list[str]) -> list[str]:
-    """Columns named as annotators; or all that are left, if they draw on the same few labels."""
-    columns = [name for name in free if _RATER.fullmatch(name)]
-    if len(columns) < 2:
-        columns = [name for name in free if not name.startswith("Unnamed: ")]
-        if found.label or not share_labels(sheet, columns) or _items_repeat(sheet, found):
-            return []
-        _check_not_votes(sheet, columns)
-    sheet.notes.append(f"{sheet.name} is read as wide, with the annotators {listing(columns)}.")
-    return columns
+def to_long(sheet: Sheet, given: Layout, tasks: Mapping[str, str] | None = None) -> Long:
+    """One row a label cell, empty ones included. Columns without a role keep their names.
+
+    The title of a column of labels is its annotator in a wide table, or its item, or else its
+    task, unless `tasks` gives the column's task.
+    """
+    found, free = assign_roles(sheet, given)
+    columns = list(found.wide or found.item_columns or found.label)
+    if not columns:
+        raise no_label(sheet) if found.annotator else no_annotator(sheet)
+    renamed = {n: f"{n} (column)" if n in RESERVED else n for n in [*free, *found.text]}
+    check_limit(sheet.name, "cells", len(sheet.cells) * len(columns) * max(len(renamed), 1))
+    rows = sheet.cells[list(renamed)].rename(columns=renamed)
+    roles = {"label": listing(columns), "annotator": listing(found.annotator)}
+    for role in ("annotator", "split", "task"):
+        for name in getattr(found, role):
+            rows[role] = sheet.cells[name]
+    if given.file_is_annotator and not found.annotator:
+        rows["annotator"], roles["annotator"] = sheet.owner, "the file's name"
+    elif found.item_columns and not found.annotator:
+        rows["annotator"], roles["annotator"] = _row_names(sheet), f"each {sheet.unit}"
+    if not found.item_columns:
+        rows["item"], roles["item"] = _items(sheet, found, given)
+
+    titles = np.tile(np.array(columns, object), len(rows))
+    rows = rows.iloc[np.arange(len(rows)).repeat(len(columns))]
+    rows["label"] = pd.Series(sheet.cells[columns].to_numpy().ravel(), rows.index, object)
+    if found.wide or found.item_columns:
+        role = "annotator" if found.wide else "item"
+        rows[role], rows["task"] = titles, rows.get("task", "label")
+        roles |= {role: f"the columns {listing(columns, 4)}", "label": "their cells"}
+    elif not found.task:
+        is_nameless = len(columns) == 1 and plain(columns[0]) in ("label", "labels")
+        names = tasks or {name: "label" if is_nameless else name for name in columns}
+        rows["task"] = [names[title] for title in titles]
+    elif len(columns) > 1:
+        rows["task"] += " " + titles
+    return Long(rows, [renamed[name] for name in found.text], roles)
 
 
-def share_labels(sheet: Sheet, columns: list[str]) -> bool:
-    """Whether there are few values, and at least half of each column's occur in another too."""
-    used = [
-        {spelling(cell, sheet.decimal_comma) for cell in set(sheet.cells[name])} - NO_LABEL
-        for name in columns
-    ]
-    columns_using = Counter(value for own in used for value in own)
-    shared = {value for value, count in columns_using.items() if count > 1}
-    alike = all(len(own & shared) >= len(own) / 2 for own in used)
-    return bool(shared) and alike and len(columns_using) <= MOST_WIDE_LABELS
+def no_annotator(sheet: Sheet) -> InputError:
+    """The error for a table of unknown shape, with each shape's flag."""
+    return InputError(
+        f"{sheet.name}: no column is clearly the annotator. Pass --annotator with one of "
+        f"{listing(sheet.columns, None)}. Or name the shape: --wide for each annotator's column, "
+        "--item-columns FIRST..LAST if each row is an annotator, --file-is-annotator for a file "
+        "from each, --counts A,B for columns that count votes, or --anonymous for votes by anyone. "
+        "--label names a column of labels."
+    )
 
 
-def _items_repeat(sheet: Sheet, found: Columns) -> bool:
-    """In a wide table an item has one row."""
-    return bool(found.item) and sheet.cells.drop_duplicates().duplicated(found.item).mean() > 0.25
+def no_label(sheet: Sheet) -> InputError:
+    """The error for a table whose labels are not found, with each shape's flag."""
+    return InputError(
+        f"{sheet.name}: no column is clearly the label. Pass --label with one of "
+        f"{listing(sheet.columns, None)}. For a column of 0 and 1 for each label, pass --one-hot "
+        "with their prefix. For one column an item, pass --item-columns FIRST..LAST."
+    )
 
 
-def _items(sheet: Sheet, found: Columns, given: Columns) -> pd.Series:
-    """Each row's item."""
-    cells, names = sheet.cells, found.item
+def _row_names(sheet: Sheet) -> list[str]:
+    return [f"{sheet.owner} {sheet.unit} {number}".strip() for number in sheet.cells.index]
+
+
+def _items(sheet: Sheet, found: Layout, given: Layout) -> tuple[Sequence[str], str]:
+    """Each row's item, and what was taken for it."""
+    cells, names = sheet.cells, list(found.item or found.text)
     remedy = f"Pass --item with one of {listing(sheet.columns, None)}."
-    if not names and found.wide:
+    if not found.item and (found.wide or given.counts):
         sheet.notes.append(f"{sheet.name} has no item column, so each {sheet.unit} is an item.")
-        return pd.Series([f"{sheet.name}:{number}" for number in cells.index], cells.index, object)
-    if not names and not found.text:
-        raise InputError(f"{sheet.name}: no column is clearly the item. {remedy}")
+        return [f"{sheet.name}:{number}" for number in cells.index], f"each {sheet.unit}"
     if not names:
+        raise InputError(
+            f"{sheet.name}: no column is clearly the item. {remedy} For one column an item, pass "
+            "--item-columns FIRST..LAST."
+        )
+    if not found.item:
         sheet.notes.append(f"{sheet.name} has no item column, so equal texts are one item.")
-        names = found.text
 
     first = cells[names[0]]
-    guessed = found.item and not (given.item or found.wide)
-    if guessed and plain(names[0]) == "id" and len(cells) > 1 and first.is_unique:
+    has_several_people = found.annotator and cells[found.annotator[0]].nunique() > 1
+    if has_several_people and not given.item and plain(names[0]) == "id" and first.is_unique:
         raise InputError(
             f"{sheet.name}: {names[0]!r} differs in every row, so it may number rows and not "
             f"items. {remedy}"
         )
     if found.wide and plain(first.iloc[-1]) in ("total", "totals", "sum", "mean"):
         raise InputError(f"{sheet.name}, {sheet.unit} {cells.index[-1]} is a total. Delete it.")
-    if len(names) == 1:
-        return first
-    rows = cells[list(names)].itertuples(index=False, name=None)
-    return pd.Series([" | ".join(row) if any(row) else "" for row in rows], cells.index, object)
+    parts = cells[names].itertuples(index=False, name=None)
+    ids = first if len(names) == 1 else [" | ".join(row) if any(row) else "" for row in parts]
+    return ids, listing(names)

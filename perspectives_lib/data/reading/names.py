@@ -30,11 +30,15 @@ _TIERS = {
     "task": ("task taskname",),
 }
 _USUAL = {name for tiers in _TIERS.values() for tier in tiers for name in tier.split()}
+# What tells apart the columns that share a title.
+TWIN = re.compile(r" \(column \d+\)$")
+# The name of one annotator, as a column's title or a key.
+RATER = re.compile(r"(annotator|ann|rater|coder|worker|judge|label+er)(\d+|[ _.-]+\w+)", re.I)
 
 
 def plain(name: str) -> str:
-    """A column name without case, spaces or punctuation."""
-    return re.sub(r"[\W_]", "", name.casefold())
+    """A column name without case, spaces or punctuation. Twins have the same plain name."""
+    return re.sub(r"[\W_]", "", TWIN.sub("", name).casefold())
 
 
 def count_known(cells: Iterable[str], named: Iterable[str]) -> int:
@@ -44,7 +48,8 @@ def count_known(cells: Iterable[str], named: Iterable[str]) -> int:
 
 def listing(names: Sequence[object], most: int | None = 12) -> str:
     """Some names, for a message. Columns to choose from are listed whole, with `most` None."""
-    shown = [repr(str(name)[: most and 40]) for name in list(names)[:most]]
+    longest = None if most is None else 40
+    shown = [repr(str(name)[:longest]) for name in list(names)[:most]]
     more = f" and {len(names) - len(shown):,} more" if len(names) > len(shown) else ""
     return ", ".join(shown) + more
 
@@ -52,7 +57,9 @@ def listing(names: Sequence[object], most: int | None = 12) -> str:
 def named_column(name: str, columns: Sequence[str], flag: str, place: object) -> str:
     """The column that the user means, whatever its case and spacing."""
     found = [name] if name in columns else [c for c in columns if plain(c) == plain(name)]
-    if len(found) != 1:
+    if len(found) > 1:
+        raise InputError(f"{place} has two columns {name!r}. Pass --{flag} {found[0]!r}.")
+    if not found:
         raise InputError(
             f"{place} has no column {name!r}. Pass --{flag} with one of {listing(columns, None)}."
         )
@@ -62,26 +69,38 @@ def named_column(name: str, columns: Sequence[str], flag: str, place: object) ->
 def named_columns(
     names: Sequence[str], columns: Sequence[str], flag: str, place: object
 ) -> list[str]:
-    """As `named_column`, where a name may also be a list with commas, or a span of columns.
+    """As `named_column`, where a name may also be a shared title, a list or a span of columns.
 
     >>> named_columns(["b..d,f"], list("abcdef"), "counts", "The table")
     ['b', 'c', 'd', 'f']
     """
     found: list[str] = []
     for name in names:
-        for part in [name] if name in columns else name.split(","):
-            ends = [part] if part in columns else part.split("..", 1)
-            at = [list(columns).index(named_column(end, columns, flag, place)) for end in ends]
-            found += columns[min(at) : max(at) + 1]
+        titled = [column for column in columns if plain(column) == plain(name)]
+        if name in columns:
+            found.append(name)
+        elif titled and not re.search(r"\.\.|^\d+,", name):
+            found += titled
+        elif "," in name:
+            found += named_columns(name.split(","), columns, flag, place)
+        else:
+            ends = [named_column(end, columns, flag, place) for end in name.split("..", 1)]
+            positions = [list(columns).index(end) for end in ends]
+            found += columns[min(positions) : max(positions) + 1]
     return list(dict.fromkeys(found))
 
 
-def usual_column(role: str, columns: Sequence[str], place: object) -> str | None:
-    """The column with a usual name for a role, if there is one. Two as likely are an error."""
+def usual_column(role: str, columns: Sequence[str], place: object) -> list[str]:
+    """The one column with a usual name for a role, or none. Two as likely are an error."""
     for tier in _TIERS[role]:
         found = [column for column in columns if plain(column) in tier.split()]
         if len(found) > 1:
             raise InputError(f"{place}: {listing(found)} could each be the {role}. Pass --{role}.")
         if found:
-            return found[0]
-    return None
+            return found
+    return []
+
+
+def is_usual(role: str, name: str) -> bool:
+    """Whether a name is one that a column in this role usually has."""
+    return bool(usual_column(role, [name], ""))

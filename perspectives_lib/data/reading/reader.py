@@ -1,23 +1,32 @@
-"""Read a user's annotations."""
+"""Read a user's annotations, or texts to predict for."""
 
 import logging
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from perspectives_lib.data.annotations import KEY, Annotations
 from perspectives_lib.data.levels import LEVELS, ORDERED, at_level, usual_level
-from perspectives_lib.data.reading import attributes as attribute_columns
-from perspectives_lib.data.reading import items, labels
-from perspectives_lib.data.reading.formats import Source, read_sheet
-from perspectives_lib.data.reading.layout import Columns
-from perspectives_lib.data.reading.limits import LIMITS
-from perspectives_lib.data.reading.names import plain
+from perspectives_lib.data.reading import labels
+from perspectives_lib.data.reading.attributes import (
+    apart_by_condition,
+    changing_groups,
+    item_table,
+    join_attributes,
+    with_usable_split,
+    without_missing,
+)
+from perspectives_lib.data.reading.formats import Source, read_sheet, read_sheets
+from perspectives_lib.data.reading.layout import Layout, usual_texts
+from perspectives_lib.data.reading.limits import LIMITS, check_limit
+from perspectives_lib.data.reading.names import listing, named_column, plain, usual_column
+from perspectives_lib.data.reading.records import METADATA
 from perspectives_lib.data.reading.sheet import as_text
-from perspectives_lib.data.reading.stacking import Stack, stack
-from perspectives_lib.data.reading.tools.export import Asked
-from perspectives_lib.data.reading.values import unify, unify_ids
-from perspectives_lib.errors import check_choice
+from perspectives_lib.data.reading.stacking import stack
+from perspectives_lib.data.reading.values import spelling, unify, unify_ids
+from perspectives_lib.errors import InputError, check_choice
 
 log = logging.getLogger(__name__)
 
@@ -55,6 +64,8 @@ def read_annotations(
     numbered: str | None = None,
     no_header: bool = False,
     exact_labels: bool = False,
+    file_is_annotator: bool = False,
+    anonymous: bool = False,
 ) -> Annotations:
     """Read tables, JSON, annotation tools' exports, folders, zips or DataFrames, as one table.
 
@@ -73,7 +84,7 @@ def read_annotations(
         group, condition: Columns that must be kept as attributes, whatever their names.
         attributes: A table with one row an annotator.
         classes: The labels, lowest first. By default numbers go by size and words alphabetically.
-        missing: Values that mean no label, or no group. Otherwise only an empty cell does.
+        missing: Values that mean no label, or no group, beside an empty cell and R's NA.
         on_conflict: Where an annotator gives an item different labels: "error", keep the "first"
             or the "last", or "drop" them.
         similar_ids: Ids that differ only in case or a final ".0": "error", "merge" or "keep".
@@ -85,7 +96,9 @@ def read_annotations(
             two, "A..B" stands for the columns from A to B.
         numbered: Whether the numbered columns of an MTurk batch are "items" or "questions".
         no_header: The first row is data, and the columns are called 1, 2 and so on.
-        exact_labels: Keep labels apart that differ only in spelling, such as 1.1 and 1.10.
+        exact_labels: Take labels as written: 1.1 is not 1.10, and NA and -99 are labels.
+        file_is_annotator: Each file holds one person's labels, and its name is theirs.
+        anonymous: It is unknown who gave each label.
     """
     check_choice("--on-conflict", on_conflict, labels.CONFLICT_POLICIES)
     check_choice("--similar-ids", similar_ids, ("error", "merge", "keep"))
@@ -93,74 +106,125 @@ def read_annotations(
     level = "set" if level == "masi" else level
     check_choice("--level", level or "nominal", LEVELS)
     named = (item, annotator, label, text, task, split, wide, group, condition)
-    given = Columns(*map(as_names, (*named, one_hot, counts, item_columns)))
-    sources = source if isinstance(source, Sequence) and not isinstance(source, str) else [source]
-    header = None if no_header else given.names()
-    files = stack(sources, Asked(given, numbered), header, encoding=encoding, sheet=sheet)
-    texts, notes = files.text, files.notes
+    columns: list[Any] = [as_names(names) for names in (*named, one_hot, counts, item_columns)]
+    given = Layout(*columns)
+    given.numbered, given.anonymous = numbered, anonymous
+    given.file_is_annotator = file_is_annotator
+    order, missing = as_names(classes), as_names(missing)
 
-    rows = labels.labelled(files.rows, as_names(missing), notes)
-    for role in ("item", "annotator"):
-        policy = "merge" if role == "item" and _ids_are_texts(rows, texts) else similar_ids
-        rows[role] = unify_ids(rows[role], role, policy, files.first, notes)
-    people = files.people
+    notes: list[str] = []
+    sources = source if isinstance(source, Sequence) and not isinstance(source, str) else [source]
+    header, options = None if no_header else given.names(), {"encoding": encoding, "sheet": sheet}
+    sheets = [table for one in sources for table in read_sheets(one, header, notes, **options)]
+    people = [table for table in sheets if table.name.endswith(METADATA)]
+    sheets = [table for table in sheets if not table.name.endswith(METADATA)]
     if attributes is not None:
         people = [read_sheet(attributes, given.names(), encoding=encoding)]
+    long = stack(sheets, given, notes)
+    decimal_comma = all(table.decimal_comma for table in sheets)
+
+    rows = long.rows.assign(label=labels.from_lists(long.rows, long.sets))
+    settled = [spelling(name) for name in (*order, *missing)]
+    rows = labels.labelled(rows, missing, None if exact_labels else settled, notes, long.tool)
+    ids_are_texts = rows["item"].iloc[0] == " | ".join(rows[long.text].iloc[0])
+    for role in ("item", "annotator"):
+        policy = "merge" if role == "item" and ids_are_texts else similar_ids
+        rows[role] = unify_ids(rows[role], role, policy, sheets[0].name, notes)
     for table in people:
         notes += table.notes
-        rows = attribute_columns.join_attributes(rows, table, given.annotator, notes)
-    others = [name for name in rows if name not in (*KEY, "label", "split", *texts)]
-    rows = _with_clean_attributes(rows, others, given, as_names(missing), files)
+        rows = join_attributes(rows, table, given.annotator, notes)
+    others = [name for name in rows if name not in (*KEY, "label", "split", *long.text)]
+    shown = {"group", "condition", *map(plain, (*given.group, *given.condition))}
+    rows["task"] = unify(rows["task"], "the tasks", notes, decimal_comma=decimal_comma)
+    for name in (name for name in others if plain(name) in shown):
+        rows[name] = unify(rows[name], f"the column {name!r}", notes, decimal_comma=decimal_comma)
+        rows[name] = without_missing(rows[name], missing, notes)
+        if plain(name) in ("group", *map(plain, given.group)):
+            notes += changing_groups(rows, name)
+    private = [name for name in others if plain(name) not in shown]
+    for name in (name for name in private if rows[name].nunique() <= LIMITS["different labels"]):
+        cells = unify(rows[name], name, [], decimal_comma=decimal_comma)
+        rows[name] = without_missing(cells, missing, [])
 
-    spellings = {"decimal_comma": files.decimal_comma, "exact": exact_labels}
-    order, measured = as_names(classes), level in ORDERED
+    spellings = {"decimal_comma": decimal_comma, "exact": exact_labels}
     rows["label"], known = labels.unify_labels(
-        rows, [] if level == "set" else order, notes, measured=measured, **spellings
+        rows, [] if level == "set" else order, notes, measured=level in ORDERED, **spellings
     )
-    levels = {
-        task: "set" if task in files.sets else usual_level(names, in_order=bool(order))
-        for task, names in known.items()
-    }
-    levels = at_level(levels, known, level)
-    rows["label"], known = labels.unify_sets(rows, known, levels, notes)
+    levels = {name: usual_level(known[name], in_order=bool(order)) for name in known}
+    levels = at_level(levels | dict.fromkeys(long.sets & set(known), "set"), known, level)
+    for name in known:
+        if levels[name] == "set":
+            known[name] = labels.unify_sets(rows, name, notes)
+        elif level not in ORDERED:
+            check_limit(f"The task {name!r}", "different labels", len(known[name]), labels.TOO_MANY)
+
     for name in given.condition or [name for name in others if plain(name) == "condition"][:1]:
-        rows = attribute_columns.apart_by_condition(rows, name, notes)
+        rows = apart_by_condition(rows, name, notes)
     if "split" in rows:
-        rows = items.with_usable_split(rows, bool(given.split), notes)
-    of_items = items.item_table(rows, texts)
-    rows = labels.once_each(rows, on_conflict, notes)
-    rows = rows.drop(columns=of_items.columns.drop("item"))
+        rows = with_usable_split(rows, bool(given.split), notes)
+    items = item_table(rows, long.text)
+    rows = labels.once_each(rows, on_conflict, notes).drop(columns=items.columns.drop("item"))
     rows[others] = rows[others].where(rows[others] != "")
-    for note in notes:
-        log.warning(note)
-    return Annotations(
+    names = ["a DataFrame" if isinstance(one, pd.DataFrame) else Path(one).name for one in sources]
+    data = Annotations(
         rows,
-        of_items.merge(rows[["item"]].drop_duplicates()),
-        text=texts or ["text"],
+        items.merge(rows[["item"]].drop_duplicates()),
+        text=long.text or ["text"],
         classes=known,
         levels=levels,
-        notes=notes,
-        origin=files.origin,
+        notes=list(dict.fromkeys(notes)),
+        origin=", ".join(names),
+    )
+    for note in data.notes:
+        log.warning(note)
+    log.info(_summary(data, long.roles))
+    return data
+
+
+def _summary(data: Annotations, roles: dict[str, str]) -> str:
+    """One line on what was taken as item, annotator and label, and how many there are of each."""
+    people = f"{len(data.annotators):,} annotators ({roles['annotator']})"
+    return (
+        f"Read {len(data.items):,} items ({roles['item']}), "
+        f"{'anonymous annotators' if data.anonymous else people} and "
+        f"{len(data.labels):,} labels ({roles['label']})."
     )
 
 
-def _ids_are_texts(rows: pd.DataFrame, texts: list[str]) -> bool:
-    first = rows.iloc[0]
-    return first["item"] == " | ".join(first[texts])
-
-
-def _with_clean_attributes(
-    rows: pd.DataFrame, names: list[str], given: Columns, missing: list[str], files: Stack
+def read_texts(
+    source: Source,
+    parts: Sequence[str] = ("text",),
+    *,
+    text: Sequence[str] = (),
+    item: str | None = None,
+    annotator: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
 ) -> pd.DataFrame:
-    """One spelling for each value. Notes are kept only on the columns that reports split by."""
-    groups = {"group", *map(plain, given.group)}
-    wanted = {"task", "condition", *groups, *map(plain, given.condition)}
-    for name in ("task", *names):
-        if rows[name].nunique() <= LIMITS["different labels"]:
-            heard = files.notes if plain(name) in wanted else []
-            what = f"the column {name!r}"
-            rows[name] = unify(rows[name], what, heard, decimal_comma=files.decimal_comma)
-            if name != "task" and plain(name) in wanted:
-                rows[name] = attribute_columns.without_missing(rows[name], missing, heard)
-            heard += attribute_columns.changing_groups(rows, name) if plain(name) in groups else []
-    return rows
+    """A table's rows as `item`, the text `parts` and, if it has that column, `annotator`.
+
+    `text` names the columns of the parts, where they are neither the parts' own names nor usual
+    ones. Without an item column, an item is its line number.
+    """
+    ids = {"item": item, "annotator": annotator}
+    named = [*parts, *text, *filter(None, ids.values())]
+    table = read_sheet(source, named, encoding=encoding, sheet=sheet)
+    for note in table.notes:
+        log.warning(note)
+    has_parts = set(map(plain, parts)) <= set(map(plain, table.columns))
+    text = text or (parts if has_parts else usual_texts(table.columns, table.name))
+    if len(text) != len(parts):
+        raise InputError(
+            f"{table.name}: the model reads {listing(parts)}. Pass --text for each, from "
+            f"{listing(table.columns, None)}."
+        )
+    rows = pd.DataFrame({"item": table.cells.index.astype(str)}, table.cells.index)
+    for role, name in ids.items():
+        for column in [name] if name else usual_column(role, table.columns, table.name):
+            rows[role] = table.cells[named_column(column, table.columns, role, table.name)]
+    for part, name in zip(parts, text, strict=True):
+        rows[part] = table.cells[named_column(name, table.columns, "text", table.name)]
+    if len(empty := rows.index[(rows[list(parts)] == "").all(axis=1)]):
+        raise InputError(f"{table.name}, {table.unit} {empty[0]} has no text. Fill or delete it.")
+    others = table.cells.drop(columns=[*rows, *text], errors="ignore")  # such as attributes
+    return pd.concat([rows, others], axis=1).reset_index(drop=True)

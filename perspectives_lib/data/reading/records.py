@@ -1,47 +1,53 @@
-"""JSON Lines, JSON lists of records, and the JSON of the LeWiDi shared tasks."""
+"""JSON Lines, JSON lists of records, and JSON objects by item or by annotator."""
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from perspectives_lib.data.reading.delimited import decode, lines
 from perspectives_lib.data.reading.limits import LIMITS, check_limit
-from perspectives_lib.data.reading.sheet import Sheet
+from perspectives_lib.data.reading.names import RATER, count_known, is_usual
+from perspectives_lib.data.reading.sheet import Record, Sheet, as_list, as_text, from_records
 from perspectives_lib.errors import InputError
 
-Record = dict[str, Any]
+Numbered = Iterable[tuple[int, Any]]
 # LeWiDi's files on its annotators. Some are released with commas that JSON forbids.
 METADATA = "annotators_meta.json"
 _TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*")|,(?=\s*[}\]])')
+# The columns of {A: {B: label}}, where the file does not say which key is the annotator.
+KEYS = ["outer", "inner"]
 
 
-def read_json(path: Path, encoding: str | None) -> Sheet:
-    """One row a record; or, where a record holds `annotations`, one row for each of them."""
+def read_json(path: Path, named: Sequence[str], encoding: str | None) -> Sheet:
+    """One row a record. Whether it is JSON Lines is told by its content, and not its suffix."""
     content, notes = decode(path, encoding)
-    by_line = path.suffix.lower() != ".json" and not content.lstrip().startswith("[")
-    unit, rows, numbers = "line" if by_line else "record", [], []
-    columns: set[str] = set()
-    nested: dict[int, Record] = {}
-    for number, record in _lines(path, content) if by_line else _document(path, content):
-        place = f"{path}, {unit} {number}"
-        if not isinstance(record, dict):
-            raise InputError(f"{place} is not a JSON object. Write one object for each row.")
-        if any(isinstance(value, dict | list) for value in record.values()):
-            nested[number] = record
-        for row in _expand(dict(_flatten(record, place)), place):
-            rows.append(row)
-            numbers.append(number)
-            columns.update(row)
-        check_limit(path, "columns", len(columns))
-        check_limit(path, "cells", len(rows) * len(columns))
-    if not rows:
-        raise InputError(f"{path} is empty.")
-    cells = pd.DataFrame(rows, numbers, dtype=object).fillna("")
-    return Sheet(str(path), cells, unit, False, notes, nested)
+    if path.name.endswith(METADATA):
+        content = _TRAILING_COMMA.sub(r"\1", content)
+    one_line = path.suffix.lower() != ".json" and re.fullmatch(r"\s*\{.*\s*", content)
+    if one_line or not content.strip() or re.match(r"\s*\{.*\}\s*[\r\n]\s*\{", content):
+        numbered = enumerate(map(str.strip, lines(content)), start=1)
+        records = ((number, _loads(line, path, number)) for number, line in numbered if line)
+        sheet = from_objects(path, records, "line")
+    else:
+        sheet = from_objects(path, _records(path, _loads(content, path), named), "record")
+    sheet.notes += notes
+    return sheet
+
+
+def from_objects(path: Path, records: Numbered, unit: str) -> Sheet:
+    """One row a record; or in LeWiDi's layout, one row for each annotator of a record."""
+
+    def rows() -> Numbered:
+        for number, record in records:
+            place = f"{path}, {unit} {number}"
+            if not isinstance(record, dict):
+                raise InputError(f"{place} is not a JSON object. Write one object for each row.")
+            _check_depth(record, place)
+            yield from ((number, row) for row in _by_annotator(flattened(record), place))
+
+    return Sheet(str(path), from_records(str(path), rows()), unit)
 
 
 def _loads(content: str, path: Path, line: int = 1) -> Any:
@@ -54,88 +60,97 @@ def _loads(content: str, path: Path, line: int = 1) -> Any:
                 raise InputError(f"{path}: an object has the key {key!r} twice. Keep one.")
         return record
 
-    numbers: dict[str, Any] = {"parse_int": str, "parse_float": str}
+    numbers: Record = {"parse_int": str, "parse_float": str, "parse_constant": lambda _: None}
     try:
-        return json.loads(
-            content, object_pairs_hook=once_each, parse_constant=lambda _: None, **numbers
-        )
+        return json.loads(content, object_pairs_hook=once_each, **numbers)
     except RecursionError:
         check_limit(path, "levels of nesting", LIMITS["levels of nesting"] + 1, "Flatten it.")
     except json.JSONDecodeError as error:
-        hint = " Name a file of JSON Lines .jsonl." if error.msg == "Extra data" else ""
-        raise InputError(
-            f"{path}, line {line + error.lineno - 1}: not valid JSON ({error.msg}).{hint}"
-        ) from None
+        place = f"{path}, line {line + error.lineno - 1}"
+        raise InputError(f"{place}: not valid JSON ({error.msg}).") from None
 
 
-def _lines(path: Path, content: str) -> Iterator[tuple[int, Any]]:
-    for number, line in enumerate(lines(content), start=1):
-        if line.strip():
-            yield number, _loads(line.rstrip(), path, number)
+def _records(path: Path, whole: Any, named: Sequence[str]) -> Numbered:
+    """The records of a whole JSON document."""
+    if isinstance(whole, list):
+        return enumerate(whole, start=1)
+    if isinstance(whole, dict) and "instance_id_to_label_to_value" in whole:
+        return enumerate(_from_potato_state(whole), start=1)
+    if not (isinstance(whole, dict) and all(isinstance(one, dict) for one in whole.values())):
+        raise InputError(f"{path} must hold a list of objects, or an object of them by their ids.")
+    inner = {key for record in whole.values() for key in record}
+    has_columns = count_known(inner, named) or any(map(RATER.fullmatch, inner))
+    has_many_rows = len(whole) >= 3 * len(inner) and not all(map(RATER.fullmatch, whole))
+    if has_columns or has_many_rows or path.name.endswith(METADATA):
+        return enumerate((_with_id(path, *pair) for pair in whole.items()), start=1)
+    return (
+        (number, dict(zip(KEYS, (outer, key), strict=True)) | _as_record(value))
+        for number, (outer, record) in enumerate(whole.items(), start=1)
+        for key, value in record.items()
+    )
 
 
-def _document(path: Path, content: str) -> Iterator[tuple[int, Any]]:
-    is_metadata = path.name.endswith(METADATA)
-    whole = _loads(_TRAILING_COMMA.sub(r"\1", content) if is_metadata else content, path)
-    if isinstance(whole, dict) and all(isinstance(record, dict) for record in whole.values()):
-        if is_metadata:
-            return enumerate(({"annotator": key} | r for key, r in whole.items()), start=1)
-        sizes = [len(record) for record in whole.values() if "text" not in record]
-        if sizes and sum(sizes) >= 3 * len(whole) ** 2:
-            return (
-                (number, {"annotator": annotator, "item": item, "label": label})
-                for number, (annotator, labels) in enumerate(whole.items(), start=1)
-                for item, label in labels.items()
-            )
-        # LeWiDi numbers each split's items from 1.
-        whole = [{"item": f"{r.get('split', path.stem)}/{key}"} | r for key, r in whole.items()]
-    if not isinstance(whole, list):
-        raise InputError(f"{path} must hold a list of objects, or an object of them by item id.")
-    return enumerate(whole, start=1)
+def _as_record(value: Any) -> Record:
+    return value if isinstance(value, dict) else {"label": value}
 
 
-def _flatten(record: Record, place: str, depth: int = 1) -> Iterator[tuple[str, Any]]:
-    """Nested keys are joined with dots. A list stays a list of texts."""
+def _with_id(path: Path, key: str, record: Record) -> Record:
+    """LeWiDi numbers each split's items from 1, so there the split is part of the id."""
+    if "split" in record or "annotators" in record or "annotations" in record:
+        key = f"{record.get('split', path.stem)}/{key}"
+    return {"item": key} | record
+
+
+def _from_potato_state(state: Record) -> Iterator[Record]:
+    """A user's state in Potato 2, as the records of its JSON Lines export."""
+    for item, answers in state["instance_id_to_label_to_value"].items():
+        labels = {f"labels.{label['schema']}.{label['name']}": value for label, value in answers}
+        yield {"instance_id": item, "user_id": state["user_id"]} | labels
+
+
+def _check_depth(value: Record | list[Any], place: str, depth: int = 1) -> None:
     check_limit(place, "levels of nesting", depth, "Flatten it.")
+    for part in value.values() if isinstance(value, dict) else value:
+        if isinstance(part, dict | list):
+            _check_depth(part, place, depth + 1)
+
+
+def flattened(record: Record, prefix: str = "") -> dict[str, str]:
+    """A record's cells. Nested keys are joined with dots, and half an emoji becomes "?"."""
+    cells: dict[str, str] = {}
     for key, value in record.items():
+        name = f"{prefix}{key}".encode(errors="replace").decode()
         if isinstance(value, dict):
-            yield from ((_text(f"{key}.{k}"), v) for k, v in _flatten(value, place, depth + 1))
-        elif isinstance(value, list):
-            inner = _flatten({str(at): part for at, part in enumerate(value)}, place, depth + 1)
-            yield _text(key), [_text(part) for _, part in inner]
+            cells |= flattened(value, f"{name}.")
         else:
-            yield _text(key), _text(value)
+            cells[name] = as_text(value).encode(errors="replace").decode()
+    return cells
 
 
-def _text(value: object) -> str:
-    return "" if value is None else str(value).strip().encode(errors="replace").decode()
+def _parts(cell: str) -> list[str]:
+    return as_list(cell) or [part.strip() for part in cell.split(",")]
 
 
-def _parts(value: str | list[str]) -> list[str]:
-    return value if isinstance(value, list) else [part.strip() for part in value.split(",")]
-
-
-def _expand(record: Record, place: str) -> Iterator[Record]:
-    """LeWiDi gives `annotators` and `annotations` in parallel, or `annotations` by annotator."""
-    by_name = [key for key in record if key.startswith("annotations.")]
-    if by_name:
-        own = {
-            "annotator": [key.partition(".")[2] for key in by_name],
-            "label": [_text(record.pop(key)) for key in by_name],
-        }
-    elif "annotators" in record and record.get("annotations"):
-        own = {"annotator": _parts(record["annotators"]), "label": _parts(record["annotations"])}
+def _by_annotator(record: dict[str, str], place: str) -> list[dict[str, str]]:
+    """LeWiDi gives `annotations` by annotator, or beside `annotators`; in a test file, none."""
+    keys = {key.partition(".")[2]: key for key in record if key.startswith("annotations.")}
+    labels = record.get("annotations", "")
+    if keys and not any(is_usual("label", name) for name in keys):
+        columns = {"annotator": list(keys), "label": [record[key] for key in keys.values()]}
+    elif "annotators" in record and labels and not labels.startswith("[{"):
+        columns = {"annotator": _parts(record["annotators"]), "label": _parts(labels)}
+    elif "annotators" in record and "annotation task" in record:
+        columns = {"annotator": list(dict.fromkeys(_parts(record["annotators"])))}
     else:
-        yield {key: _text(value) for key, value in record.items()}
-        return
-    count = len(own["annotator"])
-    if len(own["label"]) != count:
-        raise InputError(f"{place} has {count} annotators and {len(own['label'])} annotations.")
+        return [record]
+    count = len(columns["annotator"])
+    if "label" in columns and len(columns["label"]) != count:
+        raise InputError(f"{place} has {count} annotators and {len(columns['label'])} annotations.")
     for key, value in record.items():
         if key.startswith("other_info.") and len(_parts(value)) == count:
-            own.setdefault(key.rpartition(".")[2], _parts(value))
-    if "annotators group" in own:
-        own["group"] = own["annotators group"]
-    common = {key: _text(value) for key, value in record.items() if "annotat" not in key}
-    for values in zip(*own.values(), strict=True):
-        yield common | dict(zip(own, values, strict=True))
+            columns.setdefault(key.rpartition(".")[2], _parts(value))
+    if "annotators group" in columns:
+        columns["group"] = columns["annotators group"]
+    common = {key: value for key, value in record.items() if "annotat" not in key}
+    rows = zip(*columns.values(), strict=True)
+    return [common | dict(zip(columns, row, strict=True)) for row in rows]

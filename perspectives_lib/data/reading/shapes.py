@@ -1,214 +1,274 @@
-"""Tables that are neither long nor wide: one-hot columns, votes, lists, and raters in rows."""
+"""The general shapes of a table. Each is named by a flag, or recognised where no other fits."""
 
-import ast
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
 
-from perspectives_lib.data.annotations import ANONYMOUS
-from perspectives_lib.data.levels import as_set
-from perspectives_lib.data.reading.layout import Columns, Long, assign_roles, share_labels, to_long
+from perspectives_lib.data.reading.layout import Layout, Long, assign_roles, to_long
 from perspectives_lib.data.reading.limits import check_limit
-from perspectives_lib.data.reading.names import listing, named_columns
-from perspectives_lib.data.reading.sheet import Sheet, as_text
-from perspectives_lib.data.reading.values import number, spelling
+from perspectives_lib.data.reading.names import (
+    RATER,
+    is_usual,
+    listing,
+    named_columns,
+    plain,
+    usual_column,
+)
+from perspectives_lib.data.reading.records import KEYS, flattened
+from perspectives_lib.data.reading.sheet import Sheet, as_list, as_objects, as_text, from_records
+from perspectives_lib.data.reading.values import NO_LABEL, NOT_AVAILABLE, number, spelling
 from perspectives_lib.errors import InputError
 
 TICKED, UNTICKED = ("1", "true", "yes", "x"), ("", "0", "false", "no")
-LIST = r"\[.*\]"
-# The columns that a reshaped table gains. A user's names come to us stripped, so none is theirs.
-ITEM, ANNOTATOR, TASK, LABEL, TEXT = " item", " annotator", " task", " label", "text"
+MOST_WIDE_LABELS = 20
+FEWEST_TO_TELL = 8
+# A title that suggests an item more than a person.
+_ITEM = re.compile(r"(q|v|x|var|item|question|sentence|text|stimulus|trial)[ _.-]?\d|.*\?", re.I)
 
 
-@dataclass
-class Answers:
-    """A column of labels for each question, and the questions whose labels are `sets`."""
-
-    labels: dict[str, pd.Series] = field(default_factory=dict)
-    sets: set[str] = field(default_factory=set)
-
-    def add_chosen(self, question: str, chosen: pd.Series, *, several: bool = False) -> None:
-        """From a list of labels in each row, or None. An empty list counts only among sets."""
-        several = several or any(len(own or ()) > 1 for own in chosen)
-        spell = as_set if several else "".join
-        self.labels[question] = chosen.map(lambda own: "" if own is None else spell(own))
-        self.sets |= {question} if several else set()
-
-    def add_ticked(self, question: str, ticks: pd.DataFrame) -> None:
-        """From a column of True and False for each label."""
-        names = ticks.columns.to_numpy(object)
-        chosen = pd.Series([list(names[row]) for row in ticks.to_numpy()], ticks.index, object)
-        self.add_chosen(question, chosen)
-
-    def to_long(self, sheet: Sheet, given: Columns) -> Long:
-        """With a task for each question. `sheet` has the other columns."""
-        parts = (
-            sheet.cells.assign(**{TASK: question, LABEL: labels.to_numpy()})
-            for question, labels in self.labels.items()
-        )
-        roles = replace(given, label=[LABEL], task=[TASK, *given.task][-1:])
-        long = to_long(replace(sheet, cells=pd.concat(parts)), roles)
-        return Long(long.rows.drop(columns=TASK, errors="ignore"), long.text, self.sets)
-
-
-def without(sheet: Sheet, columns: Iterable[str]) -> Sheet:
-    """A sheet less some columns."""
-    return replace(sheet, cells=sheet.cells.drop(columns=list(columns)))
-
-
-def reshaped(sheet: Sheet, given: Columns) -> Long:
+def reshaped(sheet: Sheet, given: Layout) -> Long:
     """Any table's long rows, by the flags that name its shape, or else by its own columns."""
     if given.one_hot:
         return _from_one_hot(sheet, given)
     if given.counts:
         return _from_counts(sheet, given)
-    if given.item_columns:
-        items = named_columns(given.item_columns, sheet.columns, "item-columns", sheet.name)
-        return from_item_columns(sheet, given, items)
+    if given.wide or given.item_columns:
+        return to_long(sheet, given)
+    if sheet.columns[:2] == KEYS:
+        given = _with_keys_told_apart(sheet, given)
+    if nested := _nested_column(sheet, given):
+        return _from_nested(sheet, given, nested)
     found, free = assign_roles(sheet, given)
-    if not found.wide and found.label and all(_are_lists(sheet.cells[n]) for n in found.label):
-        return _from_lists(sheet, given, found)
-    in_rows = found.annotator and not (found.item or found.label or found.text or found.wide)
-    items = [name for name in free if name not in (*given.group, *given.condition)]
-    if in_rows and sheet.cells[found.annotator[0]].is_unique and are_items(sheet, items):
-        sheet.notes.append(f"{sheet.name} is read with an annotator a row, and an item a column.")
-        return from_item_columns(sheet, given, items)
+    if found.annotator:
+        return _from_annotators_rows(sheet, given, found, free)
+    if given.file_is_annotator:
+        return to_long(sheet, given)
+    if found.label and all(_holds_votes(sheet, name, given) for name in found.label):
+        return _from_votes(sheet, given, found)
+    if not (given.label or given.anonymous):
+        given = replace(given, wide=_annotator_columns(sheet, found, free))
     return to_long(sheet, given)
 
 
-def are_items(sheet: Sheet, columns: list[str]) -> bool:
-    """Columns with the same few words; or numbers, if they are named as parts of one question."""
-    values = set(sheet.cells[columns].to_numpy().ravel()) - {""}
-    if len(columns) < 2 or not values:
-        return False
-    if not all(map(number, values)):
-        return share_labels(sheet, columns)
-    stems = {re.sub(r"^\d+_|[ _.-]?\d+$", "", name, count=1).casefold() for name in columns}
-    return len(stems) == 1 and not stems & {"q", "qid", "question", "v", "var"}
-
-
-def from_item_columns(
-    sheet: Sheet, given: Columns, items: list[str], texts: pd.Series | None = None
-) -> Long:
-    """A row is an annotator, whose other columns are attributes."""
-    people = without(sheet, items).cells
-    if not assign_roles(replace(sheet, cells=people), given)[0].annotator:
-        sheet.notes.append(f"{sheet.name} has no annotator column, so each {sheet.unit} is one.")
-        people[ANNOTATOR] = [f"{sheet.unit} {at}" for at in people.index]
-        given = replace(given, annotator=[ANNOTATOR])
-    cells = people.iloc[np.arange(len(people)).repeat(len(items))].copy()
-    cells[ITEM], cells[LABEL] = np.tile(items, len(people)), sheet.cells[items].to_numpy().ravel()
-    if texts is not None:
-        cells[TEXT] = cells[ITEM].map(texts)
-    return to_long(replace(sheet, cells=cells), replace(given, item=[ITEM], label=[LABEL]))
-
-
-def as_ticks(sheet: Sheet, columns: Sequence[str]) -> pd.DataFrame:
-    """Columns of yes and no, as True and False."""
-    cells = sheet.cells[list(columns)]
-    spelled = cells.replace({value: spelling(value) for value in set(cells.to_numpy().ravel())})
-    _refuse_any(sheet, ~spelled.isin([*TICKED, *UNTICKED]), "is neither 0 nor 1")
-    return spelled.isin(TICKED)
-
-
 def _refuse_any(sheet: Sheet, wrong: pd.DataFrame, cause: str) -> None:
-    for row, column in np.argwhere(wrong.to_numpy())[:1]:
+    """Stop at the first cell that is marked as wrong."""
+    if wrong.any(axis=None):
+        row, column = np.argwhere(wrong.to_numpy())[0]
         name = wrong.columns[column]
         place = f"{sheet.name}, {sheet.unit} {wrong.index[row]}"
         raise InputError(f"{place}: {sheet.cells[name].iloc[row][:60]!r} in {name!r} {cause}.")
 
 
-def _from_one_hot(sheet: Sheet, given: Columns) -> Long:
-    """Each prefix is a task. Columns that are named one by one make one task together."""
-    tasks: dict[str, dict[str, str]] = {}
-    for name in given.one_hot:
-        prefix = re.compile(re.escape(name.rstrip("._:*")) + "[._:]+(.+)")
-        own = {column: found[1] for column in sheet.columns if (found := prefix.fullmatch(column))}
-        if own and name not in sheet.columns:
-            tasks[name.rstrip("._:*")] = own
-        else:
-            listed = named_columns([name], sheet.columns, "one-hot", sheet.name)
-            tasks.setdefault("label", {}).update({column: column for column in listed})
-    answers = Answers()
-    for task, labels in tasks.items():
-        answers.add_ticked(task, as_ticks(sheet, list(labels)).rename(columns=labels))
-    return answers.to_long(without(sheet, {c for own in tasks.values() for c in own}), given)
+def _from_annotators_rows(sheet: Sheet, given: Layout, found: Layout, free: list[str]) -> Long:
+    """With an annotator column, a row is a label, or an item with lists, or all of one's labels."""
+    annotators = found.annotator[0]
+    if as_list(sheet.first_filled(annotators)) is not None:
+        names = [annotators, *found.label]
+        lists = sheet.cells[names].map(lambda cell: as_list(cell) or [])
+        sizes = lists.map(len)
+        _refuse_any(sheet, sizes.ne(sizes[annotators], axis=0), "does not match the annotators")
+        cells = sheet.cells.assign(**dict(lists.items())).explode(names).fillna("")
+        return to_long(sheet.with_cells(cells), given)
+    items = [name for name in free if name not in (*given.group, *given.condition)]
+    has_roles = found.item or found.label or found.text
+    if not has_roles and sheet.cells[annotators].is_unique and are_items(sheet, items):
+        sheet.notes.append(f"{sheet.name} is read with an annotator a row, and an item a column.")
+        given = replace(given, item_columns=items)
+    return to_long(sheet, given)
 
 
-def _from_counts(sheet: Sheet, given: Columns) -> Long:
+def _labels_in(sheet: Sheet, column: str) -> set[str]:
+    spellings = {spelling(cell, sheet.decimal_comma) for cell in set(sheet.cells[column])}
+    return spellings - NO_LABEL - NOT_AVAILABLE
+
+
+def _share_labels(sheet: Sheet, columns: list[str]) -> bool:
+    """Whether there are few values, and at least half of each column's occur in another too."""
+    used = [_labels_in(sheet, name) for name in columns]
+    columns_using = Counter(label for labels in used for label in labels)
+    shared = {label for label, count in columns_using.items() if count > 1}
+    alike = all(len(labels & shared) >= len(labels) / 2 for labels in used)
+    return bool(shared) and alike and len(columns_using) <= MOST_WIDE_LABELS
+
+
+def are_items(sheet: Sheet, columns: list[str]) -> bool:
+    """Whether columns hold the same few words, or numbers under the titles of one question.
+
+    Numbers under other titles could as well be an age or a participant's code.
+    """
+    if not any(number(label) for name in columns for label in _labels_in(sheet, name)):
+        return _share_labels(sheet, columns)
+    stems = {re.sub(r"^\d+_|[ _.-]?\d+$", "", name, count=1).casefold() for name in columns}
+    return len(columns) > 1 and len(stems) == 1 and not stems & {"q", "qid", "question", "v", "var"}
+
+
+def _annotator_columns(sheet: Sheet, found: Layout, free: list[str]) -> list[str]:
+    """Columns named as annotators; or all that are left, if they draw on the same few labels."""
+    columns = [name for name in free if RATER.fullmatch(name)]
+    if len(columns) < 2:
+        columns = [name for name in free if not name.startswith("Unnamed: ")]
+        rows = sheet.cells.drop_duplicates()
+        items_repeat = found.item and rows.duplicated(list(found.item)).mean() > 0.25
+        if found.label or items_repeat or not _share_labels(sheet, columns):
+            return []
+        _check_wide(sheet, found, columns)
+    sheet.notes.append(f"{sheet.name} is read as wide, with the annotators {listing(columns)}.")
+    return columns
+
+
+def _check_wide(sheet: Sheet, found: Layout, columns: list[str]) -> None:
+    """Stop if columns that could be annotators could as well be items, or counts of votes."""
+    rows_are_items = found.text or any(plain(name) != "id" for name in found.item)
+    other = ""
+    if all(map(_ITEM.match, columns)) or (len(columns) > len(sheet.cells) and not rows_are_items):
+        other = f"be items or questions. If items, pass --item-columns {columns[0]}..{columns[-1]}"
+    top = sheet.cells[columns].head(1000)
+    if top.map(str.isdecimal).all(axis=None) and (top == "0").any(axis=None):
+        # Annotators' numbers rise and fall together. Counts of votes take from one another.
+        counts = top.astype(float)
+        compete = len(top) >= FEWEST_TO_TELL and counts.sum(axis=1).var() < 0.6 * counts.var().sum()
+        if compete or {"total", "count", "votes"} & set(map(plain, columns)):
+            other = f"count votes. If so, pass --counts {','.join(columns)}, less any total"
+    if other:
+        raise InputError(
+            f"{sheet.name}: {listing(columns)} may {other}. If each is an annotator, pass --wide "
+            f"{columns[0]}..{columns[-1]}."
+        )
+
+
+def _with_keys_told_apart(sheet: Sheet, given: Layout) -> Layout:
+    """In {A: {B: label}}, A is the annotator if named like one, or if a few hold many keys each."""
+    outer = sheet.cells["outer"].unique()
+    labels_each = len(sheet.cells) / len(outer)
+    if given.annotator or given.item:
+        is_by_annotator = "outer" in given.annotator or "inner" in given.item
+    elif all(map(RATER.fullmatch, outer)) or labels_each >= 3 * len(outer):
+        is_by_annotator = True
+    else:
+        raise InputError(
+            f"{sheet.name}: if its outer keys, {listing(list(outer), 3)}, are the annotators, pass "
+            "--annotator outer. If they are the items, pass --annotator inner."
+        )
+    annotator, item = KEYS if is_by_annotator else reversed(KEYS)
+    return replace(given, annotator=given.annotator or [annotator], item=given.item or [item])
+
+
+def _says_who(cell: str, given: Layout) -> bool:
+    """Whether a cell's objects, or objects within them, have an annotator or a named key."""
+    named = {name.rpartition(".")[2] for name in (*given.annotator, *given.label)}
+    return any(
+        is_usual("annotator", key) or key in named or _says_who(value, given)
+        for first in as_objects(cell)[:1]
+        for key, value in flattened(first).items()
+    )
+
+
+def _nested_column(sheet: Sheet, given: Layout) -> str | None:
+    """The column whose cells are lists of objects that each say who and what."""
+    found = [name for name in sheet.columns if _says_who(sheet.first_filled(name), given)]
+    if named := [name for name in sheet.columns if name in given.label]:
+        found = [name for name in found if name in named]
+    elif given.label and len(found) > 1:
+        found = [name for name in found if given.label[0].startswith(f"{name}.")] or found
+    if len(found) > 1:
+        raise InputError(f"{sheet.name}: {listing(found)} each hold labels. Pass --label with one.")
+    return found[0] if found else None
+
+
+def _from_nested(sheet: Sheet, given: Layout, column: str) -> Long:
+    """Each object becomes a row. Its keys become columns called COLUMN.KEY."""
+    prefix = f"{column}."
+    rows = (
+        (at, record | {column: ""} | flattened(one, prefix))
+        for at, record in sheet.records()
+        for one in as_objects(record[column])
+    )
+    sheet = sheet.with_cells(from_records(sheet.name, rows).drop(columns=column))
+    keys = [name.removeprefix(prefix) for name in sheet.columns if name.startswith(prefix)]
+    if {"start", "start_offset"} & set(keys):
+        raise InputError(f"{sheet.name} has spans in {column!r}, and no label of a whole item.")
+    if _nested_column(sheet, replace(given, label=())):
+        return reshaped(sheet, given)
+    who = given.annotator or usual_column("annotator", keys, sheet.name)
+    others = [key for key in keys if key not in who]
+    what = [name for name in given.label if name != column]
+    what = what or (others if len(others) == 1 else usual_column("label", others, sheet.name))
+    if not what:
+        raise InputError(f"{sheet.name}: name the label's key with --label: {listing(others)}.")
+    who, what = ([prefix + n if n in keys else n for n in names] for names in (who, what))
+    tasks = {name: name.removeprefix(prefix) for name in what}
+    return to_long(sheet, replace(given, annotator=who, label=what), tasks)
+
+
+def _votes(cell: str, decimal_comma: bool) -> list[str]:
+    """The labels in a cell, with or without brackets. Numbers may have only spaces between."""
+    if (labels := as_list(cell)) is not None:
+        return labels
+    if number(cell, decimal_comma):
+        return [cell]
+    bare = cell.strip("[]()")
+    parts = bare.split() if all(map(number, bare.split())) else re.split("[,;|]", bare)
+    return [part.strip(" '\"") for part in parts]
+
+
+def _holds_votes(sheet: Sheet, column: str, given: Layout) -> bool:
+    """Whether most cells hold several labels, and some repeat one, as a set would not."""
+    cells = filter(None, sheet.cells[column].head(1000))
+    lists = [_votes(cell, sheet.decimal_comma) for cell in cells]
+    mostly_several = sum(len(labels) > 1 for labels in lists) > len(lists) / 2
+    repeats = any(len(set(labels)) < len(labels) for labels in lists)
+    is_listed = as_list(sheet.first_filled(column)) is not None
+    return (mostly_several or is_listed) and (repeats or given.anonymous)
+
+
+def _from_votes(sheet: Sheet, given: Layout, found: Layout) -> Long:
+    """A row is an item, as it is in a table of counts, and each vote in its cell a label."""
+    long = to_long(sheet, replace(given, counts=found.label))
+    votes = long.rows["label"].map(lambda cell: _votes(cell, sheet.decimal_comma))
+    long.rows = long.rows.assign(label=votes).explode("label").fillna("")
+    return replace(long, anonymous=True)
+
+
+def _from_counts(sheet: Sheet, given: Layout) -> Long:
     names = named_columns(given.counts, sheet.columns, "counts", sheet.name)
     counts = sheet.cells[names].replace("", "0").apply(pd.to_numeric, errors="coerce")
     _refuse_any(sheet, ~((counts >= 0) & (counts % 1 == 0)), "is not a count of votes")
     check_limit(sheet.name, "cells", counts.sum(axis=None) * len(sheet.columns))
-    votes = [list(np.repeat(names, row)) for row in counts.to_numpy(int)]
-    return _anonymous(without(sheet, names), given, {"label": votes})
+    roles = replace(given, label=names, task=(), anonymous=True)
+    long = to_long(sheet, roles, dict.fromkeys(names, "label"))
+    rows = long.rows.assign(label=np.tile(np.array(names, object), len(counts)))
+    long.rows = rows.iloc[np.arange(len(rows)).repeat(counts.to_numpy(int).ravel())]
+    return replace(long, anonymous=True)
 
 
-def _anonymous(sheet: Sheet, given: Columns, votes: dict[str, list[list[str]]]) -> Long:
-    """Each of a row's votes becomes a label, by an annotator of its own."""
-    found = assign_roles(sheet, given)[0]
-    cells = sheet.cells.copy()
-    if not found.item:
-        sheet.notes.append(f"{sheet.name} has no item column, so each {sheet.unit} is an item.")
-        cells[ITEM] = [f"{sheet.name}:{at}" for at in cells.index]
-    parts = (cells.assign(**{TASK: task, LABEL: own}).explode(LABEL) for task, own in votes.items())
-    cells = pd.concat(parts).fillna("")
-    cells[ANNOTATOR] = [f"{ANONYMOUS}{sheet.name} {at}" for at in range(len(cells))]
-    sheet.notes.append(f"{sheet.name} is read as votes by unknown annotators.")
-    roles = replace(given, item=found.item or [ITEM], annotator=[ANNOTATOR], label=[LABEL])
-    return to_long(replace(sheet, cells=cells), replace(roles, task=[TASK]))
+def ticked_labels(ticks: pd.DataFrame, labels: Sequence[str]) -> list[str]:
+    """From a column of True and False for each label, each row's list of labels."""
+    names = np.array(labels, object)
+    return [as_text(names[row]) for row in ticks.to_numpy(bool)]
 
 
-def _are_lists(cells: pd.Series) -> bool:
-    first = next(filter(None, cells), "")
-    return bool(re.fullmatch(LIST, first, re.DOTALL)) and as_list(first) is not None
-
-
-def as_list(cell: str) -> list[str] | None:
-    """The labels in a list, as Python or JSON writes it."""
-    try:
-        parts = ast.literal_eval(re.sub(r"(?<=[\[ ,])(null|nan)(?=[,\]])", "None", cell))
-    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-        return None
-    flat = isinstance(parts, list) and not any(isinstance(one, list | dict) for one in parts)
-    return list(map(as_text, parts)) if flat else None
-
-
-def _lists(sheet: Sheet, name: str) -> pd.Series:
-    cells = sheet.cells[name]
-    lists = cells.map({cell: as_list(cell) for cell in set(cells)}.get)
-    _refuse_any(sheet, (lists.isna() & (cells != "")).to_frame(), "is no list, as the others are")
-    return lists
-
-
-def _from_lists(sheet: Sheet, given: Columns, found: Columns) -> Long:
-    """One annotator's list is a set. Without an annotator, a list holds an item's votes."""
-    if found.annotator and _are_lists(sheet.cells[found.annotator[0]]):
-        return _from_parallel_lists(sheet, given, [*found.annotator, *found.label])
-    tasks = {"label" if name.lower() == "labels" else name: name for name in found.label}
-    lists = pd.DataFrame({task: _lists(sheet, name) for task, name in tasks.items()})
-    repeats = lists.map(lambda own: isinstance(own, list) and len(set(own)) < len(own))
-    rest = without(sheet, found.label)
-    if found.annotator:
-        _refuse_any(sheet, repeats.rename(columns=tasks), "is a list with repeats, and so no set")
-        answers = Answers()
-        for task in tasks:
-            answers.add_chosen(task, lists[task])
-        return answers.to_long(rest, given)
-    if not repeats.any(axis=None):
-        raise InputError(
-            f"{sheet.name}: no list in {listing(found.label)} repeats a label, so they seem to be "
-            f"sets and not votes. Pass --annotator with one of {listing(rest.columns, None)}."
-        )
-    return _anonymous(rest, given, {task: [own or [] for own in lists[task]] for task in tasks})
-
-
-def _from_parallel_lists(sheet: Sheet, given: Columns, names: list[str]) -> Long:
-    lists = pd.DataFrame({name: _lists(sheet, name) for name in names})
-    sizes = lists.map(lambda own: len(own or ()))
-    _refuse_any(sheet, sizes.ne(sizes[names[0]], axis=0), "is not as long as the annotators' list")
-    cells = pd.concat([sheet.cells.drop(columns=names), lists], axis=1).explode(names).fillna("")
-    return to_long(replace(sheet, cells=cells), given)
+def _from_one_hot(sheet: Sheet, given: Layout) -> Long:
+    """Each prefix is a task. Columns that are named one by one make one task together."""
+    tasks: dict[str, dict[str, str]] = {}
+    for name in given.one_hot:
+        prefix = re.compile(re.escape(name.rstrip("._:*")) + "[._:]+(.+)")
+        labels = {c: found[1] for c in sheet.columns if (found := prefix.fullmatch(c))}
+        if labels and name not in sheet.columns:
+            tasks[name.rstrip("._:*")] = labels
+        else:
+            listed = named_columns([name], sheet.columns, "one-hot", sheet.name)
+            tasks.setdefault("label", {}).update({column: column for column in listed})
+    cells, columns = sheet.cells, {}
+    for task, labels in tasks.items():
+        spelled = sheet.cells[list(labels)].map(cache(spelling))
+        _refuse_any(sheet, ~spelled.isin([*TICKED, *UNTICKED]), "is neither 0 nor 1")
+        span = f"{min(labels, key=sheet.columns.index)}..{max(labels, key=sheet.columns.index)}"
+        cells = cells.drop(columns=list(labels), errors="ignore")
+        cells[span] = ticked_labels(spelled.isin(TICKED), list(labels.values()))
+        columns[span] = task
+    return to_long(sheet.with_cells(cells), replace(given, label=list(columns)), columns)

@@ -1,7 +1,12 @@
 """A table of text cells that remembers where each row came from."""
 
+import ast
+import json
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from sys import intern
 from typing import Any
@@ -9,11 +14,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from perspectives_lib.data.reading.limits import LIMITS, check_limit
+from perspectives_lib.data.reading.limits import check_limit
 from perspectives_lib.data.reading.names import count_known
-from perspectives_lib.errors import InputError
+from perspectives_lib.errors import InputError, NoLabelsError
 
 Rows = Iterable[tuple[int, list[str]]]
+Record = dict[str, Any]
 HEADER_WITHIN = 30
 
 
@@ -21,7 +27,7 @@ HEADER_WITHIN = 30
 class Sheet:
     """Stripped strings, "" where empty. The index holds the `unit` ("line" or "row") numbers.
 
-    `nested` holds, by their numbers, those records of a JSON file that are not flat.
+    A cell with a list holds it as JSON. `owner` is whom the file's name would stand for.
     """
 
     name: str
@@ -29,11 +35,27 @@ class Sheet:
     unit: str = "line"
     decimal_comma: bool = False
     notes: list[str] = field(default_factory=list)
-    nested: dict[int, dict[str, Any]] = field(default_factory=dict)
+    owner: str = ""
 
     @property
     def columns(self) -> list[str]:
         return list(self.cells.columns)
+
+    def has(self, *columns: str) -> bool:
+        """Whether all these columns are there."""
+        return all(name in self.cells for name in columns)
+
+    def with_cells(self, cells: pd.DataFrame) -> "Sheet":
+        """Other cells from the same file. Both sheets add to one list of notes."""
+        return replace(self, cells=cells)
+
+    def records(self) -> Iterator[tuple[int, Record]]:
+        """Each row's number, and its cells by column."""
+        return zip(self.cells.index, self.cells.to_dict("records"), strict=True)
+
+    def first_filled(self, column: str) -> str:
+        """The first cell of a column that holds anything, or else ""."""
+        return next((cell for cell in self.cells[column].to_numpy() if cell not in ("", "[]")), "")
 
 
 def as_text(value: object) -> str:
@@ -41,11 +63,55 @@ def as_text(value: object) -> str:
     if isinstance(value, str):
         return value.strip()
     if isinstance(value, list | tuple | dict | np.ndarray):
-        return str(value.tolist() if isinstance(value, np.ndarray) else list(value))
+        return json.dumps(value, ensure_ascii=False, default=_as_json)
     if pd.isna(value):
         return ""
     whole = isinstance(value, float | np.floating) and float(value).is_integer()
     return f"{value:.0f}" if whole else str(value)
+
+
+def _as_json(value: object) -> object:
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else as_text(value)
+
+
+def parsed(cell: str) -> Any:
+    """The list or object in a cell, as JSON, Python or NumPy writes it; or else the cell."""
+    if not cell.startswith(("[", "{")):
+        return cell
+    with suppress(ValueError, RecursionError):
+        return json.loads(cell)
+    python = re.sub(r"(?<=[\[ ,])nan(?=[,\]])", "None", re.sub(r"'\s+'", "', '", cell))
+    with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        return ast.literal_eval(python)
+    return cell
+
+
+def as_list(cell: str) -> list[str] | None:
+    """The labels in a cell that holds a flat list."""
+    parts = parsed(cell)
+    is_flat = isinstance(parts, list) and not any(isinstance(one, list | dict) for one in parts)
+    return list(map(as_text, parts)) if is_flat else None
+
+
+def as_objects(cell: str) -> list[Record]:
+    """The objects in a cell that holds a list of them."""
+    parts = parsed(cell)
+    return [one for one in parts if isinstance(one, dict)] if isinstance(parts, list) else []
+
+
+def from_records(name: str, records: Iterable[tuple[int, Record]]) -> pd.DataFrame:
+    """The cells of numbered records, with a column for each key."""
+    rows, numbers = [], []
+    columns: set[str] = set()
+    for number, record in records:
+        rows.append({key: as_text(value) for key, value in record.items()})
+        numbers.append(number)
+        columns.update(record)
+        check_limit(name, "columns", len(columns))
+        check_limit(name, "cells", len(rows) * len(columns))
+    if not rows:
+        raise NoLabelsError(f"{name} is empty, or holds no answers.")
+    return pd.DataFrame(rows, numbers, dtype=object).fillna("")
 
 
 def from_frame(name: str, frame: pd.DataFrame) -> Sheet:
@@ -71,13 +137,13 @@ def from_rows(name: str, rows: Rows, named: Sequence[str] | None, unit: str = "l
 
     `named` columns help to find the header. With None there is none, and columns count from 1.
     """
-    filled = _filled(rows)
+    filled = _filled(name, rows)
     top = list(islice(filled, HEADER_WITHIN))
     if not top:
-        raise InputError(f"{name} is empty.")
+        raise NoLabelsError(f"{name} is empty.")
     if named is None:
         numbered = [str(at + 1) for at in range(max(len(cells) for _, cells in top))]
-        return _under_header(name, unit, numbered, chain(top, filled), repeats_go=False)
+        return _under_header(name, unit, numbered, chain(top, filled), skip_repeats=False)
     position = _header_position([cells for _, cells in top], named)
     start, header = top[position]
     if _is_data(header, [cells for _, cells in top[position + 1 :]], named):
@@ -100,7 +166,7 @@ def _is_data(header: list[str], below: list[list[str]], named: Sequence[str]) ->
 
 
 def _under_header(
-    name: str, unit: str, header: list[str], rows: Rows, *, repeats_go: bool = True
+    name: str, unit: str, header: list[str], rows: Rows, *, skip_repeats: bool = True
 ) -> Sheet:
     """Short rows are filled with empty cells, and repeats of the header are skipped."""
     titles, width = _titles(name, header), len(header)
@@ -111,21 +177,22 @@ def _under_header(
                 f"{name}, {unit} {number}: {len(cells)} cells under a header of {width}. "
                 "Name every column, and quote any text that holds the separator."
             )
-        if repeats_go and cells == header:
+        if skip_repeats and cells == header:
             repeats += 1
             continue
         numbers.append(number)
-        all_cells += cells if len(cells) == width else (cells + [""] * width)[:width]
-        if len(all_cells) > LIMITS["cells"]:
-            break
-    check_limit(name, "cells", len(all_cells))
+        all_cells += (cells + [""] * width)[:width]
+        check_limit(name, "cells", len(all_cells))
     grid = np.array(all_cells, object).reshape(len(numbers), width)
     notes = [f"{name}: skipped {repeats} repeats of the header."] if repeats else []
     return Sheet(name, pd.DataFrame(grid, numbers, titles, dtype=object), unit, notes=notes)
 
 
-def _filled(rows: Rows) -> Iterator[tuple[int, list[str]]]:
+def _filled(name: str, rows: Rows) -> Iterator[tuple[int, list[str]]]:
+    size = 0  # A workbook stores a text once, however many cells hold it.
     for number, row in rows:
+        size += sum(map(len, row))
+        check_limit(name, "bytes", size)
         cells = list(map(intern, map(str.strip, row)))  # A long table repeats most of its strings.
         if any(cells):
             yield number, cells
@@ -148,8 +215,11 @@ def _header_position(top: list[list[str]], named: Sequence[str]) -> int:
 
 
 def _titles(name: str, header: Sequence[object]) -> list[str]:
+    """The columns' names. Those that share a title are told apart by their place."""
     check_limit(name, "columns", len(header))
-    titles = pd.Index([as_text(str(t)) or f"Unnamed: {at}" for at, t in enumerate(header)])
-    if titles.has_duplicates:
-        raise InputError(f"{name} has two columns {titles[titles.duplicated()][0]!r}. Rename one.")
-    return list(titles)
+    titles = [str(title).strip() or f"Unnamed: {at}" for at, title in enumerate(header)]
+    counts = Counter(titles)
+    return [
+        title if counts[title] == 1 else f"{title} (column {number})"
+        for number, title in enumerate(titles, start=1)
+    ]

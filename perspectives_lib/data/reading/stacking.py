@@ -1,78 +1,116 @@
-"""Several files as one long table."""
+"""Several files as one long table, and who gave the labels where no column says so."""
 
-import os
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from perspectives_lib.data.reading.bundles import unpacked
-from perspectives_lib.data.reading.formats import Source, read_sheet
-from perspectives_lib.data.reading.items import splits_in_names
-from perspectives_lib.data.reading.layout import Long
-from perspectives_lib.data.reading.records import METADATA
+from perspectives_lib.data.annotations import ANONYMOUS
+from perspectives_lib.data.reading.attributes import SPLIT_NAMES
+from perspectives_lib.data.reading.layout import Layout, Long, no_annotator
+from perspectives_lib.data.reading.names import listing
 from perspectives_lib.data.reading.sheet import Sheet
-from perspectives_lib.data.reading.tools import long_rows
-from perspectives_lib.data.reading.tools.export import Asked
-from perspectives_lib.errors import InputError
+from perspectives_lib.data.reading.tools import label_studio, long_rows
+from perspectives_lib.errors import InputError, NoLabelsError
+
+# Parts of a column's name that may mean the annotator, and of a file's name that means nobody.
+_PERSON = re.compile("annotator|rater|worker|turker|coder|judge|user|subj|partic|respondent|who")
+_NOBODY = re.compile("gold|truth|merged|consensus|adjudicat|majority")
 
 
-@dataclass
-class Stack:
-    """All files' long `rows`, indexed by their place, and any tables on the `people`."""
+def stack(sheets: list[Sheet], given: Layout, notes: list[str]) -> Long:
+    """All the sheets' long rows, indexed by file and place."""
+    for sheet, owner in zip(sheets, _owners([Path(sheet.name) for sheet in sheets]), strict=True):
+        sheet.owner = owner
+    read = _read_each(sheets, given, notes)
+    if len(read) > 1 and _is_a_file_a_person(read, given):
+        return stack(sheets, replace(given, file_is_annotator=True), notes)
+    first_sheet, first = read[0]
+    if first.tool:
+        notes.append(f"{first_sheet.name} is read as an export of {first.tool}.")
+    if given.file_is_annotator:
+        notes.append(f"Each file is an annotator: {listing([sheet.owner for sheet, _ in read])}.")
+    for sheet, long in read:
+        notes += sheet.notes
+        if long.text != first.text:
+            raise InputError(f"{first_sheet.name} and {sheet.name} have different text columns.")
+        if "annotator" not in long.rows:
+            if not _is_anonymous(long, given):
+                raise no_annotator(sheet)
+            notes.append(f"{sheet.name} is read as votes by unknown annotators.")
+            voters = [f"{ANONYMOUS}{sheet.name} {at}" for at in range(len(long.rows))]
+            long.rows = long.rows.assign(annotator=voters)
 
-    rows: pd.DataFrame
-    text: list[str]
-    sets: set[str]
-    people: list[Sheet]
-    notes: list[str]
-    decimal_comma: bool
-    first: str
-    origin: str
-
-
-def stack(
-    sources: Sequence[Source], asked: Asked, header: Sequence[str] | None, **options: Any
-) -> Stack:
-    """Read each source, and bring it into long form. `header` is `read_sheet`'s `named`."""
-    sheets: list[Sheet] = []
-    longs: list[Long] = []
-    people = []
-    for source in sources:
-        with unpacked(source) as tables:
-            for table in tables:
-                sheet = read_sheet(table, header, **options)
-                if table is not source:
-                    inside = str(table).rpartition(Path(source).name + os.sep)[2]
-                    sheet.name = str(Path(source) / inside)
-                if sheet.name.endswith(METADATA):
-                    people.append(sheet)
-                    continue
-                longs.append(long_rows(sheet, replace(asked, with_others=table is not source)))
-                sheets.append(sheet)
-    if not sheets:
-        raise InputError("Give at least one file of labels.")
-
-    notes = [note for sheet in sheets for note in sheet.notes]
-    for sheet, long in zip(sheets, longs, strict=True):
-        if long.text != longs[0].text:
-            raise InputError(f"{sheets[0].name} and {sheet.name} have different text columns.")
-    frames = [long.rows for long in longs]
-    splits = splits_in_names([sheet.name for sheet in sheets])
+    frames = [long.rows for _, long in read]
+    splits = _splits_in_names([sheet.name for sheet, _ in read])
     if splits and not any("split" in frame for frame in frames):
         notes.append("The split is taken from the files' names.")
         frames = [frame.assign(split=name) for frame, name in zip(frames, splits, strict=True)]
-    rows = pd.concat(frames, keys=[f"{sheet.name}, {sheet.unit}" for sheet in sheets])
-    names = ["a DataFrame" if isinstance(one, pd.DataFrame) else Path(one).name for one in sources]
-    return Stack(
-        rows=rows.fillna(""),
-        text=longs[0].text,
-        sets={task for long in longs for task in long.sets},
-        people=people,
-        notes=notes,
-        decimal_comma=all(sheet.decimal_comma for sheet in sheets),
-        first=sheets[0].name,
-        origin=", ".join(names),
-    )
+    rows = pd.concat(frames, keys=[f"{sheet.name}, {sheet.unit}" for sheet, _ in read])
+    sets = {task for _, long in read for task in long.sets}
+    return replace(first, rows=rows.fillna(""), sets=sets)
+
+
+def _read_each(sheets: list[Sheet], given: Layout, notes: list[str]) -> list[tuple[Sheet, Long]]:
+    """Each sheet with its long rows. Someone who labelled nothing does not stop the rest."""
+    read = []
+    for sheet in sheets:
+        try:
+            read.append((sheet, long_rows(sheet, given)))
+        except NoLabelsError as error:
+            if len(sheets) == 1:
+                raise
+            notes.append(f"{error} It is skipped.")
+    if not read:
+        raise InputError("Give at least one file of labels.")
+    return read
+
+
+def _owners(paths: list[Path]) -> list[str]:
+    """Whom each file would be named for: its own name, or its folder's where names repeat."""
+    for names in ([path.stem for path in paths], [path.parent.name for path in paths]):
+        if len(set(names)) == len(names):
+            return names
+    return [f"{path.parent.name}/{path.name}" for path in paths]
+
+
+def _is_a_file_a_person(read: list[tuple[Sheet, Long]], given: Layout) -> bool:
+    """Whether files that name nobody, or all the same user, label the same items once each."""
+    if given.file_is_annotator or given.anonymous or given.annotator:
+        return False
+    frames = [long.rows[long.rows["label"] != ""] for _, long in read]
+    first = read[0][1]
+    if first.tool == label_studio.NAME and all(f["annotator"].nunique() <= 1 for f in frames):
+        # On a server of one's own, everyone is user 1.
+        key = [*(first.text or ["item"]), "annotator", "task"]
+        by_file = pd.concat(frame.drop_duplicates(key) for frame in frames)
+        return bool(by_file.drop_duplicates([*key, "label"]).duplicated(key).any())
+    if any(_may_name_people(long) or long.anonymous for _, long in read):
+        return False
+    names = [sheet.owner.lower() for sheet, _ in read]
+    if _splits_in_names(names) or any(map(_NOBODY.search, names)):
+        return False
+    pairs = [frame[["item", "task"]] for frame in frames]
+    once_each = all(one.duplicated().sum() <= len(one) / 4 for one in pairs)
+    return once_each and bool(pd.concat(one.drop_duplicates() for one in pairs).duplicated().any())
+
+
+def _may_name_people(long: Long) -> bool:
+    return any(_PERSON.search(name.lower()) for name in long.rows if name not in long.text)
+
+
+def _is_anonymous(long: Long, given: Layout) -> bool:
+    """Rows are anonymous votes if the user named item and label, and no column could say who."""
+    is_named = given.item and given.label and not _may_name_people(long)
+    items_repeat = long.rows.duplicated(["item", "task"]).any()
+    return bool(given.anonymous or long.anonymous or (is_named and items_repeat))
+
+
+def _splits_in_names(files: Sequence[str]) -> list[str]:
+    """The split of each of several files, if each one's name gives one and they differ."""
+    names = (re.findall("[a-z]+", Path(file).stem.lower()) for file in files)
+    found = [{SPLIT_NAMES[word] for word in words if word in SPLIT_NAMES} for words in names]
+    is_clear = all(len(splits) == 1 for splits in found) and len(set().union(*found)) > 1
+    return [splits.pop() for splits in found] if is_clear else []

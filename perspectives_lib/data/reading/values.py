@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 
 import pandas as pd
@@ -10,8 +10,12 @@ import pandas as pd
 from perspectives_lib.data.reading.names import listing
 from perspectives_lib.errors import InputError
 
-# INCEpTION writes the second, and it outlives the tool in tables made from its exports.
-NO_LABEL = {"", "<no annotation>"}
+# What INCEpTION, pandas, R and spreadsheets write for nothing. None of it is ever a label.
+NO_LABEL = {"", "<no annotation>", "<no label>", "<not evaluated>", "nan", "<na>"}
+NO_LABEL |= {"#n/a", "#null!", "#ref!", "#value!", "#div/0!"}
+# What may stand for nothing, or be an answer.
+NOT_AVAILABLE = {"na", "n/a", "null"}
+LOOK_MISSING = {*NOT_AVAILABLE, "none", "-", "–", "—", "?", "."}
 _NUMBER = re.compile(r"[+-]?(\d{1,20}\.?\d{0,20}|\.\d{1,20})([eE][+-]\d\d)?", re.ASCII)
 
 
@@ -38,11 +42,17 @@ def id_spelling(value: str) -> str:
     return re.sub(r"^(\d+)\.0+$", r"\1", folded) if "." in folded else folded
 
 
+def is_r_missing(value: str, others: Iterable[str]) -> bool:
+    """Whether a value is R's NA. Beside codes such as EU, it could be North America."""
+    codes = [other for other in others if re.fullmatch("[A-Z]{2}", other)]
+    return value == "NA" and codes == ["NA"]
+
+
 def _variants(values: pd.Series, key: Callable[[str], str]) -> list[list[str]]:
-    """The spellings of each value, the most frequent first."""
+    """The spellings of each value, the most frequent first, and then lower case first."""
     counts = values.value_counts(sort=False).to_dict()
     groups: dict[str, list[str]] = {}
-    for _, _, value in sorted((-n, value.swapcase(), value) for value, n in counts.items()):
+    for value in sorted(counts, key=lambda one: (-counts[one], one.swapcase())):
         groups.setdefault(key(value), []).append(value)
     return list(groups.values())
 
@@ -56,8 +66,8 @@ def unify(
         name = number(variants[0], decimal_comma) or " ".join(variants[0].split())
         chosen |= dict.fromkeys(variants, name)
         if len(variants) > 1:
-            notes.append(f"In {what}, {listing(variants)} are all read as {name!r}.")
-            notes[-1] += remedy if number(name) else ""
+            advice = remedy if number(name) else ""
+            notes.append(f"In {what}, {listing(variants)} are all read as {name!r}.{advice}")
     return values.map(chosen)
 
 

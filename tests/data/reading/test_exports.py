@@ -18,7 +18,8 @@ ALPHA = audit(LONG).alpha["label"]
 
 
 def judgments(data):
-    rows = data.to_frame()[[data.text[0], "annotator", "label"]].to_numpy()
+    text = data.text[0] if data.text[0] in data.items else "item"
+    rows = data.to_frame()[[text, "annotator", "label"]].to_numpy()
     return sorted((text, who.removeprefix("R_"), label) for text, who, label in rows)
 
 
@@ -27,8 +28,10 @@ def test_an_export_needs_no_flag_and_says_what_it_left_out(tool, write, tmp_path
     data = read_annotations(write(tmp_path))
     assert judgments(data) == sorted(map(tuple, LONG.to_numpy()))
     assert (len(data.items), len(data.classes)) == (4, 1)
-    assert f"is read as an export of {tool}" in data.notes[0]
-    if tool not in ("doccano", "Potato") and "_studio_" not in write.__name__:
+    assert f"is read as an export of {tool}" in " ".join(data.notes)
+    if write is exports.argilla:
+        assert "does not mark drafts" in " ".join(data.notes)
+    elif tool not in ("doccano", "Potato") and "_studio_" not in write.__name__:
         assert "left out" in " ".join(data.notes)
 
 
@@ -51,7 +54,7 @@ def test_a_text_that_was_edited_in_one_row_is_no_question(write, tmp_path):
 def test_several_questions_are_named(tmp_path):
     rows = pd.read_csv(file := exports.figure_eight(tmp_path))
     rows.assign(mood=rows["tone"]).to_csv(file, index=False)
-    assert "the questions are 'tone', 'mood'" in " ".join(read_annotations(file).notes)
+    assert "The questions are 'tone', 'mood'" in " ".join(read_annotations(file).notes)
 
 
 def test_inceptions_annotators_are_named_and_stand_last(tmp_path):
@@ -83,7 +86,7 @@ def test_prodigys_binary_answers_are_the_labels_and_each_label_a_question(tmp_pa
     data = read_annotations(as_json(tmp_path / "binary.jsonl", tasks))
     accepted = data.where(label="accept").labels["task"].value_counts()
     assert accepted.to_dict() == {"glad": 5, "sad": 3}
-    assert "the questions are 'sad', 'glad'" in " ".join(data.notes)
+    assert "The questions are 'sad', 'glad'" in " ".join(data.notes)
 
 
 @pytest.mark.parametrize(
@@ -199,8 +202,8 @@ def test_a_label_with_a_stray_full_stop_is_kept_and_pointed_out():
 
 
 def test_doubtful_groups_are_pointed_out():
-    rows = LONG.assign(group=["B", "B", "NA"] + ["A", "B", "NA"] * 3)
+    rows = LONG.assign(group=["B", "B", "n/a"] + ["A", "B", "NA"] * 3)
     notes = " ".join(read_annotations(rows).notes)
-    assert "row 1: annotator 'ann' is in the groups 'A', 'B'" in notes
-    assert "'NA' counts as a value" in notes
-    assert read_annotations(rows, missing="NA").labels["group"].isna().sum() == 4
+    assert "row 4: 'ann' is in several groups" in notes
+    assert "'n/a' counts as a value" in notes
+    assert read_annotations(rows, missing="n/a").labels["group"].isna().sum() == 4

@@ -97,13 +97,42 @@ def test_lewidi_by_annotator_with_a_text_in_parts(read):
     assert (rows(data), data.texts) == ([("dev/1", "A", "1"), ("dev/1", "B", "0")], [("", "b")])
 
 
-def test_an_empty_cell_is_no_category_and_none_is_a_label(read):
-    content = "item,a,b,c\n1,None,,NA\n2,yes,None,NA\n3,NA,yes,yes\n"
-    data = read(content)
-    assert data.labels["label"].value_counts().to_dict() == {"NA": 3, "yes": 3, "None": 2}
-    assert any("pass --missing" in note for note in data.notes)
-    assert any(note.startswith("1 label cells are empty") for note in data.notes)
-    assert read(content, missing="NA").classes == {"label": ("None", "yes")}
+def wide(*cells):
+    return "item,rater1,rater2\n" + "".join(f"{at},{pair}\n" for at, pair in enumerate(cells))
+
+
+@pytest.mark.parametrize(
+    ("cells", "classes"),
+    [
+        (["yes,NA", "None,yes"], ("None", "yes")),
+        (["yes,NaN", "no,#N/A", "no,"], ("no", "yes")),
+        (["1,NA", "2,", "n/a,.", "-,1"], ("1", "2")),
+        (["+,-", "-,-"], ("+", "-")),
+        (["1,9", "5,8"], ("1", "5", "8", "9")),
+        (["-1,0", "1,1"], ("-1", "0", "1")),
+    ],
+)
+def test_what_programs_write_for_nothing_is_no_label(cells, classes, read):
+    assert read(wide(*cells)).classes == {"label": classes}
+
+
+@pytest.mark.parametrize(
+    ("cells", "value"),
+    [
+        (["yes,NA", "no,"], "NA"),
+        (["EU,NA", "AS,EU"], "NA"),
+        (["yes,N/A", "no,no"], "N/A"),
+        (["1,-99", "5,4"], "-99"),
+        (["0.5,-99", "100,40"], "-99"),
+        (["1,999", "5,4"], "999"),
+        (["1,-1", "5,4"], "-1"),
+    ],
+)
+def test_a_value_that_may_be_a_label_or_none_is_asked_about(cells, value, read):
+    with pytest.raises(InputError, match=f"line 2: .*--missing {value}"):
+        read(wide(*cells))
+    assert value not in read(wide(*cells), missing=value).classes["label"]
+    assert value in read(wide(*cells), exact_labels=True).classes["label"]
 
 
 def test_spellings_are_merged_aloud_and_numbers_sort_by_size(read):
@@ -167,7 +196,7 @@ def test_ids_that_differ_in_case_follow_the_policy(policy, count, read):
         ("item,annotator,verdict\n1,a,x\n", "Pass --label"),
         ("item,worker,rater,label\n1,a,b,x\n", "could each be the annotator. Pass --annotator"),
         ("id,annotator,label\n1,a,x\n2,b,x\n", "may number rows.*--item"),
-        ("item,annotator,label,label\n1,a,x,y\n", "two columns 'label'"),
+        ("item,annotator,label,label\n1,a,x,y\n", "could each be the label"),
         (CLEAN + "8,,1,x\n", "line 6 has a label and no annotator"),
         (CLEAN + "8,bo,1,x,y\n", "line 6: 5 cells under a header of 4"),
         (CLEAN + '8,bo,1,"x\n9,bo,1,y\n', "line 6: a quote"),

@@ -1,53 +1,56 @@
-"""The exports of annotation tools. Each file here knows one tool by its own column names."""
+"""The exports of annotation tools. Each is known by its own column names."""
 
-from perspectives_lib.data.reading.layout import Columns, Long
+import hashlib
+import re
+from collections.abc import Callable
+
+from perspectives_lib.data.reading.layout import Layout, Long
 from perspectives_lib.data.reading.shapes import reshaped
 from perspectives_lib.data.reading.sheet import Sheet
-from perspectives_lib.data.reading.tools import (
-    argilla,
-    doccano,
-    figure_eight,
-    inception,
-    label_studio,
-    mturk,
-    potato,
-    prodigy,
-    qualtrics,
-    toloka,
-)
-from perspectives_lib.data.reading.tools.export import Asked
+from perspectives_lib.data.reading.tools import crowds, editors, label_studio
 from perspectives_lib.errors import InputError
 
-TOOLS = (
-    mturk, figure_eight, toloka, label_studio, prodigy, argilla, potato, inception, qualtrics,
-    doccano,
-)  # fmt: skip
+# Each tool's signature, and its reader.
+TOOLS: dict[str, tuple[Callable[[Sheet], bool], Callable[[Sheet, Layout], Long]]] = {
+    "MTurk": (crowds.is_mturk, crowds.read_mturk),
+    "Figure Eight (Appen)": (crowds.is_figure_eight, crowds.read_figure_eight),
+    "Toloka": (crowds.is_toloka, crowds.read_toloka),
+    "Qualtrics": (crowds.is_qualtrics, crowds.read_qualtrics),
+    label_studio.NAME: (label_studio.is_export, label_studio.read),
+    "Prodigy": (editors.is_prodigy, editors.read_prodigy),
+    "Argilla": (editors.is_argilla, editors.read_argilla),
+    "Potato": (editors.is_potato, editors.read_potato),
+    "INCEpTION": (editors.is_inception, editors.read_inception),
+    "doccano": (editors.is_doccano, editors.read_doccano),
+}
 
 
-def long_rows(sheet: Sheet, asked: Asked) -> Long:
+def long_rows(sheet: Sheet, given: Layout) -> Long:
     """A sheet's labels. If the user names its layout, it is a plain table, whoever wrote it."""
-    given = asked.columns
-    tool = next((tool for tool in TOOLS if tool.recognises(sheet, asked)), None)
+    tool = next((name for name, (recognises, _) in TOOLS.items() if recognises(sheet)), None)
     if tool is None:
         return reshaped(sheet, given)
-    if _names_the_layout(given, sheet):
+    is_long = given.annotator and given.label and sheet.has(*given.annotator, *given.label)
+    if is_long or given.wide or given.one_hot or given.counts:
         sheet.notes.append(
-            f"{sheet.name} looks like an export of {tool.NAME}, but is read as the flags say. "
+            f"{sheet.name} looks like an export of {tool}, but is read as the flags say. "
             "Without them, any rejected, skipped or test answers would be left out."
         )
         return reshaped(sheet, given)
-    sheet.notes.append(f"{sheet.name} is read as an export of {tool.NAME}.")
+    _, read = TOOLS[tool]
     try:
-        return tool.read(sheet, asked)
+        long = read(sheet, given)
     except InputError:
         raise
-    except (KeyError, TypeError, AttributeError, ValueError) as error:
+    except (LookupError, TypeError, AttributeError, ValueError) as error:
         raise InputError(
-            f"{sheet.name} looks like an export of {tool.NAME}, but part of it is laid out "
-            f"otherwise ({error!r}). Pass --annotator and --label to read it as a plain table."
+            f"{sheet.name} looks like an export of {tool}, but part of it is laid out otherwise "
+            f"({error!r}). Pass --annotator and --label to read it as a plain table."
         ) from None
-
-
-def _names_the_layout(given: Columns, sheet: Sheet) -> bool:
-    long = given.annotator and given.label and set(given.label) <= set(sheet.columns)
-    return bool(long or given.wide or given.one_hot or given.counts)
+    long.tool = tool
+    addresses = [one for one in long.rows["annotator"].unique() if re.search(r"\S@\S+\.\w", one)]
+    if addresses and not given.annotator:
+        codes = {one: f"user-{hashlib.sha256(one.encode()).hexdigest()[:8]}" for one in addresses}
+        long.rows["annotator"] = long.rows["annotator"].replace(codes)
+        sheet.notes.append("Codes replace e-mail addresses. To keep them, pass --annotator.")
+    return long

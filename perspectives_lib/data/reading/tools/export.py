@@ -1,38 +1,24 @@
 """What the tools' readers share: leaving rows out, and telling questions from other columns."""
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from collections import Counter
+from collections.abc import Sequence
 
 import pandas as pd
 
 from perspectives_lib.data.levels import members
-from perspectives_lib.data.reading.layout import Columns, Long
-from perspectives_lib.data.reading.names import listing, named_column, plain, usual_column
-from perspectives_lib.data.reading.shapes import Answers
-from perspectives_lib.data.reading.sheet import Sheet, as_text
-from perspectives_lib.data.reading.values import number
-from perspectives_lib.errors import InputError
+from perspectives_lib.data.reading.layout import Layout, Long, to_long
+from perspectives_lib.data.reading.names import is_usual, listing, named_column
+from perspectives_lib.data.reading.sheet import Sheet, as_list, parsed
+from perspectives_lib.data.reading.values import NOT_AVAILABLE, number
+from perspectives_lib.errors import InputError, NoLabelsError
 
-_REMARK = re.compile("(comment|feedback|note|remark|reason|explanation|suggestion|textbox)s?$")
-
-
-@dataclass
-class Asked:
-    """The user's flags, and whether the file came `with_others` in a folder or a zip."""
-
-    columns: Columns
-    numbered: str | None = None
-    with_others: bool = False
+_REMARK = re.compile(
+    r"(comment|feedback|note|remark|reason|explanation|suggestion|text.?box)s?$|explain|why", re.I
+)
 
 
-def has(sheet: Sheet, *columns: str) -> bool:
-    """Whether a sheet has all these columns."""
-    return set(columns) <= set(sheet.columns)
-
-
-def column(sheet: Sheet, name: str) -> pd.Series:
+def lowered(sheet: Sheet, name: str) -> pd.Series:
     """A column in lower case, or empty cells if the export lacks it."""
     return sheet.cells.get(name, pd.Series("", sheet.cells.index, object)).str.lower()
 
@@ -45,93 +31,102 @@ def prefixed(sheet: Sheet, prefix: str) -> dict[str, str]:
 def leave_out(sheet: Sheet, rows: pd.Series, what: str) -> Sheet:
     """Drop some rows, and say so."""
     if rows.all():
-        raise InputError(f"{sheet.name} holds nothing but {what}.")
+        raise NoLabelsError(f"{sheet.name} holds nothing but {what}.")
     if rows.any():
         first = f"{sheet.unit} {rows.index[rows][0]}"
         sheet.notes.append(f"{sheet.name}: left out {what}: {rows.sum():,}, the first at {first}.")
-    return replace(sheet, cells=sheet.cells[~rows.to_numpy()])
+    return sheet.with_cells(sheet.cells[~rows.to_numpy()])
 
 
-def from_records(sheet: Sheet, rows: Iterable[tuple[int, dict[str, Any]]]) -> Sheet:
-    """A sheet of numbered rows, whose cells may still be lists."""
-    found = list(rows)
-    if not found:
-        raise InputError(f"{sheet.name} holds no answers.")
-    cells = pd.DataFrame([row for _, row in found], [at for at, _ in found], dtype=object)
-    return replace(sheet, cells=cells.map(lambda one: one if type(one) is list else as_text(one)))
-
-
-def varying(sheet: Sheet, item: str, columns: Sequence[str]) -> list[str]:
-    """The columns that differ within an item, which what was uploaded with it should not.
+def varying(sheet: Sheet, within: str, columns: Sequence[str]) -> list[str]:
+    """The columns that differ within an item or a worker, as answers do and uploads do not.
 
     A text that was edited in a few rows is still the text.
     """
-    values = sheet.cells[list(columns)].astype(str).groupby(sheet.cells[item].to_numpy()).nunique()
-    differing = (values > 1).mean()
+    groups = sheet.cells[list(columns)].groupby(sheet.cells[within].to_numpy())
+    differing = (groups.nunique() > 1).mean()
 
     def is_edited_text(name: str) -> bool:
         mostly_filled = (sheet.cells[name] != "").mean() > 0.5
-        is_text = usual_column("text", [name], sheet.name) is not None
-        return is_text and mostly_filled and differing[name] < 0.5
+        return is_usual("text", name) and mostly_filled and differing[name] < 0.5
 
     return [name for name in columns if differing[name] and not is_edited_text(name)]
 
 
-def usual_text(sheet: Sheet, uploaded: dict[str, str]) -> list[str]:
+def usual_text(uploaded: dict[str, str]) -> list[str]:
     """Among an item's columns by their plain names: the only one, or one named as a text."""
-    if len(uploaded) == 1:
-        return list(uploaded.values())
-    return [name for key, name in uploaded.items() if usual_column("text", [key], sheet.name)]
+    return [name for key, name in uploaded.items() if len(uploaded) == 1 or is_usual("text", key)]
 
 
-def _is_free_text(question: str, cells: pd.Series) -> bool:
-    filled = [one for one in cells if one != ""]
-    if any(type(one) is list for one in filled) or (filled and all(map(number, set(filled)))):
-        return False
-    distinct = {part for one in set(filled) for part in members(one)}
-    return not filled or bool(_REMARK.search(plain(question))) or len(distinct) > len(filled) / 2
+def _is_no_label(question: str, cells: pd.Series, *, is_alone: bool) -> bool:
+    """Whether a question's answers are absent, spans or free text.
+
+    Free text is told by its title, or by answers that occur once, whatever stock phrase the rest
+    repeat. Where there is no other question, only whole phrases count, as the file may be small.
+    """
+    counts = Counter(cell for cell in cells if cell)
+    structured = [cell for cell in counts if not isinstance(parsed(cell), str)]
+    if structured or not counts:
+        return not counts or any(as_list(cell) is None for cell in structured)
+    if all(number(cell) or cell.lower() in NOT_AVAILABLE for cell in counts):
+        return not any(map(number, counts))
+    parts = Counter(part for cell in counts.elements() for part in members(cell))
+    once = [part for part, count in parts.items() if count == 1]
+    phrases = [part for part in once if len(part.split()) > 3]
+    if len(phrases) >= max(2, len(parts) / 3):
+        return True
+    is_scattered = len(parts) > counts.total() / 2 or len(once) > max(4, len(parts) / 2)
+    return not is_alone and (is_scattered or bool(_REMARK.search(question)))
 
 
-def _questions(sheet: Sheet, given: Columns, questions: dict[str, str]) -> dict[str, str]:
-    if given.label:
-        by_column = {name: question for question, name in questions.items()}
-        known = [*sheet.columns, *(one for one in questions if one not in sheet.columns)]
-        named = (named_column(name, known, "label", sheet.name) for name in given.label)
-        columns = [questions.get(name, name) for name in named]
-        return {by_column.get(name, name): name for name in columns}
-    chosen = {q: name for q, name in questions.items() if not _is_free_text(q, sheet.cells[name])}
-    if not chosen and len(questions) != 1:
-        choices = listing(list(questions) or sheet.columns, None)
-        raise InputError(f"{sheet.name}: no column is clearly a label. Pass --label: {choices}.")
-    if chosen and (others := [question for question in questions if question not in chosen]):
+def _chosen_questions(
+    sheet: Sheet, questions: dict[str, str], within: Sequence[str]
+) -> dict[str, str]:
+    """The questions that hold labels, less any that never vary `within` an item or a worker."""
+    chosen = {
+        question: name
+        for question, name in questions.items()
+        if not _is_no_label(question, sheet.cells[name], is_alone=len(questions) == 1)
+    }
+    if questions and not any(map(sheet.first_filled, questions.values())):
+        raise NoLabelsError(f"{sheet.name} holds no answers.")
+    if not chosen:
+        raise InputError(
+            f"{sheet.name}: no column is clearly a label, and not free text, spans or an upload. "
+            f"Pass --label with one of {listing(list(questions) or sheet.columns, None)}."
+        )
+    for column in within:
+        differing = varying(sheet, column, list(chosen.values()))
+        chosen = {q: name for q, name in chosen.items() if name in differing} or chosen
+    if others := [q for q in questions if q not in chosen and sheet.first_filled(questions[q])]:
         sheet.notes.append(
-            f"{sheet.name}: left out {listing(others)}, as free text or empty. --label adds one."
+            f"Left out {listing(others)}, as free text, spans or never varying. --label adds one."
         )
     if len(chosen) > 1:
-        sheet.notes.append(
-            f"{sheet.name}: the questions are {listing(list(chosen))}. --label picks among them."
-        )
-    return chosen or questions
+        sheet.notes.append(f"The questions are {listing(list(chosen))}. --label picks among them.")
+    return chosen
 
 
 def answers_in(
     sheet: Sheet,
-    given: Columns,
-    known: Columns,
+    given: Layout,
+    known: Layout,
     questions: dict[str, str],
-    sets: Iterable[str] = (),
+    varying_within: Sequence[str] = (),
 ) -> Long:
-    """An export's long rows. The tool's `known` columns fill the roles that no flag has named.
+    """An export's long rows. The tool's `known` layout fills the roles that no flag has named.
 
     `questions` gives each one's column, whose cells are labels or lists of them.
     """
-    answers = Answers()
-    for question, name in _questions(sheet, given, questions).items():
-        chosen = sheet.cells[name].map(
-            lambda one: one if type(one) is list else [one] if one else None
-        )
-        answers.add_chosen(question, chosen, several=question in sets)
-    roles = {role: getattr(given, role) or getattr(known, role) for role in vars(given)}
-    kept = [name for name in sheet.columns if name not in questions.values()]
-    rest = replace(sheet, cells=sheet.cells[kept].map(as_text))
-    return answers.to_long(rest, Columns(**roles))
+    tasks = {name: question for question, name in questions.items()}
+    choices = list(dict.fromkeys([*questions, *sheet.columns]))
+    named = [named_column(name, choices, "label", sheet.name) for name in given.label]
+    columns = [questions.get(name, name) for name in named]
+    columns = columns or list(_chosen_questions(sheet, questions, varying_within).values())
+    layout = Layout(**{role: value or vars(known)[role] for role, value in vars(given).items()})
+    layout.label = columns
+    if given.file_is_annotator:
+        layout.annotator = given.annotator
+    unused = [name for name in tasks if name not in (*layout.names(), *columns)]
+    sheet = sheet.with_cells(sheet.cells.drop(columns=unused))
+    return to_long(sheet, layout, {name: tasks.get(name, name) for name in columns})

@@ -1,20 +1,21 @@
 """Label Studio's JSON, and its flat forms: JSON-MIN, CSV and TSV."""
 
-import json
 from collections.abc import Iterator
-from typing import Any
 
-from perspectives_lib.data.reading.layout import Columns, Long
-from perspectives_lib.data.reading.names import listing, usual_column
-from perspectives_lib.data.reading.records import Record
-from perspectives_lib.data.reading.sheet import Sheet, as_text
-from perspectives_lib.data.reading.tools.export import (
-    Asked,
-    answers_in,
-    column,
+from perspectives_lib.data.reading.layout import Layout, Long
+from perspectives_lib.data.reading.names import is_usual
+from perspectives_lib.data.reading.sheet import (
+    Record,
+    Sheet,
+    as_objects,
+    as_text,
     from_records,
-    has,
+    parsed,
+)
+from perspectives_lib.data.reading.tools.export import (
+    answers_in,
     leave_out,
+    lowered,
     prefixed,
     usual_text,
     varying,
@@ -22,87 +23,104 @@ from perspectives_lib.data.reading.tools.export import (
 from perspectives_lib.errors import InputError
 
 NAME = "Label Studio"
-BOOKKEEPING = {
-    "id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement",
-    "was_cancelled",
-}  # fmt: skip
+BOOKKEEPING = ("id", "annotation_id", "created_at", "updated_at", "lead_time", "agreement")
 # The kinds of answer that judge a whole item.
 KINDS = ("choices", "rating", "number", "taxonomy", "selected")
 
 
-def recognises(sheet: Sheet, asked: Asked) -> bool:
-    return _is_nested(sheet) or has(sheet, "id", "annotator", "annotation_id", "lead_time")
+def is_export(sheet: Sheet) -> bool:
+    has_answers = sheet.has("annotations") or sheet.has("completions")
+    is_full = has_answers and sheet.has("id") and bool(prefixed(sheet, "data."))
+    has_annotator = sheet.has("annotator") or sheet.has("annotator.id")
+    return is_full or (has_annotator and sheet.has("id", "annotation_id", "lead_time"))
 
 
-def _is_nested(sheet: Sheet) -> bool:
-    first = next(iter(sheet.nested.values()), {})
-    answers = first.get("annotations", first.get("completions"))
-    return isinstance(first.get("data"), dict) and isinstance(answers, list)
-
-
-def read(sheet: Sheet, asked: Asked) -> Long:
-    others: set[str] = set()
-    if _is_nested(sheet):
-        sheet = from_records(sheet, _rows(sheet, others))
-        uploaded, questions = prefixed(sheet, "data."), prefixed(sheet, "result.")
+def read(sheet: Sheet, given: Layout) -> Long:
+    if sheet.has("annotation_id"):
+        _check_one_item_a_task(sheet, given)
+        sheet = sheet.with_cells(from_records(sheet.name, _flat_rows(sheet)))
+        sheet = leave_out(sheet, sheet.cells["annotator"] == "", "tasks without an annotation")
+        uploaded, questions = _flat_columns(sheet, given)
     else:
-        sheet, uploaded, questions = _flat(sheet, others)
-    sheet = leave_out(sheet, column(sheet, "was_cancelled") == "true", "cancelled annotations")
-    if others and not (questions or asked.columns.label):
-        raise InputError(f"{sheet.name} has only spans or free text, and no label of a whole item.")
-    if others:
-        sheet.notes.append(f"{sheet.name}: left out {listing(sorted(others))}, as spans or text.")
-    known = Columns(["id"], ["annotator"], text=usual_text(sheet, uploaded))
-    return answers_in(sheet, asked.columns, known, questions)
+        sheet = sheet.with_cells(from_records(sheet.name, _full_rows(sheet, given)))
+        uploaded, questions = prefixed(sheet, "data."), prefixed(sheet, "result.")
+    sheet = leave_out(sheet, lowered(sheet, "was_cancelled") == "true", "cancelled annotations")
+    text = given.text or usual_text(uploaded)
+    # Each person's own server numbers the tasks in its own way.
+    item = text if given.file_is_annotator and text and not sheet.has("item_index") else ["id"]
+    return answers_in(sheet, given, Layout(item, ["annotator"], text=text), questions)
 
 
-def _labels(value: Record) -> list[str] | None:
-    """What an answer chooses, unless it marks a span or a region, or is a text."""
+def _answer(value: Record) -> Record | list[str]:
+    """The labels that an answer chooses. One that marks a span or is a text stays as it is."""
     kind = next((kind for kind in KINDS if kind in value), None)
     if kind is None or {"start", "x", "points"} & set(value):
-        return None
+        return value
     chosen = value[kind] if isinstance(value[kind], list) else [value[kind]]
     return [" > ".join(one) if isinstance(one, list) else as_text(one) for one in chosen]
 
 
-def _rows(sheet: Sheet, others: set[str]) -> Iterator[tuple[int, Record]]:
-    for number, task in sheet.nested.items():
-        uploaded = {f"data.{name}": as_text(value) for name, value in task["data"].items()}
-        for one in task["annotations" if "annotations" in task else "completions"]:
+def _full_rows(sheet: Sheet, given: Layout) -> Iterator[tuple[int, Record]]:
+    """A row for each annotation; or where a task has several items, for each `item_index`."""
+    for number, task in sheet.records():
+        uploaded = {name: cell for name, cell in task.items() if name.startswith("data.")}
+        for one in as_objects(task.get("annotations") or task.get("completions", "")):
             who = one["completed_by"]
-            who = who.get("email") or who["id"] if isinstance(who, dict) else who
-            row = {"id": task["id"], "annotator": who, "was_cancelled": one.get("was_cancelled")}
-            for result in one["result"]:
-                if (labels := _labels(result.get("value", {}))) is None:
-                    others.add(result.get("from_name", "relations"))
-                else:
-                    row[f"result.{result['from_name']}"] = labels
-            yield number, row | uploaded
+            who = who if isinstance(who, dict) else {"id": who}
+            about = {"id": task["id"], "was_cancelled": one.get("was_cancelled")}
+            about["annotator"] = who["id"] if "id" in who else who["email"]
+            about |= {key: who[key] for key in given.annotator if key in who}  # Such as "email".
+            by_index: dict[str | None, Record] = {}
+            for result in one["result"] or [{}]:
+                answers = by_index.setdefault(result.get("item_index"), {})
+                if "from_name" in result:
+                    answers[f"result.{result['from_name']}"] = _answer(result["value"])
+            for index, answers in by_index.items():
+                item = {} if index is None else {"id": f"{task['id']}/{index}", "item_index": index}
+                yield number, about | uploaded | item | answers
 
 
-def _flat(sheet: Sheet, others: set[str]) -> tuple[Sheet, dict[str, str], dict[str, str]]:
-    """Here answers stand among the uploaded columns. A single choice is bare, and the rest JSON."""
-    records = {number: {} | row for number, row in sheet.cells.to_dict("index").items()}
-    records |= sheet.nested
-    rows = ((at, {k: _cell(k, v, others) for k, v in row.items()}) for at, row in records.items())
-    sheet = from_records(sheet, rows)
-    sheet = leave_out(sheet, sheet.cells["annotator"] == "", "tasks without an annotation")
-    own = [name for name in sheet.columns if name not in BOOKKEEPING | others]
-    own = [name for name in own if (sheet.cells[name] != "").any()]
-    no_texts = [name for name in own if not usual_column("text", [name], sheet.name)]
-    questions = varying(sheet, "id", own) or (no_texts if len(no_texts) == 1 else [])
-    uploaded = {name: name for name in own if name not in questions}
-    return sheet, uploaded, {name: name for name in questions}
+def _flat_rows(sheet: Sheet) -> Iterator[tuple[int, Record]]:
+    """A single choice is bare, and any other answer is JSON."""
+    for number, cells in sheet.records():
+        row: Record = {}
+        for name, cell in cells.items():
+            value = parsed(cell)
+            parts = [value] if isinstance(value, dict) else as_objects(cell)
+            if name == "annotator" and parts:
+                cell = parts[0]["id"]
+            elif len(parts) == 1:
+                cell = _answer(parts[0])
+            question = "annotator" if name == "annotator.id" else name.removesuffix(".choices")
+            row[question] = row.get(question) or cell
+        yield number, row
 
 
-def _cell(name: str, value: Any, others: set[str]) -> Any:
-    if isinstance(value, str) and value.startswith(('{"', '[{"')):
-        value = json.loads(value)
-    parts = [value] if isinstance(value, dict) else value
-    if not (isinstance(parts, list) and parts and isinstance(parts[0], dict)):
-        return as_text(value)
-    if name == "annotator":
-        return parts[0].get("email") or parts[0]["id"]
-    if (labels := _labels(parts[0])) is None:
-        others.add(name)
-    return labels or ""
+def _flat_columns(sheet: Sheet, given: Layout) -> tuple[dict[str, str], dict[str, str]]:
+    """The uploaded columns, and the questions, which are those that vary within some task.
+
+    In one person's file nothing can, so there a question is the only column beside the text.
+    """
+    columns = [name for name in sheet.columns if name not in (*BOOKKEEPING, "was_cancelled")]
+    columns = [name for name in columns if name.partition(".")[0] != "annotator"]
+    columns = [name for name in columns if sheet.first_filled(name)]
+    questions = varying(sheet, "id", columns)
+    no_texts = [name for name in columns if not is_usual("text", name)]
+    if sheet.cells["id"].is_unique and len(no_texts) == 1:
+        questions = no_texts
+    uploaded = [name for name in columns if name not in (*questions, *given.label)]
+    return {name: name for name in uploaded}, {name: name for name in questions}
+
+
+def _check_one_item_a_task(sheet: Sheet, given: Layout) -> None:
+    """Stop at a list of labels or ratings. Several choices for one item would be an object."""
+    for name in given.label or varying(sheet, "id", sheet.columns):
+        lists = [one for one in map(parsed, sheet.cells.get(name, ())) if isinstance(one, list)]
+        parts = [part for one in lists if len(one) > 1 for part in one]
+        are_ratings = any(isinstance(p, dict) and isinstance(_answer(p), list) for p in parts)
+        words = [part for part in parts if isinstance(part, str)]
+        if (are_ratings or len(set(words)) < len(words) / 2) and not name.endswith(".choices"):
+            raise InputError(
+                f"{sheet.name}: {name!r} has an answer for each of a task's items, and a flat "
+                "export does not say which is which. Export the project as the full JSON."
+            )
