@@ -1,4 +1,4 @@
-"""A model from outside the package, in one file. The guide shows this file."""
+"""A model from outside the package that trains itself. The guide points to this file."""
 
 import numpy as np
 from sklearn.feature_extraction.text import HashingVectorizer

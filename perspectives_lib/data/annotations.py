@@ -25,6 +25,8 @@ KEY = ["item", "annotator", "task"]
 PERSON = "annotator (person)"
 # A label that nobody signed gets an annotator of its own, whose id starts so.
 ANONYMOUS = "(anonymous) "
+# A value of a private attribute could identify those who hold it, unless this many do.
+FEWEST_SHARING = 5
 
 
 class Annotations:
@@ -40,6 +42,8 @@ class Annotations:
         levels: Each task's kind of scale, one of `levels.LEVELS`. By default three or more given
             `classes` are ordinal, and so are numbers that behave as ratings. Labels such as "a,b"
             beside "a" are sets, and the rest is nominal. Every method reads a task at this level.
+        private: Columns that the user did not name. `attributes` leaves out those of their values
+            that fewer than five people share.
         notes: What a reader should know about how these labels were read or made.
         origin: The names of the files that they came from.
     """
@@ -52,10 +56,11 @@ class Annotations:
         text: Sequence[str] = ("text",),
         classes: Mapping[str, Sequence[str]] | None = None,
         levels: Mapping[str, str | None] | None = None,
+        private: Sequence[str] = (),
         notes: Sequence[str] = (),
         origin: str = "",
     ) -> None:
-        self.notes, self.origin = list(notes), origin
+        self.private, self.notes, self.origin = tuple(private), list(notes), origin
         self.text = (text,) if isinstance(text, str) else tuple(text)
         labels = labels if "task" in labels else labels.assign(task="label")
         labels = _with_keys(labels, KEY, filled=["label"], table="labels")
@@ -171,7 +176,7 @@ class Annotations:
 
     def replace(self, **changes: Any) -> Self:
         """These annotations, with some of the arguments that made them changed."""
-        names = "labels", "text", "classes", "levels", "notes", "origin"
+        names = "labels", "text", "classes", "levels", "private", "notes", "origin"
         kept = {name: getattr(self, name) for name in names}
         if "items" not in changes:
             kept["items"] = self.items.reset_index()
@@ -200,7 +205,14 @@ class Annotations:
             names = [name for name in names if name == "group"]
         by_annotator = self.labels.groupby("annotator")[names]
         steady = [name for name, most in by_annotator.nunique().max().items() if most == 1]
-        return by_annotator.first()[steady]
+        table = by_annotator.first()[steady]
+        people = self.labels[PERSON if PERSON in self.labels else "annotator"]
+        for name in set(steady).intersection(self.private):
+            holders = people.groupby(self.labels[name]).nunique()
+            table[name] = table[name].where(table[name].map(holders) >= FEWEST_SHARING)
+            if table[name].isna().all():
+                del table[name]
+        return table
 
     def codes(self) -> pd.DataFrame:
         """The labels, with item, annotator, task and label as positions in their lists."""

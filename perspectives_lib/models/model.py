@@ -1,21 +1,99 @@
-"""What a model is: either a network on an encoder, or anything else that learns some arrays."""
+"""What a model is, the options that describe one, and the names that models are known by."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from importlib.metadata import entry_points
+from typing import TYPE_CHECKING, Any, Protocol, cast
 
 import numpy as np
 import pandas as pd
 
 from perspectives_lib.data import Annotations
-from perspectives_lib.models.architecture import Architecture
+from perspectives_lib.errors import InputError, check_choice, check_count
 
 if TYPE_CHECKING:
     from perspectives_lib.models.encoders.halves import Halves
-    from perspectives_lib.training.context import Context
 
 Arrays = dict[str, np.ndarray]
 Texts = Sequence[Sequence[str]]
+
+USER_TOWERS = ("OneHot", "Simple", "Complex")
+COMBINERS = ("Simple", "Medium", "Complex", "DeepCross", "DeepCrossStacked")
+MODELS: dict[str, "Model"] = {}
+
+
+@dataclass(frozen=True)
+class Architecture:
+    """Which parts of a model the annotators share.
+
+    >>> print(Architecture("SepREC", penalty=0.1, shared=True))
+    SepREC λ=0.1 +shared
+
+    Attributes:
+        name: One of `ARCHITECTURES`, or the name of another registered model.
+        user: A recommender's user tower: OneHot, Simple or Complex.
+        combiner: A recommender's combiner: Simple, Medium, Complex, DeepCross (parallel) or
+            DeepCrossStacked.
+        penalty: SepREC's λ, the weight of the squared distance between its encoders.
+        penalty_reduction: Whether that distance is a "mean" or a "sum" over weights.
+        shared: Give SepREC one more encoder, common to all annotators.
+        adapter_rank: If not 0, SepREC keeps one frozen encoder, and gives each annotator an
+            adapter of this rank in its top layer.
+    """
+
+    name: str
+    user: str = "Complex"
+    combiner: str = "DeepCross"
+    penalty: float = 0.0
+    penalty_reduction: str = "mean"
+    shared: bool = False
+    adapter_rank: int = 0
+
+    def __post_init__(self) -> None:
+        check_choice("user", self.user, USER_TOWERS)
+        check_choice("combiner", self.combiner, COMBINERS)
+        check_choice("penalty_reduction", self.penalty_reduction, ("mean", "sum"))
+        check_count("adapter_rank", self.adapter_rank, least=0)
+        model = self.model
+        for option in ("user", "combiner", "penalty", "shared", "adapter_rank"):
+            chosen = getattr(self, option) != getattr(Architecture, option)
+            if chosen and option not in model.options:
+                owners = [name for name, one in MODELS.items() if option in one.options]
+                raise InputError(f"{option} is an option of {', '.join(owners)}, not {model.name}.")
+
+    def __str__(self) -> str:
+        words = [self.name]
+        if (self.user, self.combiner) != (Architecture.user, Architecture.combiner):
+            words.append(f"{self.user}/{self.combiner}")
+        if self.penalty:
+            words.append(f"λ={self.penalty:g}")
+        if self.penalty and self.penalty_reduction == "sum":
+            words.append("(sum)")
+        if self.adapter_rank:
+            words.append(f"rank {self.adapter_rank}")
+        if self.shared:
+            words.append("+shared")
+        return " ".join(words)
+
+    @property
+    def model(self) -> "Model":
+        """The model that this describes."""
+        return find(self.name).variant(self)
+
+    @property
+    def network(self) -> "NetworkModel":
+        """The same, where it is known to be a network."""
+        return cast("NetworkModel", self.model)
+
+    @property
+    def blind(self) -> bool:
+        """Whether one trained model gives every annotator the same prediction."""
+        return self.model.blind
+
+    def encoders(self, annotators: int) -> int:
+        """How many text encoders one trained network holds."""
+        return self.network.encoders(self, annotators)
 
 
 class Model:
@@ -23,10 +101,12 @@ class Model:
 
     Attributes:
         name: How users, run specs and saved models refer to it.
-        suits: The numbers of annotators for which `compare` trains it unasked.
+        suits: The numbers of annotators for which `compare` trains it without naming it.
+        slow: Whether `compare` then still waits to be asked for all models.
         options: The fields of `Architecture` that it takes.
         blind: Whether one run gives every annotator the same prediction.
         alone: Whether each annotator has a run of their own.
+        learns_majority: Whether it learns each item's most frequent label, in place of all labels.
         balanced: Whether it is trained as if each annotator's classes were equally common.
         uses_encoder: Whether it loads the spec's encoder, which a sweep then checks first.
         adapts: Whether a new annotator can be added to a fitted model.
@@ -36,9 +116,11 @@ class Model:
 
     name: str
     suits = range(0)
+    slow = False
     options: tuple[str, ...] = ()
     blind = False
     alone = False
+    learns_majority = False
     balanced = False
     uses_encoder = False
     adapts = False
@@ -58,20 +140,28 @@ class Model:
         """What it learns from besides texts and labels, as JSON values. A run's key covers it."""
         return None
 
-    def targets(self, data: Annotations) -> Annotations:
-        """The labels that it learns from."""
-        return data
-
     def label_counts(self, counts: np.ndarray) -> np.ndarray:
-        """The class counts that `balanced` training evened out, from each annotator's own."""
+        """The class counts behind each annotator's prediction: their own, or everyone's."""
+        if self.blind and not self.alone:
+            return np.broadcast_to(counts.sum(axis=0), counts.shape)
         return counts
+
+
+class Context(Protocol):
+    """What an `ArrayModel` is given besides the data: its tasks, and a frozen encoder."""
+
+    classes: dict[str, tuple[str, ...]]
+    levels: dict[str, str]
+
+    def features(self, texts: Texts) -> np.ndarray:
+        """A row for each text: see `encoders.features`."""
 
 
 class ArrayModel(Model, ABC):
     """A model that trains itself, such as one from scikit-learn."""
 
     @abstractmethod
-    def fit(self, data: Annotations, context: "Context") -> Arrays:
+    def fit(self, data: Annotations, context: Context) -> Arrays:
         """Learn from the training labels. The arrays are all that is kept of the model.
 
         An array "power" has a number for each task. A label is then chosen after dividing the
@@ -80,7 +170,7 @@ class ArrayModel(Model, ABC):
 
     @abstractmethod
     def logits(
-        self, arrays: Arrays, texts: Texts, annotators: np.ndarray, context: "Context"
+        self, arrays: Arrays, texts: Texts, annotators: np.ndarray, context: Context
     ) -> np.ndarray:
         """A row for each text and the annotator beside it, with each task's classes side by side.
 
@@ -88,7 +178,7 @@ class ArrayModel(Model, ABC):
         """
 
     def with_newcomers(
-        self, arrays: Arrays, people: pd.DataFrame, labels: Annotations | None, context: "Context"
+        self, arrays: Arrays, people: pd.DataFrame, labels: Annotations | None, context: Context
     ) -> Arrays:
         """If it `adapts`: the arrays with further `people`, from attributes and any labels."""
         raise NotImplementedError
@@ -121,3 +211,24 @@ class NetworkModel(Model, ABC):
     def trained_weights(self, architecture: Architecture, halves: "Halves", annotators: int) -> int:
         """Roughly how many weights train."""
         return self.encoders(architecture, annotators) * halves.trained_weights() + halves.width**2
+
+
+def register(model: Model) -> None:
+    """Make a model known by its name, to `compare`, the estimator and saved models."""
+    taken = MODELS.get(model.name)
+    if type(taken).__module__.startswith("perspectives_lib.") and type(taken) is not type(model):
+        raise InputError(f"{model.name} is one of the package's models. Choose another name.")
+    MODELS[model.name] = model
+
+
+def find(name: str) -> Model:
+    """A registered model, or one that an installed package offers under that name."""
+    if name not in MODELS:
+        for offer in entry_points(group="perspectives.models", name=name):
+            register(offer.load()())
+    if name not in MODELS:
+        raise InputError(
+            f"A model must be one of {', '.join(MODELS)}; got {name!r}. "
+            "To use your own, first pass it to perspectives_lib.models.register."
+        )
+    return MODELS[name]

@@ -1,16 +1,11 @@
 """One score for a text, and a scale for each annotator."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 
 from perspectives_lib.data import Annotations
-from perspectives_lib.models.model import ArrayModel, Arrays, Texts
+from perspectives_lib.models.model import ArrayModel, Arrays, Context, Texts
 from perspectives_lib.models.scales import attributes
-
-if TYPE_CHECKING:
-    from perspectives_lib.training.context import Context
 
 # A text's length counts as much as this many of the encoder's features.
 LENGTH_FEATURES = 100
@@ -38,7 +33,7 @@ class SepScale(ArrayModel):
         people = attributes.usable(data.attributes()).astype(str).to_csv()
         return [data.levels, people, _related(data).tolist()]
 
-    def fit(self, data: Annotations, context: "Context") -> Arrays:
+    def fit(self, data: Annotations, context: Context) -> Arrays:
         from perspectives_lib.models.scales import fitting
 
         features, text = _features(data.texts, context)
@@ -55,7 +50,7 @@ class SepScale(ArrayModel):
         return arrays | {"marks": marks, "usual": usual}
 
     def logits(
-        self, arrays: Arrays, texts: Texts, annotators: np.ndarray, context: "Context"
+        self, arrays: Arrays, texts: Texts, annotators: np.ndarray, context: Context
     ) -> np.ndarray:
         from perspectives_lib.models.scales import fitting
 
@@ -63,7 +58,7 @@ class SepScale(ArrayModel):
         return fitting.log_probabilities(arrays, asked, *_features(texts, context), annotators)
 
     def with_newcomers(
-        self, arrays: Arrays, people: pd.DataFrame, labels: Annotations | None, context: "Context"
+        self, arrays: Arrays, people: pd.DataFrame, labels: Annotations | None, context: Context
     ) -> Arrays:
         from perspectives_lib.models.scales import fitting
 
@@ -102,15 +97,12 @@ class OneScale(SepScale):
     """SepScale with one scale for everyone. It shows what knowing the annotator adds."""
 
     name = "OneScale"
-    suits = range(0)
+    suits = range(1, 10**9)
     blind = True
     adapts = False
 
-    def label_counts(self, counts: np.ndarray) -> np.ndarray:
-        return np.broadcast_to(counts.sum(axis=0), counts.shape)
 
-
-def _features(texts: Texts, context: "Context") -> tuple[np.ndarray, np.ndarray]:
+def _features(texts: Texts, context: Context) -> tuple[np.ndarray, np.ndarray]:
     """A row for each distinct text, with its parts' log lengths last; and each text's row."""
     rows = {text: row for row, text in enumerate(dict.fromkeys(map(tuple, texts)))}
     lengths = np.log1p([list(map(len, parts)) for parts in rows], dtype=np.float32)

@@ -40,7 +40,9 @@ class Context:
         tokenized = pretrained.tokenize(texts, spec.max_length, pairs=spec.text_pairs)
         self.texts_cut += tokenized.cut
         half = spec.precision == "bf16"
-        key = json.dumps([pretrained.fingerprint, half, spec.text_pairs, tokenized.ids])
+        key = json.dumps(
+            [pretrained.digest or pretrained.fingerprint, half, spec.text_pairs, tokenized.ids]
+        )
         name = f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.v{FEATURES_FORMAT}.npy"
         path = cache_folder("features") / name if self.keep else None
         if path and path.exists():

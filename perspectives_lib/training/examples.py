@@ -6,7 +6,7 @@ import numpy as np
 
 from perspectives_lib.data import Annotations
 from perspectives_lib.errors import InputError, check_choice
-from perspectives_lib.models.networks.pairs import Pairs
+from perspectives_lib.models.networks.heads import Pairs
 from perspectives_lib.training.spec import RunSpec
 
 
@@ -41,9 +41,14 @@ class Examples:
         return items, Pairs(text, self.annotator)
 
 
+def targets(spec: RunSpec, data: Annotations) -> Annotations:
+    """The labels that a spec's model learns from."""
+    return data.majority(spec.ties) if spec.architecture.model.learns_majority else data
+
+
 def training_examples(spec: RunSpec, annotations: Annotations) -> Examples:
     """What the spec's architecture learns from: majority labels, one annotator's, or everyone's."""
-    source = spec.architecture.model.targets(annotations)
+    source = targets(spec, annotations)
     codes = source.codes()
     codes = codes[(source.column("split") == "train").to_numpy()]
     if spec.annotator is not None:

@@ -112,7 +112,8 @@ def encoder_inputs(
 
 
 def _file_name(pretrained: Pretrained, frozen: int, tokens: Tokens) -> str:
-    digest = hashlib.sha256(json.dumps([STATES_FORMAT, pretrained.name, frozen]).encode())
+    encoder = pretrained.digest or pretrained.name
+    digest = hashlib.sha256(json.dumps([STATES_FORMAT, encoder, frozen]).encode())
     for part in (pretrained.sample(), tokens.lengths, *tokens.ids):
         digest.update(part.tobytes())
     if tokens.second_from is not None:

@@ -10,7 +10,7 @@ from perspectives_lib.data import Annotations
 from perspectives_lib.models.encoders.halves import Halves, frozen_layers
 from perspectives_lib.models.encoders.pretrained import load_pretrained
 from perspectives_lib.models.model import Arrays
-from perspectives_lib.models.networks.pairs import Pairs
+from perspectives_lib.models.networks.heads import Pairs
 from perspectives_lib.models.networks.penalty import Penalty
 from perspectives_lib.training.device import choose_device, choose_precision, seed_torch
 from perspectives_lib.training.examples import training_examples

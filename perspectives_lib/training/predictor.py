@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from perspectives_lib.models.networks.pairs import Pairs
+from perspectives_lib.models.networks.heads import Pairs
 
 TEXTS_AT_ONCE, PAIRS_AT_ONCE = 32, 512
 

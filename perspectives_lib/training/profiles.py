@@ -11,6 +11,7 @@ from typing import Any
 from perspectives_lib.data import Annotations
 from perspectives_lib.errors import check_choice
 from perspectives_lib.models import Architecture
+from perspectives_lib.models.encoders import ENGLISH, MULTILINGUAL, folder_digest, foreign_language
 from perspectives_lib.training.spec import RunSpec
 
 PROFILES = ("paper", "laptop", "smoke")
@@ -57,14 +58,39 @@ def run_specs(
     ]
 
 
+def encoder_fields(data: Annotations, profile: str, encoder: str | None) -> dict[str, Any]:
+    """A spec's encoder: the one that is named, or else the profile's if it can read the texts."""
+    if encoder is None:
+        encoder = settings(profile)["encoder"]
+        if encoder == ENGLISH and foreign_language(data):
+            encoder = MULTILINGUAL
+    return {"encoder": str(encoder), "encoder_digest": folder_digest(str(encoder))}
+
+
+def encoder_notes(data: Annotations, profile: str, encoder: str | None) -> list[str]:
+    """For a report: which encoder the texts' language has chosen, if none was named."""
+    if encoder is not None or settings(profile)["encoder"] != ENGLISH:
+        return []
+    if language := foreign_language(data):
+        return [
+            f"Texts in another language than English were found, most often {language!r}, so the "
+            f"encoder is the multilingual {MULTILINGUAL}. --encoder names another."
+        ]
+    return [f"The texts seem to be English, so the encoder is {ENGLISH}. --encoder names another."]
+
+
 def specs_for(
     architecture: Architecture, data: Annotations, profile: str, **changes: Any
 ) -> list[RunSpec]:
     """The runs that make one model of a user's data. A change that is None changes nothing."""
-    fields = settings(profile, architecture.model.name)
-    fields["text_pairs"] = len(data.text) > 1
-    fields |= {name: value for name, value in changes.items() if value is not None}
-    if also := architecture.model.also_reads(data):
+    model = architecture.model
+    changes = {name: value for name, value in changes.items() if value is not None}
+    fields = settings(profile, model.name) | {"text_pairs": len(data.text) > 1}
+    fields |= encoder_fields(data, profile, changes.pop("encoder", None))
+    if model.learns_majority:
+        fields["ties"] = "random"
+    if also := model.also_reads(data):
         fields["also_read"] = hashlib.sha256(json.dumps(also).encode()).hexdigest()[:16]
     annotators = (data.where(split="train") if "split" in data.items else data).annotators
-    return run_specs(architecture, annotators, dataset="own", checksum=data.checksum, **fields)
+    fields |= {"dataset": "own", "checksum": data.checksum}
+    return run_specs(architecture, annotators, **fields | changes)

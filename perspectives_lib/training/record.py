@@ -12,8 +12,8 @@ import pandas as pd
 from perspectives_lib.errors import InputError
 from perspectives_lib.training.spec import RunSpec
 
-# Version 2 added fields to the spec. Their defaults are what version 1 did.
-FORMAT = 2
+# Versions 2 and 3 added fields to the spec. Their defaults are what version 1 did.
+FORMAT = 3
 Decoder = Callable[[list[np.ndarray]], list[np.ndarray]]
 
 

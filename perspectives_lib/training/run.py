@@ -59,6 +59,7 @@ def _fit_arrays(
 ) -> Trained:
     from perspectives_lib.models.encoders.pretrained import load_pretrained
     from perspectives_lib.training import device as devices
+    from perspectives_lib.training.examples import targets
 
     started, chosen = (
         time.monotonic(),
@@ -66,7 +67,7 @@ def _fit_arrays(
     )
     spec = replace(spec, precision=devices.choose_precision(spec.precision, chosen))
     context = Context(spec, data.classes, data.levels, device, progress)
-    training = model.targets(without_strangers(data).where(split="train"))
+    training = targets(spec, without_strangers(data).where(split="train"))
     if spec.annotator is not None:
         training = training.where(annotator=spec.annotator)
     arrays = {name: np.array(one, order="C") for name, one in model.fit(training, context).items()}

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
+from perspectives_lib.data.annotations import TIE_RULES
 from perspectives_lib.errors import InputError, check_choice, check_count
 from perspectives_lib.models import Architecture
 from perspectives_lib.training.hook_names import HOOK_FIELDS, StoredName, note_named, resolve
@@ -23,6 +24,7 @@ class RunSpec:
         checksum: The `checksum` of the annotations.
         also_read: A hash of what the model reads of them that `checksum` leaves out.
         encoder: A Hugging Face name or folder, "random:tiny" or "random:base".
+        encoder_digest: A hash of the encoder's files, if it is a folder.
         annotator: Whose labels a PerAnnotator run learns.
         held_out: An annotator whose labels an annotator-aware run does not train on.
         trainable_layers: How many top layers train. None trains all, and the embeddings.
@@ -30,6 +32,8 @@ class RunSpec:
             study joins them with a separator token, as its paper does.
         max_steps: Stop each epoch after this many steps, for a shortened run.
         class_weights: Balance the classes for each annotator and task.
+        ties: How a majority label is chosen in a tie: see `Annotations.majority`.
+        by_tag: Learn many different sets of labels as one yes or no for each tag.
         precision: "auto" is bf16 on a GPU that has it and else fp32. Records hold the choice.
         loss: A hook in place of `training.loss.annotator_mean`.
         batching: A hook in place of `training.examples.shuffled`.
@@ -44,6 +48,7 @@ class RunSpec:
     checksum: str
     also_read: str | None = None
     encoder: str
+    encoder_digest: str | None = None
     architecture: Architecture
     seed: int
     epochs: int
@@ -56,6 +61,8 @@ class RunSpec:
     text_pairs: bool = False
     max_steps: int | None = None
     class_weights: bool = True
+    ties: str = "lowest"
+    by_tag: bool = False
     precision: str = "auto"
     loss: str | None = None
     batching: str | None = None
@@ -76,6 +83,7 @@ class RunSpec:
                 f"learning_rate must be a positive number; got {self.learning_rate!r}."
             )
         check_choice("precision", self.precision, PRECISIONS)
+        check_choice("ties", self.ties, TIE_RULES)
         if self.architecture.model.alone != (self.annotator is not None):
             raise InputError("A PerAnnotator run names its annotator, and no other run does.")
         if self.held_out is not None and self.architecture.blind:

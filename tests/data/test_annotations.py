@@ -126,3 +126,11 @@ def test_the_interval_level_uses_the_values():
 def test_any_set_has_a_row_among_given_tags():
     chosen = membership(["b,c", "(none)", "b,c"], ["a", "b"])
     assert chosen.to_numpy().tolist() == [[0, 1], [0, 0], [0, 1]]
+
+
+def test_a_private_attribute_keeps_only_values_that_five_people_share():
+    people = pd.DataFrame({"annotator": range(7), "town": list("aaaaabb"), "ip": list("tuvwxyz")})
+    rows = people.merge(pd.DataFrame({"item": [1, 2], "label": "x"}), "cross")
+    found = Annotations(rows, private=["town", "ip"]).where(label="x").attributes()
+    assert found.fillna("").to_dict("list") == {"town": [*"aaaaa", "", ""]}
+    assert Annotations(rows).attributes().notna().sum().tolist() == [7, 7]

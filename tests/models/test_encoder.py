@@ -132,3 +132,16 @@ def test_an_encoder_without_separate_layers_says_so():
 def test_a_folder_without_a_model_is_named(tmp_path):
     with pytest.raises(InputError, match="could not be loaded.*--encoder"):
         load_pretrained(str(tmp_path))
+
+
+@pytest.mark.parametrize("frozen", [0, 2])
+@pytest.mark.parametrize("family", ["bert", "distilbert", "electra"])
+def test_a_token_of_ones_own_changes_only_its_copy_of_a_text(family, frozen, texts):
+    halves = Halves(small(family), frozen)
+    inputs = Packed(halves.lower()(texts), LENGTHS) if frozen else texts
+    tokens = torch.randn(2, 16, dtype=torch.double, requires_grad=True)
+    read = halves.upper().eval()(inputs.select(np.array([2, 2, 2])).ending_in(tokens[[0, 1, 0]]))
+    torch.testing.assert_close(read[0], read[2])
+    assert not torch.allclose(read[0], read[1])
+    read[1].sin().sum().backward()
+    assert tokens.grad.abs().sum(dim=1).sign().tolist() == [0, 1]

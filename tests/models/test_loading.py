@@ -93,3 +93,17 @@ def test_compare_and_the_estimator_take_a_precision(run, demo, tmp_path):
     run("compare", "--models", "Majority", "--epochs", 1, "--precision", "bf16", "--out", tmp_path)
     assert PerspectiveClassifier.load(tmp_path).fitted_.specs[0].precision == "bf16"
     assert PerspectiveClassifier(precision="bf16").specs(demo)[0].precision == "bf16"
+
+
+def test_an_encoder_whose_weights_change_gets_new_runs_and_features(demo, tmp_path):
+    name, file = saved(tmp_path / "encoder"), tmp_path / "encoder/model.safetensors"
+    settings = {"models": "SepScale", "encoder": name, "out": tmp_path, "progress": False}
+    before = compare(demo, **settings)
+    weights = load_file(file)
+    weights["encoder.layer.1.output.dense.weight"][-1] *= -9  # far past the first few numbers
+    save_file({key: weight.clone() for key, weight in weights.items()}, file)
+    with pytest.raises(InputError, match="has other weights"):
+        before.model.predict(["a b"])
+    after = compare(demo, **settings)
+    assert not np.allclose(before.predictions["p(yes)"], after.predictions["p(yes)"], atol=1e-5)
+    assert len(PerspectiveClassifier.load(tmp_path).predict(["a b"])) == 1

@@ -14,10 +14,10 @@ from sklearn.utils.class_weight import compute_sample_weight
 from perspectives_lib import InputError
 from perspectives_lib.metrics.scores import scores_from_counts
 from perspectives_lib.models import ARCHITECTURES, Architecture
-from perspectives_lib.models.architecture import COMBINERS, USER_TOWERS
 from perspectives_lib.models.encoders.pretrained import load_pretrained
+from perspectives_lib.models.model import COMBINERS, USER_TOWERS
 from perspectives_lib.models.networks.adapters import ADAPTED, AdaptedLayer, adapter_weights
-from perspectives_lib.models.networks.pairs import Pairs
+from perspectives_lib.models.networks.heads import Pairs
 from perspectives_lib.training import predictor, train
 from perspectives_lib.training.examples import Examples, training_examples
 from perspectives_lib.training.learner import Learner
@@ -82,7 +82,7 @@ def test_known_predictions_score_what_scikit_learn_gives(
     blind, rng = Architecture(name).blind, np.random.default_rng(0)
     data = sparse
     if blind and perfect:  # One label for all can be perfect only where all agree.
-        agreed = sparse.majority().labels.drop(columns="annotator")
+        agreed = sparse.majority("lowest").labels.drop(columns="annotator")
         data = sparse.with_labels(sparse.labels.drop(columns="label").merge(agreed))
     codes = data.codes()
     seat = codes["annotator"] * (not blind)

@@ -1,6 +1,7 @@
 """A model that a user registers goes wherever the package's own go."""
 
 import pytest
+from annotator_token import AnnotatorToken
 from helpers import command
 from word_counts import WordCounts
 
@@ -14,21 +15,22 @@ from perspectives_lib.models import MODELS, register
 @pytest.fixture
 def registered():
     register(WordCounts())
+    register(AnnotatorToken())
     yield
-    del MODELS["WordCounts"]
+    del MODELS["WordCounts"], MODELS["AnnotatorToken"]
 
 
-@pytest.mark.parametrize("jobs", [1, 2])
-def test_it_goes_through_compare_saving_and_predict(jobs, registered, tmp_path):
+@pytest.mark.parametrize(("name", "jobs"), [("WordCounts", 1), ("AnnotatorToken", 2)])
+def test_it_goes_through_compare_saving_and_predict(name, jobs, registered, tmp_path):
     data = load_demo(annotators=4, noise=0)
-    settings = {"profile": "smoke", "epochs": 1, "progress": False, "jobs": jobs}
-    result = compare(data, models=["WordCounts", "Majority"], out=tmp_path, **settings)
-    assert (result.recommended, result.beats_majority) == ("WordCounts", True)
+    settings = {"profile": "smoke", "epochs": 10, "progress": False, "jobs": jobs}
+    result = compare(data, models=[name, "Majority"], out=tmp_path, **settings)
+    assert (result.recommended, result.beats_majority) == (name, True)
 
     test = data.where(split="test")
     f1 = score(test, predict(PerspectiveClassifier.load(tmp_path), test)).overall.item()
     reported = result.tables["f1"].set_index(["model", "annotator"])["estimate"]
-    assert f1 == pytest.approx(reported["WordCounts", "average"])
+    assert f1 == pytest.approx(reported[name, "average"])
     assert f1 > 90
 
 

@@ -1,11 +1,14 @@
 """One set of profiles for the studies, `compare` and the estimator."""
 
+import pandas as pd
 import pytest
 
+from perspectives_lib import Annotations
 from perspectives_lib.methods import PerspectiveClassifier
 from perspectives_lib.models import MODELS
 from perspectives_lib.studies.options import Options
 from perspectives_lib.studies.spectrum import grid
+from perspectives_lib.training import profiles
 
 SETTINGS = ("encoder", "epochs", "batch_size", "learning_rate", "trainable_layers")
 
@@ -26,3 +29,40 @@ def test_seprec_has_the_papers_batch_of_two(demo):
 def test_adapters_say_that_they_leave_the_lower_layers_alone(demo, caplog):
     PerspectiveClassifier("SepLoRA", profile="paper", encoder="random:tiny", epochs=1).fit(demo)
     assert "SepLoRA trains in the top layer only" in caplog.text
+
+
+ENGLISH = "The council should build more homes near the station, number {}."
+
+
+@pytest.mark.parametrize(
+    ("other", "encoder"),
+    [
+        (ENGLISH, "roberta-base"),
+        ("Die Stadt sollte mehr Wohnungen am Bahnhof bauen, Nummer {}.", "xlm-roberta-base"),
+        ("Городу следует строить больше домов у вокзала, номер {}.", "xlm-roberta-base"),
+    ],
+    ids=["English", "a third German", "a third Russian"],
+)
+def test_the_default_encoder_reads_the_texts_language(other, encoder):
+    texts = [form.format(n) for n in range(10) for form in (ENGLISH, ENGLISH, other)]
+    data = Annotations(
+        pd.DataFrame({"item": range(30), "annotator": "a", "label": "x", "text": texts})
+    )
+    assert PerspectiveClassifier().specs(data)[0].encoder == f"FacebookAI/{encoder}"
+    assert f"FacebookAI/{encoder}." in profiles.encoder_notes(data, "laptop", None)[0]
+    assert PerspectiveClassifier(encoder="mine").specs(data)[0].encoder == "mine"
+
+
+def test_a_users_majority_draws_ties_and_the_studys_gives_them_to_the_lowest(demo):
+    studys = profiles.run_specs(
+        MODELS["Majority"].architecture,
+        [],
+        dataset="x",
+        checksum="",
+        seed=0,
+        **profiles.settings("smoke"),
+    )
+    assert (PerspectiveClassifier("Majority").specs(demo)[0].ties, studys[0].ties) == (
+        "random",
+        "lowest",
+    )

@@ -27,7 +27,7 @@ def test_every_field_of_a_spec_is_in_its_key(demo):
     for field in fields(RunSpec):
         value = getattr(spec, field.name)
         other = value + 1 if type(value) in (int, float) else "other"
-        special = {"precision": "bf16", "max_steps": 1, "class_weights": False}
+        special = {"ties": "random", "precision": "bf16", "max_steps": 1, "class_weights": False}
         change = {field.name: special.get(field.name, other)}
         if field.name == "architecture":
             change = {"architecture": Architecture("Majority"), "annotator": None}

@@ -233,7 +233,9 @@ def _choose(models: list[str], annotators: int) -> tuple[list[str], dict[str, st
     if models:
         spelled = {name.casefold(): name for name in MODELS}
         return list(dict.fromkeys(spelled.get(name.casefold(), name) for name in models)), {}
-    suits = {name: model.suits for name, model in MODELS.items() if model.suits}
+    suits = {
+        name: model.suits for name, model in MODELS.items() if model.suits and name != "OneScale"
+    }
     skipped = {
         name: f"it suits {span[0]} to {span[-1]:,} annotators. --models trains it anyway."
         for name, span in suits.items()

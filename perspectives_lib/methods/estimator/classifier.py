@@ -22,7 +22,7 @@ from perspectives_lib.methods.estimator.fitted import Fitted
 from perspectives_lib.methods.estimator.probabilities import by_class, entropy
 from perspectives_lib.methods.estimator.rebuilt_arrays import RebuiltArrays
 from perspectives_lib.methods.estimator.samples import as_rows, as_training, cut_note
-from perspectives_lib.models import MODELS, Architecture, ArrayModel, registry
+from perspectives_lib.models import MODELS, Architecture, ArrayModel, find
 from perspectives_lib.training import RunSpec, profiles
 from perspectives_lib.training.population import POPULATION
 from perspectives_lib.training.run import run
@@ -98,7 +98,7 @@ class PerspectiveClassifier(ClassifierMixin, BaseEstimator):
 
     def _architecture(self) -> Architecture:
         given = self.model
-        return given if isinstance(given, Architecture) else registry.find(given).architecture
+        return given if isinstance(given, Architecture) else find(given).architecture
 
     def specs(self, data: Annotations) -> list[RunSpec]:
         """The runs that `fit` would train."""

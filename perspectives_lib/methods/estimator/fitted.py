@@ -94,12 +94,15 @@ class Fitted:
         from perspectives_lib.models.encoders.pretrained import RANDOM_SHAPES, load_pretrained
 
         name = encoder or self.specs[0].encoder
-        if name not in RANDOM_SHAPES and load_pretrained(name).fingerprint != self.fingerprint:
+        pretrained = load_pretrained(name)
+        digests = {pretrained.digest, self.specs[0].encoder_digest} - {None}
+        is_other = pretrained.fingerprint != self.fingerprint or len(digests) > 1
+        if is_other and name not in RANDOM_SHAPES:
             raise InputError(
                 f"The encoder {name!r} has other weights than the model was trained on "
                 f"({self.specs[0].encoder!r}). Pass --encoder with a copy of those."
             )
-        return load_pretrained(name)
+        return pretrained
 
     def with_newcomers(
         self, names: list[str], labels: Annotations | None, arrays: Arrays

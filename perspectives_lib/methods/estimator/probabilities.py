@@ -25,7 +25,7 @@ def probabilities(
     predictor: Predictor, texts: Texts, text: np.ndarray, annotator: np.ndarray
 ) -> Probabilities:
     """For each pair of positions. The population gets the mean of all who were trained on."""
-    from perspectives_lib.models.networks.pairs import Pairs
+    from perspectives_lib.models.networks.heads import Pairs
 
     fitted = predictor.fitted
     text, annotator, mean = pairs_behind(text, annotator, fitted.trained)

@@ -18,8 +18,8 @@ from perspectives_lib.methods.estimator.fitted import Fitted
 from perspectives_lib.methods.estimator.samples import cut_note
 from perspectives_lib.models.encoders.halves import Halves, frozen_layers
 from perspectives_lib.models.model import Arrays, Texts
+from perspectives_lib.models.networks.heads import Pairs
 from perspectives_lib.models.networks.newcomer import Newcomer
-from perspectives_lib.models.networks.pairs import Pairs
 from perspectives_lib.training.device import choose_device
 from perspectives_lib.training.examples import training_examples
 from perspectives_lib.training.inputs import FrozenStates, Tokens, encoder_inputs

@@ -102,6 +102,8 @@ def token_states(embeddings: Any, layers: Any, texts: Packed, *, padded: bool) -
             position_ids=texts.positions[None] + offset,
             token_type_ids=texts.types[None],
         )[0]
+        if texts.last_token is not None:
+            x = Packed(x, texts.lengths).ending_in(texts.last_token).values
     for layer in layers:
         x = full_layer(layer, x, texts, padded=padded)
     return x

@@ -22,7 +22,7 @@ def text_features(
     """From three depths: the first token's state, the mean state, and that of a second text."""
     model = sharing_copy(pretrained.model).to(device)
     lengths = np.array([len(ids) for ids in tokenized.ids])
-    width = model.config.hidden_size * len(DEPTHS) * (2 + pairs)
+    width = model.config.hidden_size * len(DEPTHS) * (3 if pairs else 2)
     features = np.empty((len(lengths), width), np.float32)
     for batch in tqdm(_batches(lengths), "encoding texts", leave=False, disable=not progress):
         ids = to_device(np.concatenate([tokenized.ids[at] for at in batch]), device)

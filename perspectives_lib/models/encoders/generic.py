@@ -34,8 +34,14 @@ def trained_part(model: Any, frozen: int) -> nn.Module:
 
 
 def _last_states(model: Any, texts: Packed) -> Tensor:
+    inputs = texts.as_inputs(model.config)
+    if texts.last_token is not None:
+        words = texts.unpad(model.get_input_embeddings()(inputs.pop("input_ids")))
+        # Some encoders' embeddings have another width than their layers. Padding can also crop.
+        last = nn.functional.pad(texts.last_token, (0, words.shape[1] - texts.last_token.shape[1]))
+        inputs["inputs_embeds"] = Packed(words, texts.lengths).ending_in(last).padded
     with any_shape_attention(texts.values):
-        return model(**texts.as_inputs(model.config)).last_hidden_state
+        return model(**inputs).last_hidden_state
 
 
 def _some_ids(lengths: np.ndarray, device: torch.device) -> Packed:
@@ -80,7 +86,7 @@ class GenericEncoder(nn.Module):
     def __init__(self, model: Any, frozen: int, *, cached: bool) -> None:
         super().__init__()
         self.frozen, self.cached = frozen, cached
-        self.model = sharing_copy(model, own=trained_part(model, frozen).parameters())
+        self.model = sharing_copy(model, copied=trained_part(model, frozen).parameters())
         trained_part(self.model, frozen).requires_grad_(True)
         if cached:
             example = GenericLower(model, frozen).output(_some_ids(np.array([3]), model.device))

@@ -1,6 +1,6 @@
 """A batch of texts without padding."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -17,11 +17,13 @@ class Packed:
 
     The lengths stay on the host, so indexing never waits for the device. `second_from` is where
     each pair's second text begins, for encoders that tell the two apart by token type.
+    `last_token` holds the vectors that `ending_in` was given for token ids.
     """
 
     values: Tensor
     lengths: np.ndarray
     second_from: np.ndarray | None = None
+    last_token: Tensor | None = None
 
     def _on_device(self, array: np.ndarray) -> Tensor:
         return to_device(array, self.values.device)
@@ -74,10 +76,21 @@ class Packed:
         return {"input_ids": ids, "attention_mask": self.mask.long()} | types
 
     def select(self, texts: np.ndarray) -> "Packed":
-        """The texts at these increasing positions."""
-        if len(texts) == len(self.lengths):
+        """The texts at these positions. One may be taken several times."""
+        if np.array_equal(texts, np.arange(len(self.lengths))):
             return self
-        keep = np.isin(np.arange(len(self.lengths)), texts).repeat(self.lengths)
-        tokens = self._on_device(np.flatnonzero(keep))
+        ends = self.lengths.cumsum()
+        tokens = np.concatenate([np.arange(ends[at] - self.lengths[at], ends[at]) for at in texts])
+        values = self.values.index_select(0, self._on_device(tokens))
         second_from = None if self.second_from is None else self.second_from[texts]
-        return Packed(self.values.index_select(0, tokens), self.lengths[texts], second_from)
+        return Packed(values, self.lengths[texts], second_from)
+
+    def ending_in(self, vectors: Tensor) -> "Packed":
+        """Each text with a token of the caller's own in place of its closing separator.
+
+        The `(texts, width)` vectors enter above any cached layers, and else as embeddings.
+        """
+        if not self.values.is_floating_point():
+            return replace(self, last_token=vectors)
+        last = self._on_device(self.lengths.cumsum() - 1)
+        return replace(self, values=self.values.index_copy(0, last, vectors.to(self.values.dtype)))

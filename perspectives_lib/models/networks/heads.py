@@ -1,10 +1,34 @@
-"""An encoder with classification heads."""
+"""An encoder with classification heads, and the item–annotator pairs that every network reads."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import torch
 from torch import Tensor, nn
 
+from perspectives_lib.models.devices import to_device
 from perspectives_lib.models.encoders.halves import Halves
 from perspectives_lib.models.encoders.packed import Packed
-from perspectives_lib.models.networks.pairs import Pairs, by_annotator, take
+
+
+class Pairs(NamedTuple):
+    """Which annotator's label is wanted for which text of the batch, sorted by text."""
+
+    text: np.ndarray
+    annotator: np.ndarray
+
+
+def take(x: Tensor, rows: np.ndarray) -> Tensor:
+    """Some rows of `x`."""
+    return x.index_select(0, to_device(rows, x.device))
+
+
+def by_annotator(pairs: Pairs, compute: Callable[[int, np.ndarray], Tensor]) -> Tensor:
+    """Call `compute(annotator, their texts)` for each one present, and restore the pairs' order."""
+    parts = [compute(a, pairs.text[pairs.annotator == a]) for a in np.unique(pairs.annotator)]
+    computed_order = pairs.annotator.argsort(kind="stable")
+    return take(torch.cat(parts), computed_order.argsort())
 
 
 def make_head(width: int, outputs: int) -> nn.Sequential:
@@ -26,4 +50,4 @@ class Heads(nn.Module):
 
     def forward(self, texts: Packed, pairs: Pairs) -> Tensor:
         vectors = self.encoder(texts)
-        return by_annotator(pairs, lambda a, own: self.heads[a](take(vectors, own)))
+        return by_annotator(pairs, lambda who, rows: self.heads[who](take(vectors, rows)))

@@ -47,8 +47,8 @@ class Penalty:
             for (scale, copies), mean in zip(batch, means, strict=True):
                 by_scale[scale] += [(weight, mean) for weight in copies]
             for scale, pairs in by_scale.items():
-                own, centres = zip(*pairs, strict=True)
-                yield scale, list(own), torch._foreach_sub(own, centres)
+                members, centres = zip(*pairs, strict=True)
+                yield scale, list(members), torch._foreach_sub(members, centres)
 
     @torch.no_grad()
     def value(self) -> float:

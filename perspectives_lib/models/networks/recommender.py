@@ -2,15 +2,38 @@
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
-from perspectives_lib.models.architecture import Architecture
 from perspectives_lib.models.devices import to_device
 from perspectives_lib.models.encoders.halves import Halves
 from perspectives_lib.models.encoders.packed import Packed
+from perspectives_lib.models.model import Architecture
 from perspectives_lib.models.networks.adapters import AdaptedLayer
 from perspectives_lib.models.networks.combiners import make_combiner
-from perspectives_lib.models.networks.pairs import Pairs, by_annotator, take
-from perspectives_lib.models.networks.towers import make_tower
+from perspectives_lib.models.networks.heads import Pairs, by_annotator, take
+
+
+class OneHot(nn.Module):
+    """The annotator as a one-hot vector."""
+
+    def __init__(self, annotators: int) -> None:
+        super().__init__()
+        self.annotators = annotators
+
+    def forward(self, annotator: Tensor) -> Tensor:
+        return functional.one_hot(annotator, self.annotators).float()
+
+
+def make_tower(name: str, annotators: int) -> tuple[nn.Sequential, int]:
+    """A tower and its output width: one-hot, then linear, dropout and activation per layer."""
+    layers: list[nn.Module] = [OneHot(annotators)]
+    if name == "OneHot":
+        return nn.Sequential(*layers), annotators
+    if name == "Simple":
+        return nn.Sequential(*layers, nn.Linear(annotators, 25), nn.Dropout(0.2)), 25
+    for inputs in (annotators, 50, 50):
+        layers += [nn.Linear(inputs, 50), nn.Dropout(0.2), nn.ReLU()]
+    return nn.Sequential(*layers), 50
 
 
 class Recommender(nn.Module):
@@ -29,9 +52,11 @@ class Recommender(nn.Module):
         super().__init__()
         self.tower, size = make_tower(architecture.user, annotators)
         self.combiner = make_combiner(architecture.combiner, 3 * size, outputs)
+        count = annotators if private else 0
+        if shared:
+            count += 1
         readers = [
-            nn.Sequential(halves.upper(), nn.Linear(halves.width, size))
-            for _ in range(shared + private * annotators)
+            nn.Sequential(halves.upper(), nn.Linear(halves.width, size)) for _ in range(count)
         ]
         self.shared = readers.pop() if shared else None
         self.private = nn.ModuleList(readers)
@@ -41,7 +66,9 @@ class Recommender(nn.Module):
         if self.shared is not None:
             vectors.append(take(self.shared(texts), pairs.text))
         if self.private:  # Each private encoder reads only the texts that its annotator needs.
-            vectors.append(by_annotator(pairs, lambda a, own: self.private[a](texts.select(own))))
+            vectors.append(
+                by_annotator(pairs, lambda who, rows: self.private[who](texts.select(rows)))
+            )
         low, high = torch.minimum(vectors[0], vectors[-1]), torch.maximum(vectors[0], vectors[-1])
         user = self.tower(to_device(pairs.annotator, low.device))
         return self.combiner(torch.cat([low, high, user], dim=1))

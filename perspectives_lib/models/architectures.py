@@ -1,0 +1,129 @@
+"""The spectrum of Heinisch et al. 2023, and SepLoRA: what each annotator owns of a network.
+
+Each imports its torch modules only when it is built.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+from perspectives_lib.errors import InputError
+from perspectives_lib.models.model import Architecture, Model, NetworkModel
+
+if TYPE_CHECKING:
+    from perspectives_lib.models.encoders.halves import Halves
+
+# From sharing nothing to sharing everything.
+ARCHITECTURES = ("PerAnnotator", "SepREC", "ShareREC", "SepHeads", "Majority")
+
+
+class Majority(NetworkModel):
+    """One model learns each item's most frequent label, and gives it to everyone."""
+
+    name = "Majority"
+    suits = range(1, 10**9)
+    slow = blind = learns_majority = True
+
+    def build(
+        self, architecture: Architecture, halves: "Halves", annotators: int, outputs: int
+    ) -> Any:
+        from perspectives_lib.models.networks.heads import Heads
+
+        return Heads(halves, 1, outputs)
+
+
+class PerAnnotator(Majority):
+    """Each annotator owns a whole model, which is trained on their labels alone."""
+
+    name = "PerAnnotator"
+    suits = range(2, 11)
+    alone = True
+    learns_majority = False
+
+
+class SepHeads(NetworkModel):
+    """Each annotator owns a classification head (Davani et al. 2022)."""
+
+    name = "SepHeads"
+    suits = range(2, 51)
+    slow = grows = True
+
+    def build(
+        self, architecture: Architecture, halves: "Halves", annotators: int, outputs: int
+    ) -> Any:
+        from perspectives_lib.models.networks.heads import Heads
+
+        return Heads(halves, annotators, outputs)
+
+    def trained_weights(self, architecture: Architecture, halves: "Halves", annotators: int) -> int:
+        return halves.trained_weights() + annotators * halves.width**2
+
+
+class ShareREC(NetworkModel):
+    """Each annotator owns a user vector, which a combiner joins with the text's."""
+
+    name = "ShareREC"
+    suits = range(2, 100_001)
+    options = ("user", "combiner")
+    slow = adapts = True
+
+    def build(
+        self, architecture: Architecture, halves: "Halves", annotators: int, outputs: int
+    ) -> Any:
+        from perspectives_lib.models.networks.recommender import Recommender
+
+        return Recommender(architecture, halves, annotators, outputs, shared=True, private=False)
+
+
+class SepREC(NetworkModel):
+    """Each annotator owns an encoder and a user vector. One combiner reads them all."""
+
+    name = "SepREC"
+    suits = range(2, 11)
+    options = ("user", "combiner", "penalty", "shared")
+    slow = grows = True
+
+    def build(
+        self, architecture: Architecture, halves: "Halves", annotators: int, outputs: int
+    ) -> Any:
+        from perspectives_lib.models.networks.recommender import Recommender
+
+        return Recommender(
+            architecture, halves, annotators, outputs, shared=architecture.shared, private=True
+        )
+
+    def variant(self, architecture: Architecture) -> Model:
+        return SepLoRA() if architecture.adapter_rank else self
+
+    def encoders(self, architecture: Architecture, annotators: int) -> int:
+        return annotators + 1 if architecture.shared else annotators
+
+    def readings(self, architecture: Architecture, annotators_per_item: float) -> float:
+        return annotators_per_item + 1 if architecture.shared else annotators_per_item
+
+
+class SepLoRA(NetworkModel):
+    """Each annotator owns a user vector, and an adapter in the frozen encoder's top layer."""
+
+    name = "SepLoRA"
+    suits = range(11, 501)
+    options = ("user", "combiner", "adapter_rank")
+    slow = grows = True
+
+    def build(
+        self, architecture: Architecture, halves: "Halves", annotators: int, outputs: int
+    ) -> Any:
+        from perspectives_lib.models.networks.recommender import AdapterRecommender
+
+        return AdapterRecommender(architecture, halves, annotators, outputs)
+
+    @property
+    def architecture(self) -> Architecture:
+        return Architecture("SepREC", adapter_rank=4)
+
+    def variant(self, architecture: Architecture) -> Model:
+        raise InputError('Describe SepLoRA as Architecture("SepREC", adapter_rank=4).')
+
+    def trained_weights(self, architecture: Architecture, halves: "Halves", annotators: int) -> int:
+        from perspectives_lib.models.networks.adapters import adapter_weights
+
+        each = adapter_weights(halves.model.config, architecture.adapter_rank)
+        return annotators * each + halves.width**2
