@@ -8,9 +8,11 @@ from typer import Option
 
 from perspectives_lib.cli.flags import Json
 from perspectives_lib.cli.reader import Reader, with_reader
-from perspectives_lib.files import writable_folder
 
 log = logging.getLogger(__name__)
+
+# The reader's flags that also apply to the judges' file.
+JUDGES_FLAGS = ("item", "annotator", "label", "text", "task", "missing", "encoding", "on_conflict")
 
 
 @with_reader
@@ -18,18 +20,34 @@ def audit(
     reader: Reader,
     level: Annotated[
         str | None,
-        Option(help="The kind of scale: nominal (the default), ordinal, interval, ratio or set."),
+        Option(help="nominal, ordinal, interval, ratio or set. By default the labels decide."),
     ] = None,
-    out: Annotated[Path | None, Option(help="A folder for the HTML report and CSV files.")] = None,
+    judge: Annotated[
+        Path | None, Option(help="A file of models' labels. Can they stand in for the people?")
+    ] = None,
+    epsilon: Annotated[
+        float,
+        Option(help="How far a judge may trail: 0.1 for crowd workers, 0.15 skilled, 0.2 experts."),
+    ] = 0.1,
+    out: Annotated[
+        Path | None, Option(help="A folder for the HTML report, and CSV, LaTeX and PDF files.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Measure agreement, find unreliable annotators and items' labels, and compare groups."""
-    from perspectives_lib.methods.auditing import audit as auditing
+    from perspectives_lib.methods import auditing
 
-    data = reader.read(level)
-    out = out and writable_folder(out)
+    data, flags = reader.read(level), {name: getattr(reader, name) for name in JUDGES_FLAGS}
+    judges = auditing.read_judges(judge, **flags) if judge else None
+    out = out and auditing.Audit.check_folder(out)
     report = auditing.audit(
-        data, group=reader.group, condition=reader.condition, level=level, progress=True
+        data,
+        group=reader.group,
+        condition=reader.condition,
+        level=level,
+        judge=judges,
+        epsilon=epsilon,
+        progress=True,
     )
     print(report.to_json() if as_json else report)
     if out:
