@@ -76,7 +76,7 @@ class Judge:
         return table
 
     def by_annotator(self) -> pd.DataFrame:
-        """Each person's `agreement` with the model, and its `excess` over others' on their items."""
+        """Each person's `agreement` with the model, and its `excess` over others' there."""
         chance = self._chance()
         excess = self._by_person((self.model_to_rest - self.distance) / chance)
         excess = excess[excess["items"] >= FEWEST_ITEMS]

@@ -43,7 +43,7 @@ SECTIONS = {
     ),
     "labels": (
         "How is each label used?",
-        "Alpha is on that label's yes or no. Agreement is the chance that a second person gives it.",
+        "Alpha is on the label's yes or no. Agreement is the chance that a second person gives it.",
     ),
     "annotators": (
         "Who is unreliable?",
@@ -78,7 +78,7 @@ SECTIONS = {
     "means": ("Mean ratings", "Each has a 95% interval that allows for items and people."),
     "rates": (
         "Label rates",
-        "Each is a share of a group's labels, with a 95% interval that allows for items and people.",
+        "Each is a share of a group's labels. Its 95% interval allows for items and people.",
     ),
     "within": (
         "Agreement within each group",
@@ -91,8 +91,8 @@ SECTIONS = {
     ),
     "pairs": (
         "Cohen's κ between annotators",
-        "It uses the items that both labelled, with quadratic weights on a scale and MASI's between "
-        "sets. The figure needs ten items in common.",
+        "It uses the items that both labelled, with quadratic weights on a scale and MASI's "
+        "between sets. The figure needs ten items in common.",
     ),
 }
 # Krippendorff's own advice on reading α.
@@ -239,7 +239,7 @@ def _judges(tables: Tables) -> Iterator[str]:
             for kappa in found["judge_agreement"].itertuples()
         )
         sentences = [
-            f"In {row.task!r}, {row.judge!r} can replace {found['judge_annotators']['wins'].sum()} "
+            f"In {row.task!r}, {row.judge!r} can stand in for {found['judge_annotators']['wins'].sum()} "
             f"of {row.annotators} people. Its κ with a person is {model}, where two people reach "
             f"{people}.",
             _view(found["judge_annotators"].set_index("annotator"), "the annotators"),
@@ -256,8 +256,5 @@ def _view(table: pd.DataFrame, among: str) -> str:
     if len(tested) < 2:
         return f"Too few of {among} have people and items in common to tell whose view it takes."
     most, least, p = tested.index[0], tested.index[-1], tested["p_holm"].min()
-    found = "clearly takes sides" if p < 0.05 else "takes no clear side"
-    return (
-        f"Among {among}, it {found} (Holm's p = {p:.2g}), and agrees most with {most!r} and least "
-        f"with {least!r}."
-    )
+    found = f"agrees most with {most!r} and least with {least!r}"
+    return f"Among {among}, it {found if p < 0.05 else 'takes no clear side'} (p = {p:.2g})."

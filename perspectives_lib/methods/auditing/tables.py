@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from perspectives_lib.data import Annotations
-from perspectives_lib.data.levels import ORDERED, as_set, membership, numbers
+from perspectives_lib.data.levels import EMPTY_SET, ORDERED, as_set, membership, numbers
 from perspectives_lib.metrics import annotators, fleiss_kappa, krippendorff_alpha
 from perspectives_lib.metrics.coded import Coded
 from perspectives_lib.metrics.consensus import consensus, dawid_skene, mace, most_probable
@@ -153,18 +153,18 @@ def _recommended(task: Task) -> pd.DataFrame:
     if task.is_rated and task.members.empty:
         task.notes.append(f"Above {MOST_VALUES} values, an item's label is its median rating.")
         ratings = pd.Series(coded.places()[coded.label]).groupby(coded.item)
-        labels = ratings.median().map("{:.12g}".format)
+        labels = ratings.median().map("{:.12g}".format).to_numpy()
     elif len(names) * max(len(coded.items), coded.habits.nnz) > MOST_NUMBERS:
         task.notes.append(
             f"{task.name!r} has so many classes that an item's label is the majority."
         )
-        labels = task.data.majority().labels.set_index("item").loc[coded.items, "label"]
+        labels = _majority_label(task)
     else:
         chosen, confidence = _decisions(coded, task.data.anonymous)
         table = pd.DataFrame({method: names[classes] for method, classes in chosen.items()})
         table.insert(1, "confidence", confidence.round(4))
         return table
-    return pd.DataFrame({"label": labels.to_numpy(), "confidence": np.nan})
+    return pd.DataFrame({"label": labels, "confidence": np.nan})
 
 
 def _decisions(coded: Coded, anonymous: bool) -> tuple[dict[str, np.ndarray], np.ndarray]:
@@ -188,7 +188,19 @@ def _tag_by_tag(task: Task) -> pd.DataFrame:
         holds = np.column_stack([of_tag[method] for of_tag in chosen]).astype(bool)
         table[method] = [as_set(tags[row]) for row in holds]
     table.insert(1, "confidence", np.prod(confidences, axis=0).round(4))
+    if EMPTY_SET not in coded.classes:  # Nobody ever left an item bare, so neither does the label.
+        is_bare, voted = table["label"] == EMPTY_SET, _majority_label(task)
+        table.loc[is_bare, "label"] = voted[is_bare]
+        # The chance of that set, among all but the empty one.
+        absent = np.column_stack(confidences)[is_bare].clip(max=1 - 1e-9)
+        chances = np.where(task.members.loc[voted[is_bare]], 1 - absent, absent).prod(axis=1)
+        table.loc[is_bare, "confidence"] = (chances / (1 - absent.prod(axis=1))).round(4)
     return table
+
+
+def _majority_label(task: Task) -> np.ndarray:
+    labels = task.data.majority().labels.set_index("item")["label"]
+    return labels.loc[task.coded.items].to_numpy()
 
 
 def _majority(coded: Coded) -> pd.DataFrame:
