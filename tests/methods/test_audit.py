@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -64,7 +65,8 @@ def test_other_peoples_data(load, group, counts):
     data = load()
     result = audit(data, group=group).to_dict()
     assert (result["annotators"], result["labels"]) == counts
-    assert result["krippendorff_alpha"] == krippendorff_alpha(data)
+    assert result["krippendorff_alpha"] == krippendorff_alpha(data, level=result["level"])
+    assert [result["level"]] == list(data.levels.values())
     assert_alpha_is_the_packages(data)
 
 
@@ -149,6 +151,35 @@ def test_labels_stay_text_in_the_page_and_the_tables(run, tmp_path):
     assert "<script" not in page
     assert page.count("src=") == page.count('src="data:image/png') == 4
     assert pd.read_csv(tmp_path / "out/audit-labels.csv")["label"].tolist() == ["<script>", "'=1+1"]
+
+
+def test_a_paper_gets_latex_that_compiles_figures_as_pdf_and_the_method(tmp_path):
+    rows = load_demo(items=12).labels.replace({"yes": "50%_a&b", "A": "\\input{x}", "B": "[#^~"})
+    result, paper = audit(rows), tmp_path / "paper"
+    paper.mkdir()
+    for name in ("audit-means-1.pdf", "audit-rates-mine.pdf"):
+        (paper / name).touch()
+    result.write(tmp_path)
+    assert not (paper / "audit-means-1.pdf").exists()
+    assert (paper / "audit-rates-mine.pdf").exists()
+    assert (paper / "audit-rates-1.pdf").read_bytes().startswith(b"%PDF")
+    assert r"50\%\_a\&b & " in result.to_latex("labels")
+    assert "72 labels of 12 items by 6 annotators" in result.methods
+    assert f"pandas {pd.__version__}" in (paper / "audit-methods.tex").read_text()
+    if shutil.which("pdflatex"):
+        body = "\n\n".join(rf"\input{{{path.name}}}" for path in paper.glob("*.tex"))
+        head = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
+        (paper / "all.tex").write_text(head + body + r"\end{document}")
+        command = ["pdflatex", "-halt-on-error", "-interaction=batchmode", "all.tex"]
+        assert subprocess.run(command, cwd=paper, capture_output=True).returncode == 0
+
+
+@pytest.mark.parametrize("name", ["audit-labels.csv", "audit-means.csv"])
+def test_an_input_in_the_reports_folder_is_neither_replaced_nor_deleted(name, run, tmp_path):
+    text = load_demo(items=12).labels.to_csv(index=False)
+    (tmp_path / name).write_text(text)
+    assert "is an input" in run("audit", tmp_path / name, "--out", tmp_path).err
+    assert (tmp_path / name).read_text() == text
 
 
 def test_the_demo_is_called_synthetic_and_needs_no_torch(tmp_path):

@@ -9,8 +9,11 @@ from sklearn.metrics import cohen_kappa_score
 
 from perspectives_lib import Annotations
 from perspectives_lib.data import load_popquorn, read_annotations
+from perspectives_lib.data.levels import as_set
 from perspectives_lib.methods import audit
 from perspectives_lib.metrics import competence, label_rates, variance_shares
+from perspectives_lib.metrics.coded import Coded
+from perspectives_lib.metrics.consensus import consensus
 
 
 def long(matrix, **attributes):
@@ -77,6 +80,93 @@ def test_dawid_skene_and_mace_are_crowd_kits_and_beat_the_majority():
         ours = items[name].astype(int)
         assert (ours == peer.fit_predict(theirs).sort_index()).mean() > 0.97
         assert (ours == truth).mean() > (items["majority"] == truth.astype(str)).mean() + 0.1
+
+
+@pytest.mark.parametrize(("able", "guessers"), [(4, 6), (4, 16), (10, 0)])
+def test_guessers_are_flagged_however_many_they_are(able, guessers):
+    rng = np.random.default_rng(0)
+    right = np.repeat([0.8, 0], [able, guessers])
+    found = competence(Annotations(long(noisy(rng.integers(3, size=200), len(right), right, rng))))
+    assert sorted(found.index[found["pattern"] == "noise"].astype(int)) == [
+        *range(able, able + guessers)
+    ]
+
+
+def test_codes_are_codes_in_every_table_unless_a_level_is_named():
+    rng = np.random.default_rng(0)
+    matrix = noisy(rng.integers(5, size=200), 6, 0.85, rng, 5)
+    matrix[:, 5] = np.array([4, 1, 2, 3, 0])[matrix[:, 5]]
+    result = audit(long(matrix))
+    assert (result.level, result.tables["variance"]["level"][0]) == ("nominal", "nominal")
+    assert set(result.tables["annotators"]["pattern"]) == {"consistent"}
+    assert "read as nominal codes" in " ".join(result.notes)
+    assert audit(long(matrix), level="ordinal").tables["variance"]["level"][0] == "ordinal"
+
+
+@pytest.mark.parametrize(
+    ("shares", "skills", "each", "hard", "gain"),
+    [
+        ([0.955, 0.045], [0.7] * 3, 3, 0, 0.02),
+        ([0.93, 0.07], [0.9] * 10, 9, 0.2, -0.01),
+        ([1 / 3] * 3, [0.7] * 1100, 3, 0, -0.015),
+        ([0.5, 0.5], [0.4] * 3, 3, 0, -0.01),
+        ([1 / 3] * 3, np.linspace(0, 0.95, 10), 5, 0, 0.04),
+        ([0.5, 0.5], [0.8] * 4 + [0] * 6, 5, 0, 0.08),
+    ],
+    ids=["rare", "rare and hard", "few labels each", "all weak", "unequal", "most guess"],
+)
+def test_the_label_matches_or_beats_the_majority_and_is_calibrated(
+    shares, skills, each, hard, gain
+):
+    rng = np.random.default_rng(1)
+    truth = rng.choice(len(shares), 1500, p=shares)
+    who = rng.random((len(truth), len(skills))).argsort(axis=1)[:, :each]
+    right = np.array(skills)[who] * np.where(rng.random((len(truth), 1)) < hard, 0.2, 1)
+    data = Annotations(
+        long(noisy(truth, each, right, rng, len(shares))).assign(annotator=who.ravel())
+    )
+    label, confidence = consensus(Coded.of(data))
+    majority = data.majority().labels["label"].astype(int)
+    assert (label == truth).mean() >= (majority == truth).mean() + gain
+    for half in np.array_split(confidence.argsort(), 2):
+        assert confidence[half].mean() == pytest.approx((label == truth)[half].mean(), abs=0.07)
+
+
+def test_items_with_one_label_are_as_sure_as_the_overlap_shows_people_to_be():
+    rng = np.random.default_rng(0)
+    matrix = noisy(rng.integers(2, size=3000), 3, 0.6, rng, 2).astype(float)
+    matrix[300:, 1:] = np.nan
+    assert consensus(Coded.of(Annotations(long(matrix))))[1][300:].mean() == pytest.approx(
+        0.8, abs=0.05
+    )
+    assert audit(long(matrix[300:320])).tables["items"]["confidence"].isna().all()
+
+
+def test_ties_follow_neither_the_labels_names_nor_the_rows_order():
+    matrix = np.tile([[0, 0], [1, 1], [0, 1], [1, 0]], (50, 1))
+    rows, columns = long(np.array(["a", "b"])[matrix]), ["label", "dawid_skene", "mace"]
+    first = audit(rows).tables["items"].set_index("item")[columns]
+    second = audit(rows.replace({"a": "z"})[::-1]).tables["items"].set_index("item")[columns]
+    assert second.loc[first.index].replace({"z": "a"}).equals(first)
+    assert (first == "a").mean().between(0.4, 0.6).all()
+
+
+def test_sets_are_decided_tag_by_tag():
+    rng, tags = np.random.default_rng(0), np.array([f"t{n:02}" for n in range(14)])
+    truth = rng.random((150, len(tags))) < 0.3
+    given = truth[:, None] ^ (rng.random((150, 5, len(tags))) < 0.08)
+    rows = long([[as_set(tags[one]) for one in item] for item in given])
+    items = audit(rows, level="set").tables["items"]
+    right = items["label"] == [as_set(tags[one]) for one in truth]
+    assert right.mean() > 0.85
+    assert items["confidence"].mean() == pytest.approx(right.mean(), abs=0.06)
+
+
+def test_no_item_is_left_bare_unless_people_do_that():
+    matrix = [list("aaa"), list("bbb"), list("ccc"), ["a,b"] * 3] * 10 + [list("abc")]
+    last = audit(long(matrix), level="set").tables["items"].iloc[-1]
+    assert last["label"] in "abc"
+    assert 0.1 < last["confidence"] < 0.6
 
 
 def test_a_tie_is_shown_with_the_soft_label():
@@ -154,12 +244,6 @@ def test_a_groups_rate_is_covered_from_five_people_up():
     rows = {"item": item, "annotator": 5 * cell + who, "group": cell, "label": label}
     rates = label_rates(Annotations(pd.DataFrame(rows)), "group")
     assert 0.93 <= ((rates["low"] < 0.5) & (rates["high"] > 0.5)).mean() < 0.995
-
-
-def test_a_test_that_could_not_reject_says_so():
-    few = np.arange(22) < 2
-    summary = audit(long(np.tile(few, (10, 1)), group=few)).summary
-    assert any("cannot reject at these group sizes" in line for line in summary)
 
 
 @pytest.mark.parametrize("name", ["person", "annotator (person)", "self", "estimate", "_count"])

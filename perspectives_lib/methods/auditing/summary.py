@@ -256,5 +256,6 @@ def _view(table: pd.DataFrame, among: str) -> str:
     if len(tested) < 2:
         return f"Too few of {among} have people and items in common to tell whose view it takes."
     most, least, p = tested.index[0], tested.index[-1], tested["p_holm"].min()
-    found = f"agrees most with {most!r} and least with {least!r}"
-    return f"Among {among}, it {found if p < 0.05 else 'takes no clear side'} (p = {p:.2g})."
+    if p >= 0.05:
+        return f"Among {among}, it takes no clear side (p = {p:.2g})."
+    return f"Among {among}, it agrees most with {most!r} and least with {least!r} (p = {p:.2g})."
