@@ -1,5 +1,6 @@
 """The figures of the reports, composed from `plots`."""
 
+import math
 from collections.abc import Iterator
 
 import pandas as pd
@@ -9,23 +10,18 @@ from matplotlib.figure import Figure
 from perspectives_lib import plots
 from perspectives_lib.metrics.columns import split_by
 from perspectives_lib.metrics.kappas import FEWEST_FOR_INTERVAL
-from perspectives_lib.plots.style import COLOURS, shared_legend, styled
+from perspectives_lib.plots.style import COLOURS, WIDTH, shared_legend, styled
 
 LONGEST_NAME = 28
 MOST_PANELS = 9
+# The columns that hold users' names. Those in one string hold the same ones.
+NAMED = ("first second", "group", "condition", "label", "source", "tested trained")
 
 
 def _parts(table: pd.DataFrame, by: list[str]) -> Iterator[tuple[str, pd.DataFrame]]:
     """Each figure's title and rows. Long names are cut, and numbered to stay apart."""
     table = table.copy()
-    for roles in (
-        ["first", "second"],
-        ["group"],
-        ["condition"],
-        ["label"],
-        ["source"],
-        ["tested", "trained"],
-    ):
+    for roles in map(str.split, NAMED):
         if set(roles) <= set(table):
             names = enumerate(pd.unique(table[roles].to_numpy().ravel()), start=1)
             cut = {n: f"{n[: LONGEST_NAME - 4]}…{i}" for i, n in names if len(n) > LONGEST_NAME}
@@ -37,12 +33,19 @@ def _parts(table: pd.DataFrame, by: list[str]) -> Iterator[tuple[str, pd.DataFra
 @styled
 def _figure(title: str, count: int, height: float) -> tuple[Figure, list[Axes]]:
     across = min(count, 3)
-    rows = -(-count // across)
-    figure, axes = plots.panels(rows, across, size=(8, height * rows + 0.6), sharey=True)
-    figure.suptitle(title[:100])
+    rows = math.ceil(count / across)
+    figure, axes = plots.panels(rows, across, size=(WIDTH, height * rows + 0.6), sharey=True)
+    figure.suptitle(title[:75])
     for ax in axes[count:]:
         ax.remove()
     return figure, axes[:count]
+
+
+def _turn_if_crowded(ax: Axes, names: pd.Series) -> None:
+    """Turn the names on the x axis upright if they would overlap."""
+    across = min(len(ax.figure.axes), 3)
+    if names.str.len().max() * names.nunique() * across > 80:
+        ax.tick_params(axis="x", rotation=90)
 
 
 def heatmaps(pairs: pd.DataFrame) -> Iterator[Figure]:
@@ -70,10 +73,10 @@ def _rates(title: str, rows: pd.DataFrame) -> Figure:
         title = f"{title}; the {MOST_PANELS} most frequent labels"
         panels = sorted(panels, key=lambda panel: -panel[1]["estimate"].mean())[:MOST_PANELS]
     figure, axes = _figure(f"Label rates: {title}", len(panels), 3)
-    for ax, (label, own) in zip(axes, panels, strict=True):
+    for ax, (label, part) in zip(axes, panels, strict=True):
         x = "condition" if crossed else "label"
-        plots.plot_estimates(own, x, "group", lines=crossed, ax=ax).set(title=label)
-        ax.tick_params(axis="x", rotation=90 * (len("".join(own[x].unique())) * len(axes) > 80))
+        plots.plot_estimates(part, x, "group", lines=crossed, ax=ax).set(title=label)
+        _turn_if_crowded(ax, part[x])
     axes[0].set_ylabel("share of the group's labels")
     shared_legend(figure)
     return figure
@@ -85,7 +88,7 @@ def means(table: pd.DataFrame) -> Iterator[Figure]:
         figure, (ax,) = _figure(f"Mean ratings: {title}", 1, 3)
         x, series = ("condition", "group") if "condition" in rows else ("group", None)
         plots.plot_estimates(rows, x, series, ylabel="mean rating", lines=bool(series), ax=ax)
-        ax.tick_params(axis="x", rotation=30 * (len("".join(rows[x].unique())) > 60))
+        _turn_if_crowded(ax, rows[x])
         shared_legend(figure)
         yield figure
 
@@ -111,6 +114,7 @@ def scores(table: pd.DataFrame) -> Iterator[Figure]:
     for title, rows in _parts(table, ["task"]):
         figure, (ax,) = _figure(f"Test F1: {title}", 1, 3.2)
         plots.plot_estimates(rows, "model", "annotator", ylabel="macro F1", lines=False, ax=ax)
+        _turn_if_crowded(ax, rows["model"])
         shared_legend(figure)
         yield figure
 
@@ -120,8 +124,8 @@ def scales(table: pd.DataFrame) -> Iterator[Figure]:
     for title, rows in _parts(table, ["task"]):
         panels = list(rows.groupby("label", sort=False))[:MOST_PANELS]
         figure, axes = _figure(f"Each annotator's scale: {title}", len(panels), 3.2)
-        for ax, (label, own) in zip(axes, panels, strict=True):
-            plots.plot_scales(own, ax=ax).set(title=label)
+        for ax, (label, part) in zip(axes, panels, strict=True):
+            plots.plot_scales(part, ax=ax).set(title=label)
         yield figure
 
 
@@ -140,5 +144,6 @@ def inherited_rates(table: pd.DataFrame) -> Iterator[Figure]:
     for title, rows in _parts(table, ["task", "label"]):
         figure, (ax,) = _figure(f"Rates: {title}", 1, 3)
         plots.plot_estimates(rows, "source", "of", ylabel="share of test items", lines=False, ax=ax)
+        _turn_if_crowded(ax, rows["source"])
         shared_legend(figure)
         yield figure

@@ -8,8 +8,8 @@ from pandas.util import hash_array
 from perspectives_lib.data import Annotations
 from perspectives_lib.metrics.coded import Coded
 
-CONSENSUS_STEPS, DAWID_SKENE_STEPS, MACE_STEPS = 40, 100, 50
-TOLERANCE = 1e-5
+EM_STEPS, MACE_STEPS = 100, 50
+TOLERANCE = 1e-6
 LEAST = 1e-10
 # MACE's priors: on how often someone guesses, and on what they then say.
 GUESSING_PRIOR, STRATEGY_PRIOR = 0.5, 10
@@ -62,10 +62,10 @@ def dawid_skene(annotations: Annotations | Coded) -> np.ndarray:
 
     Each annotator has a confusion matrix. It starts from the shares of the votes.
     """
-    return _fitted(Coded.of(annotations), LEAST, DAWID_SKENE_STEPS)
+    return _fitted(Coded.of(annotations), LEAST)
 
 
-def _fitted(coded: Coded, prior: float, steps: int) -> np.ndarray:
+def _fitted(coded: Coded, prior: float) -> np.ndarray:
     """Dawid and Skene's EM, with confusion matrices that are shrunk as if by `prior` labels."""
     from scipy.sparse import csr_array
 
@@ -78,7 +78,7 @@ def _fitted(coded: Coded, prior: float, steps: int) -> np.ndarray:
     is_right, labels = given[:, None] == np.arange(classes), np.bincount(coded.annotator)
 
     truth, fit = (coded.votes / coded.votes.sum(axis=1)[:, None]).toarray(), -np.inf
-    for _ in range(steps):
+    for _ in range(EM_STEPS):
         counts = of_item.T @ truth
         right = of_annotator @ counts[is_right]
         accuracy = (right + prior * (right.sum() + 1) / (size + 2)) / (labels + prior)
@@ -103,7 +103,7 @@ def _held_out(coded: Coded, overlaps: np.ndarray) -> tuple[np.ndarray, float]:
     classes, person = len(coded.classes), coded.annotator
     answer, truth = person * classes + coded.label, np.zeros((len(coded.items), classes))
     fitted = coded.only(overlaps)
-    truth[coded.items.get_indexer(fitted.items)] = _fitted(fitted, PRIOR_LABELS, CONSENSUS_STEPS)
+    truth[coded.items.get_indexer(fitted.items)] = _fitted(fitted, PRIOR_LABELS)
     right = truth[coded.item, coded.label]
     usual = PRIOR_LABELS * (right.sum() + 1) / (overlaps.sum() + 2)
     accuracy = (_of_others(person, right) + usual) / (_of_others(person, overlaps) + PRIOR_LABELS)

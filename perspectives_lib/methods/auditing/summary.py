@@ -238,10 +238,10 @@ def _judges(tables: Tables) -> Iterator[str]:
             f"{kappa.estimate:.2f} [{kappa.low:.2f}, {kappa.high:.2f}]"
             for kappa in found["judge_agreement"].itertuples()
         )
+        wins = found["judge_annotators"]["wins"].sum()
         sentences = [
-            f"In {row.task!r}, {row.judge!r} can stand in for {found['judge_annotators']['wins'].sum()} "
-            f"of {row.annotators} people. Its κ with a person is {model}, where two people reach "
-            f"{people}.",
+            f"In {row.task!r}, {row.judge!r} can stand in for {wins} of {row.annotators} people. "
+            f"Its κ with a person is {model}, where two people reach {people}.",
             _view(found["judge_annotators"].set_index("annotator"), "the annotators"),
         ]
         if "judge_groups" in found:
