@@ -7,14 +7,14 @@ from hypothesis import settings
 
 from perspectives_lib import DataUnavailableError, cli
 from perspectives_lib.data import load_concreteness, load_demo, load_mturk, load_valnov
-from perspectives_lib.data.datasets import hate_speech, lewidi, popquorn
+from perspectives_lib.data.datasets import outside
 from perspectives_lib.files import cache_dir
 
 settings.register_profile("quick", max_examples=25, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 torch.set_num_threads(1)
-OUTSIDE = [lewidi.HS_BREXIT, lewidi.PARAPHRASE, lewidi.VARIERR, popquorn.POPQUORN]
-OUTSIDE += [hate_speech.KERN, hate_speech.ROETTGER]
+OUTSIDE = [outside.HS_BREXIT, outside.PARAPHRASE, outside.VARIERR, outside.POPQUORN]
+OUTSIDE += [outside.CONVABUSE, outside.KERN, outside.ROETTGER]
 
 
 @pytest.fixture(scope="session", autouse=True)

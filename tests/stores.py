@@ -5,18 +5,20 @@ from dataclasses import replace
 import numpy as np
 
 from perspectives_lib.metrics.scores import confusion_counts
-from perspectives_lib.studies.options import SEEDS, Options
-from perspectives_lib.studies.spectrum import datasets, grid
+from perspectives_lib.models import Architecture
+from perspectives_lib.studies.options import SEEDS
+from perspectives_lib.studies.spectrum import PAPER_DATA, grid
 from perspectives_lib.training import Store
 
 XLMR = "FacebookAI/xlm-roberta-base"
+CORPORA = {corpus.name: corpus for corpus in PAPER_DATA}
 
 
-def stand_ins(name, dataset, seed, **options):
+def stand_ins(name, dataset, seed, profile="laptop", encoder=None):
     """The recorded top-layer runs of one seed of Table 3, under the specs of other options."""
-    row = grid.SPECTRUM[name]
-    recorded = map(Options().store.get, grid.specs(row, dataset, seed, Options()))
-    wanted = grid.specs(row, dataset, seed, Options(precision="fp32", **options))
+    corpus, architecture = CORPORA[dataset], Architecture(name)
+    recorded = map(corpus.store.get, corpus.specs(architecture, "laptop", seed=seed))
+    wanted = corpus.specs(architecture, profile, seed=seed, precision="fp32", encoder=encoder)
     return [replace(record, spec=spec) for record, spec in zip(recorded, wanted, strict=True)]
 
 
@@ -26,7 +28,7 @@ def always_the_last_class(record):
         split: own | {"values": np.ones_like(own["values"]).cumsum(axis=1).tolist()}
         for split, own in record.logits.items()
     }
-    record, data = replace(record, logits=logits), datasets.load(record.spec.dataset)
+    record, data = replace(record, logits=logits), CORPORA[record.spec.dataset].data
     counts = {s: confusion_counts(data.where(split=s), record.predictions(s)) for s in logits}
     return replace(record, confusion=counts)
 
@@ -34,7 +36,7 @@ def always_the_last_class(record):
 def more(root, seeds=3):
     """Table 3's all-layer grid, with the paper's German encoder and a Majority that has failed."""
     for seed in SEEDS[:seeds]:
-        for dataset in datasets.NAMES:
+        for dataset in CORPORA:
             for name in grid.SPECTRUM:
                 for record in stand_ins(name, dataset, seed, profile="paper"):
                     Store(root).put(always_the_last_class(record) if name == "Majority" else record)

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from perspectives_lib.cli import audit, compare, predict, reproduce, show, transfer
+from perspectives_lib.cli import audit, compare, notebooks, predict, reproduce, show, transfer
 from perspectives_lib.errors import InputError
 from perspectives_lib.training.workers import keep_freed_memory
 
@@ -22,6 +22,7 @@ app = typer.Typer(
 for _command in (
     show.show,
     reproduce.reproduce,
+    notebooks.notebooks,
     audit.audit,
     compare.compare,
     predict.predict,

@@ -11,7 +11,7 @@ from perspectives_lib.cli.flags import Exhibit, Results, Seeds, Ukp
 from perspectives_lib.errors import check_choice
 from perspectives_lib.studies import Study
 from perspectives_lib.studies.exhibit import all_exhibits, find_exhibits
-from perspectives_lib.studies.table import FORMATS, to_csv
+from perspectives_lib.tables import FORMATS, to_csv
 
 
 def show(
@@ -45,7 +45,7 @@ def show(
         print(tabulate([(key, e.title) for key, e in all_exhibits().items()], tablefmt="plain"))
         return
     tables = [study.table(key) for key in find_exhibits(name)]
-    if top_layer_only and any(table.exhibit.runs for table in tables):
+    if top_layer_only and any(exhibit.runs for exhibit in find_exhibits(name).values()):
         note = "These are the top-layer runs. Pass --profile all to add any runs of all layers."
         print(note, file=sys.stderr)
     if form == "csv" and len(tables) > 1:

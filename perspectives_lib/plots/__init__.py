@@ -1,11 +1,9 @@
 """One function a kind of figure. Each takes `ax=None`, returns the axes and shows nothing."""
 
-from perspectives_lib.plots.comparison import plot_comparison
-from perspectives_lib.plots.estimates import plot_estimates
+from perspectives_lib.plots.estimates import plot_comparison, plot_estimates, plot_waterfall
 from perspectives_lib.plots.heatmap import plot_agreement, plot_heatmap
 from perspectives_lib.plots.scales import plot_scales
 from perspectives_lib.plots.style import panels
-from perspectives_lib.plots.waterfall import plot_waterfall
 
 __all__ = [
     "panels",

@@ -1,12 +1,22 @@
-"""Estimates with intervals over categories: interaction plots and their kin."""
+"""Estimates with their uncertainty: by category, beside published values, or step by step."""
 
+import math
 import re
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
-from perspectives_lib.plots.style import looks, own_axes, styled
+from perspectives_lib.plots.style import (
+    COLOURS,
+    WIDTH,
+    looks,
+    own_axes,
+    panels,
+    shared_legend,
+    styled,
+)
 
 
 @styled
@@ -44,4 +54,92 @@ def plot_estimates(
     ax.grid(axis="y")
     if series:
         ax.legend()
+    return ax
+
+
+@styled
+def plot_comparison(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """One line a `row`: `paper` ± `paper_sd`, and for each `profile`, `ours` and its `seeds`.
+
+    A categorical `row` or `profile` keeps its place and colour, whichever values the table has.
+    """
+    ax = own_axes(ax)
+    rows, profiles = _levels(table["row"]), _levels(table["profile"])
+    published = table.dropna(subset="paper").drop_duplicates("row")
+    if len(published):
+        ax.errorbar(
+            published["paper"].astype(float),
+            rows.get_indexer(published["row"]) - 0.2,
+            xerr=published["paper_sd"].fillna(0),
+            fmt="D",
+            color="0.25",
+            markerfacecolor="white",
+            markersize=5,
+            linewidth=1,
+            label="published (± SD)",
+        )
+    for level, (profile, (colour, marker)) in enumerate(zip(profiles, looks(), strict=False)):
+        own = table[(table["profile"] == profile) & table["ours"].notna()]
+        if own.empty:
+            continue
+        y = rows.get_indexer(own["row"]) + 0.05 + 0.22 * level
+        ax.plot(own["ours"], y, marker, color=colour, markersize=5, label=f"ours, {profile}")
+        for seeds, height in zip(own["seeds"], y, strict=True):
+            heights = np.full(np.size(seeds), height)
+            ax.plot(seeds, heights, "|", color=colour, markersize=8, alpha=0.7)
+    ax.set_yticks(range(len(rows)), rows)
+    ax.set_ylim(len(rows) - 0.5, -0.6)
+    ax.grid(axis="x")
+    return ax
+
+
+def _levels(column: pd.Series) -> pd.Index:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return column.cat.categories
+    return pd.Index(column.unique())
+
+
+@styled
+def comparison_panels(table: pd.DataFrame, across: int, xlabel: str) -> Figure:
+    """`plot_comparison` for each `column` of a table, in panels that share their rows."""
+    table = table.assign(row=pd.Categorical(table["row"], table["row"].unique()))
+    columns = list(table.groupby("column", sort=False))
+    across = min(across, len(columns))
+    down = math.ceil(len(columns) / across)
+    height = 0.8 + down * (0.5 + 0.33 * table["row"].nunique())
+    figure, axes = panels(down, across, size=(WIDTH, height), sharey=True, sharex="row")
+    for ax, (name, cells) in zip(axes, columns, strict=False):
+        plot_comparison(cells, ax=ax).set(title=name)
+    for ax in axes[len(columns) :]:
+        ax.remove()
+    figure.supxlabel(xlabel, size=9)
+    shared_legend(figure, place="upper")
+    return figure
+
+
+@styled
+def plot_waterfall(steps: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """The first row's `estimate` is the start. Each later row is a change, from `low` to `high`.
+
+    A change ends at its `level`, which by default is the sum so far.
+    """
+    ax = own_axes(ax)
+    ax.use_sticky_edges = False
+    steps = steps.astype(float)
+    after = steps.get("level", steps["estimate"].cumsum())
+    before, rows = after - steps["estimate"], range(len(steps))
+    before.iloc[0] = np.nan
+    colours = [COLOURS[0] if change > 0 else COLOURS[1] for change in steps["estimate"]]
+    ax.barh(rows, after - before, 0.5, before, color=colours)
+    ax.hlines(rows, before + steps["low"], before + steps["high"], "black", linewidth=0.8)
+    ax.plot(after, rows, "o", color="black", markersize=3)
+    for row, value in enumerate(after):
+        if pd.notna(value):
+            ax.annotate(f"{value:.1f}", (value, row - 0.3), ha="center", fontsize=8)
+    ax.set_yticks(rows, steps.index)
+    ax.set_ylim(len(steps) - 0.5, -0.8)
+    if after.isna().all():
+        ax.text(0.5, 0.5, "not run", ha="center", transform=ax.transAxes)
+        ax.set_xticks([])
+    ax.grid(axis="x")
     return ax

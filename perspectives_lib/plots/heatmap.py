@@ -19,7 +19,7 @@ def plot_heatmap(
     decimals: int = 2,
     ax: Axes | None = None,
 ) -> Axes:
-    """A matrix with its values written in, or with a colour bar if it is large. NaN stays blank.
+    """A matrix with a colour bar, and its values written in if it is small. NaN stays blank.
 
     >>> [text.get_text() for text in plot_heatmap(pd.DataFrame([[0.25, 1]])).texts]
     ['0.25', '1.00']
@@ -29,7 +29,7 @@ def plot_heatmap(
     low, high = limits or (None, None)
     if matrix.isna().all(axis=None):
         low, high = 0, 1
-    colours = {"cmap": "cividis", "vmin": low, "vmax": high, "cbar": not numbered}
+    colours = {"cmap": "cividis", "vmin": low, "vmax": high}
     labels = {"annot": numbered, "fmt": f".{decimals}f", "xticklabels": True, "yticklabels": True}
     sns.heatmap(matrix.astype(float), ax=ax, **colours, **labels)
     crowded = len("".join(map(str, matrix.columns))) > 30

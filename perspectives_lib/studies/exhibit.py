@@ -28,6 +28,7 @@ class Exhibit:
             as an aggregate too, for builds without the data.
         needs_ukp: Whether the runs need the user's copy of the UKP corpus.
         method: How its models are trained, where the profile's name does not say it for all.
+        near: How far ours may lie from a published value and be marked as agreeing with it.
     """
 
     title: str
@@ -38,6 +39,7 @@ class Exhibit:
     needs_labels: bool = False
     needs_ukp: bool = False
     method: str = ""
+    near: float | None = None
 
 
 def all_exhibits() -> dict[str, Exhibit]:

@@ -6,18 +6,10 @@ from pathlib import Path
 import pandas as pd
 
 from perspectives_lib.errors import InputError, check_choice, check_count
+from perspectives_lib.experiment import SEEDS
 from perspectives_lib.training import Store
 from perspectives_lib.training.profiles import PROFILES
 from perspectives_lib.training.spec import PRECISIONS
-
-BOOK_PROFILES = ("laptop", "paper")
-# What prose calls them, the stronger evidence first. "Paper" would read as "published".
-PROFILE_NAMES = {"paper": "all layers", "laptop": "top layer", "smoke": "smoke profile"}
-# Appendix A of Heinisch et al. 2023. Thorn Jakobsen et al. 2022 do not list theirs.
-SEEDS = (
-    2923262358, 1842330218, 827634346, 171049425, 991167630,
-    1070299506, 762227973, 555596930, 1010185121, 419984946,
-)  # fmt: skip
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _IN_CHECKOUT = (_PACKAGE.parent / "pyproject.toml").exists()
@@ -35,6 +27,7 @@ class Options:
         results_dir: The store. By default the project's `results/`.
         encoder: In place of the profile's encoders.
         ukp: A folder with the UKP Sentential Argument Mining Corpus.
+        about: The exhibit whose claims are wanted, if not all are.
         from_disk: The aggregates that had to be read, because the data are not at hand.
     """
 
@@ -44,6 +37,7 @@ class Options:
     encoder: str | None = None
     precision: str = "auto"
     ukp: Path | str | None = None
+    about: str = ""
     from_disk: dict[str, pd.DataFrame] = field(default_factory=dict, compare=False, repr=False)
 
     def __post_init__(self) -> None:

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from perspectives_lib.tables import PLACE, with_columns
+
 
 def _number_or_text(text: str) -> float | str:
     try:
@@ -21,16 +23,11 @@ def published(name: str) -> pd.DataFrame:
     return cells.assign(paper=values, printed=cells["paper"])
 
 
-def beside_published(name: str, ours: pd.DataFrame, profile: str = "") -> pd.DataFrame:
-    """Join one profile's values with the published ones, keeping the cells of both."""
-    place = ["row", "column"]
-    frame = ours if len(ours) else pd.DataFrame(columns=place, dtype=str)
+def beside_published(name: str, ours: pd.DataFrame) -> pd.DataFrame:
+    """Join our cells with the published ones, keeping the cells of both."""
+    frame = ours if len(ours) else pd.DataFrame(columns=PLACE, dtype=str)
     if "paper" not in frame:
         paper = published(name)
-        places = pd.concat([frame[place], paper[place]]).drop_duplicates()
-        frame = places.merge(paper, "left", on=place).merge(frame, "left", on=place)
-    first = [*place, "paper", "ours", *(["sd", "n"] if profile else [])]
-    frame = frame.reindex(columns=list(dict.fromkeys([*first, *frame]))).assign(profile=profile)
-    if profile:
-        frame["n"] = frame["n"].mask(frame["ours"].isna(), 0).astype("Int64")
-    return frame
+        places = pd.concat([frame[PLACE], paper[PLACE]]).drop_duplicates()
+        frame = places.merge(paper, "left", on=PLACE).merge(frame, "left", on=PLACE)
+    return with_columns(frame, *PLACE, "paper", "ours")

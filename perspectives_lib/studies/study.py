@@ -3,20 +3,18 @@
 import logging
 from dataclasses import replace
 from pathlib import Path
-from typing import cast
-
-import pandas as pd
+from typing import Any, cast
 
 from perspectives_lib.data import Annotations
-from perspectives_lib.data.datasets.ukp import REQUEST_URL
+from perspectives_lib.data.datasets.annotator_bias import REQUEST_URL
 from perspectives_lib.errors import InputError, check_choice, check_count
+from perspectives_lib.experiment import BOOK_PROFILES, SEEDS
 from perspectives_lib.studies.aggregates import of_runs, remove_aggregate, write_aggregate
-from perspectives_lib.studies.claims_table import ClaimsTable, is_indicative
 from perspectives_lib.studies.exhibit import PAPERS, Exhibit, all_exhibits, find_exhibits
-from perspectives_lib.studies.options import BOOK_PROFILES, SEEDS, Options
+from perspectives_lib.studies.options import Options
 from perspectives_lib.studies.published import beside_published
-from perspectives_lib.studies.table import Table
-from perspectives_lib.studies.verdicts import strongest
+from perspectives_lib.studies.verdicts import Verdicts
+from perspectives_lib.tables import Table
 from perspectives_lib.training import Outcome, RunSpec, sweep
 from perspectives_lib.training.sweep import missing_runs
 
@@ -66,45 +64,35 @@ class Study:
         # "all" is a way to read. What it trains is the laptop profile.
         self._training = replace(self.options, profile="laptop" if profile == "all" else profile)
 
-    @property
-    def is_the_books(self) -> bool:
-        """Whether these are the runs that the book is built from."""
-        return self.options == Options(profile="all")
-
-    def by_profile(self) -> list[Options]:
-        """The options of each profile that is read."""
-        names = BOOK_PROFILES if self.options.profile == "all" else (self.options.profile,)
-        return [replace(self.options, profile=name) for name in names]
-
     def table(self, name: str) -> Table:
         """An exhibit, with the published values beside ours."""
         check_choice("The exhibit", name, all_exhibits())
         if self.train and (failed := self.reproduce(name).failed):
             raise RuntimeError("Runs failed:" + "".join(f"\n{s}: {e}" for s, e in failed.items()))
-        return self._read(name)
+        return self.read(name)
 
-    def claims(self, study: str) -> ClaimsTable:
-        """The verdicts on "spectrum" or "bias", from the runs at hand. This never trains."""
+    def claims(self, study: str, about: str = "") -> Verdicts:
+        """The verdicts on "spectrum" or "bias", or those `about` one exhibit. This never trains."""
         check_choice("The study", study, PAPERS)
-        return cast(ClaimsTable, self._read(f"{study}/claims"))
+        verdicts = cast(Verdicts, self.read(f"{study}/claims", about))
+        return verdicts.about(about) if about else verdicts
 
-    def _read(self, name: str) -> Table:
-        exhibit, options = all_exhibits()[name], replace(self.options, from_disk={})
+    def read(self, name: str, about: str = "") -> Table:
+        """As `table`, from the runs at hand."""
+        exhibit, options = all_exhibits()[name], replace(self.options, about=about, from_disk={})
+        looks: dict[str, Any] = {"decimals": exhibit.decimals, "method": exhibit.method}
+        looks["near"] = exhibit.near
         if exhibit.runs is None:
-            frame = beside_published(name, exhibit.compute(options))
-            return Table(name, exhibit, frame, recorded=bool(options.from_disk))
+            frame = beside_published(name, exhibit.compute(options)).assign(profile="")
+            return Table(name, exhibit.title, frame, recorded=bool(options.from_disk), **looks)
 
-        profiles, parts = [one.profile for one in self.by_profile()], {}
-        for profile in profiles:
+        parts = {}
+        for profile in BOOK_PROFILES if options.profile == "all" else (options.profile,):
             ours = of_runs(name, exhibit.compute, replace(options, profile=profile))
-            parts[profile] = beside_published(name, ours, profile)
-        shown = [one for one in profiles if parts[one]["n"].any()] or profiles[:1]
-        frame = pd.concat([parts[one] for one in shown], ignore_index=True)
-        if "verdict" in frame:
-            frame = strongest(frame).assign(indicative=is_indicative)
-            return ClaimsTable(name, exhibit, frame, recorded=bool(options.from_disk))
-        unrun = tuple(one for one in profiles if one not in shown)
-        return Table(name, exhibit, frame, recorded=bool(options.from_disk), unrun=unrun)
+            parts[profile] = beside_published(name, ours)
+        recorded = bool(options.from_disk)
+        table = Table.of_profiles(name, exhibit.title, parts, recorded=recorded, **looks)
+        return Verdicts.of(table) if "verdict" in table.frame else table
 
     def trainable(self, name: str) -> dict[str, Exhibit]:
         """The exhibits under a name whose runs can be trained with what the user has given."""

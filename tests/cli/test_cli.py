@@ -8,8 +8,8 @@ import pytest
 from helpers import command
 
 from perspectives_lib import cli
-from perspectives_lib.studies.exhibit import STUDIES, Exhibit, all_exhibits
-from perspectives_lib.studies.table import Table
+from perspectives_lib.studies.exhibit import STUDIES, all_exhibits
+from perspectives_lib.tables import Table
 from perspectives_lib.training.learner import Learner
 
 SMOKE = ["--profile", "smoke", "--seeds", "1"]
@@ -36,15 +36,20 @@ def test_csv_is_long_and_carries_the_papers_names(run):
 
 def test_show_does_not_hide_the_runs_of_all_layers(run):
     lines = run("show", "spectrum/table3").out.splitlines()
-    assert any(line.startswith("ShareREC, ours, all layers") for line in lines)
+    all_layers, top_layer = lines.index("All layers"), lines.index("Top layer")
+    (ours,) = (line for line in lines[all_layers:top_layer] if line.startswith("Majority, ours"))
+    assert ours.count("↑ +") == 2
+    latex = run("show", "spectrum/table3", "--format", "latex").out
+    assert latex.index(r"\small All layers") < latex.index(r"\scriptsize Top layer")
+    assert r"$\uparrow$ +" in latex
     assert "--profile all" in run("show", "spectrum/table3", "--format", "csv").err
 
 
 def test_five_seeds_or_fewer_are_each_printed():
     frame = pd.DataFrame({"row": ["few", "many"], "seeds": [(1.0, 3.0), (2.0,) * 6], "n": [2, 6]})
     frame = frame.assign(column="c", paper=None, ours=2.0, profile="paper", encoder="synthetic")
-    wide = Table("x", Exhibit("Title", print), frame).wide()
-    assert wide["c"].tolist() == ["2.00 (seeds: 1.00, 3.00)", "2.00 (n=6)"]
+    texts = Table("x", "Title", frame).texts()
+    assert texts["remarks"].tolist() == ["(seeds: 1.00, 3.00)", "(6 seeds)"]
 
 
 @pytest.mark.slow
@@ -119,7 +124,7 @@ def test_a_web_page_can_break_a_cell_only_before_its_sd_or_interval():
     frame = pd.DataFrame(
         {"row": ["a", "b"], "ours": 1.0, "sd": 0.5, "low": [None, -2.0], "high": [None, 3.0]}
     )
-    table = Table("x", Exhibit("Title", print), frame.assign(column="c", paper=None, profile=""))
+    table = Table("x", "Title", frame.assign(column="c", paper=None, profile=""))
     assert ">1.00 ±\xa00.50<" in table._repr_html_()
     assert ">1.00 [-2.00,\xa03.00]<" in table._repr_html_()
     assert "\xa0" not in table.render()
@@ -127,7 +132,7 @@ def test_a_web_page_can_break_a_cell_only_before_its_sd_or_interval():
 
 def test_text_stays_text_in_every_format():
     frame = pd.DataFrame({"row": ["<b>#1_λ"], "column": "=A1", "paper": None, "ours": "=1+1 & <i>"})
-    table = Table("x", Exhibit("Title", print), frame.assign(profile=""))
+    table = Table("x", "Title", frame.assign(profile=""))
     assert "<b>" not in table._repr_html_()
     assert "&lt;i&gt;" in table._repr_html_()
     assert r"\#1\_$\lambda$" in table.render("latex")
@@ -141,3 +146,8 @@ def test_tables_statistics_and_plots_need_no_torch():
         "cli.show.Study().table('spectrum/table3'); sys.exit('torch' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_borderline_verdict_says_so_in_csv_too(run):
+    cells = pd.read_csv(io.StringIO(run("show", "bias/claims", "--format", "csv").out))
+    assert cells.at[0, "qualifier"] == "borderline"

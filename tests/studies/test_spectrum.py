@@ -9,12 +9,22 @@ import torch
 from helpers import spec_for, two_tasks
 
 from perspectives_lib import Annotations
+from perspectives_lib.experiment import Experiment
 from perspectives_lib.metrics import score
-from perspectives_lib.models import ARCHITECTURES
+from perspectives_lib.models import ARCHITECTURES, Architecture
 from perspectives_lib.studies import Study
 from perspectives_lib.studies.options import Options
-from perspectives_lib.studies.spectrum import ablations, datasets, grid, hooks, rescoring
-from perspectives_lib.studies.spectrum.cells import read_cells
+from perspectives_lib.studies.spectrum import (
+    CONCRETENESS,
+    PAPER_DATA,
+    VALNOV,
+    ablations,
+    annotator_use,
+    datasets,
+    grid,
+    hooks,
+    rescoring,
+)
 from perspectives_lib.training import Store, profiles, train
 from perspectives_lib.training.examples import Examples, shuffled
 from perspectives_lib.training.learner import Learner
@@ -38,7 +48,7 @@ def test_cells_computed_from_the_data_equal_the_papers(name, rows, count, real_d
 
 
 def test_the_paper_profile_is_appendix_a():
-    specs = grid.runs(grid.SPECTRUM, Options(profile="paper"))
+    specs = Experiment(PAPER_DATA, profile="paper", seeds=10).specs()
     assert list(dict.fromkeys(spec.seed for spec in specs)) == [
         2923262358, 1842330218, 827634346, 171049425, 991167630,
         1070299506, 762227973, 555596930, 1010185121, 419984946,
@@ -56,8 +66,8 @@ def test_the_paper_profile_is_appendix_a():
 
 
 def test_the_paper_profile_trains_every_layer_of_roberta_on_real_data(real_data):
-    spec = grid.specs(grid.SPECTRUM["ShareREC"], "valnov", 1, Options(profile="paper"))[0]
-    learner = Learner(spec, datasets.load("valnov"))
+    spec = VALNOV.specs(Architecture("ShareREC"), "paper", seed=1)[0]
+    learner = Learner(spec, VALNOV.data)
     encoder = learner.network.shared[0]
     before = [weight.detach().clone() for weight in encoder.parameters()]
     for items in shuffled(learner.examples, spec.batch_size, np.random.default_rng(0))[:2]:
@@ -100,7 +110,7 @@ def test_table_4_holds_the_extremes_of_table_6():
 @pytest.mark.parametrize(("rows", "steps"), [(ablations.WALK, 6), (ablations.RELEASED, 4)])
 def test_the_walk_ends_at_sharerec_with_or_without_the_controls(rows, steps, tmp_path, real_data):
     options = Options(seeds=2)
-    for spec in grid.runs(rows, options):
+    for spec in grid.experiment(options, rows, VALNOV).specs():
         Store(tmp_path).put(options.store.get(spec))
     study = Study(seeds=2, results_dir=tmp_path)
     walk, ends = (study.table(f"spectrum/{name}").matrix() for name in ("walk", "released"))
@@ -137,7 +147,7 @@ def test_concreteness_alone_trains_with_another_encoder_and_is_found_without_it(
     specs = study.missing(study.trainable("spectrum/concreteness"))
     assert [(s.dataset, s.trainable_layers) for s in specs] == [("concreteness", None)] * 2
     for spec in specs:  # Top-layer records stand in for the runs.
-        (laptop,) = grid.specs(grid.Row(spec.architecture), spec.dataset, spec.seed, Options())
+        (laptop,) = CONCRETENESS.specs(spec.architecture, "laptop", seed=spec.seed)
         record = Options().store.get(laptop)
         Store(tmp_path).put(replace(record, spec=replace(spec, precision="fp32")))
     table = Study(profile="paper", results_dir=tmp_path).table("spectrum/table3")
@@ -153,8 +163,8 @@ def test_parameter_counts_by_hand():
 
 
 def test_departure_2_spoils_perfect_logits(real_data):
-    test = datasets.load("valnov").where(split="test")
-    majority = test.majority().codes().pivot(index="item", columns="task", values="label")
+    test = VALNOV.data.where(split="test")
+    majority = test.majority("lowest").codes().pivot(index="item", columns="task", values="label")
     logits = [np.eye(2)[majority[task].fillna(0).astype(int)] for task in majority]
     decoded = np.array(ablations.across_tasks(logits))
     codes = test.codes()
@@ -165,11 +175,11 @@ def test_departure_2_spoils_perfect_logits(real_data):
     assert f1.tolist() == pytest.approx([76.33, 57.43], abs=0.005)
 
 
-@pytest.mark.parametrize("name", [n for n, (row, _) in ablations.ABLATIONS.items() if row.changes])
+@pytest.mark.parametrize("name", [name for name, row in ablations.CHANGED.items() if row.settings])
 def test_each_switch_reaches_the_loop(name, demo):
-    data, (row, _) = two_tasks(demo), ablations.ABLATIONS[name]
+    data, row = two_tasks(demo), ablations.CHANGED[name]
     plain = spec_for(data, row.architecture)
-    assert train(replace(plain, **row.changes), data).logits != train(plain, data).logits
+    assert train(replace(plain, **row.settings), data).logits != train(plain, data).logits
 
 
 def test_a_decoder_reaches_the_loop(demo, monkeypatch):
@@ -185,10 +195,10 @@ def test_a_decoder_reaches_the_loop(demo, monkeypatch):
         assert not counts[..., never].any()
 
 
-@pytest.mark.parametrize("name", ablations.CONTROLS)
+@pytest.mark.parametrize("name", ["Annotator-blind", "Annotator bias only"])
 def test_a_control_tells_annotators_apart_by_a_constant_at_most(name, demo):
-    data, row = two_tasks(demo), ablations.CONTROLS[name]
-    record = train(spec_for(data, row.architecture, **row.changes), data)
+    data, row = two_tasks(demo), grid.CONTROLS[name]
+    record = train(spec_for(data, row.architecture, **row.settings), data)
     by_annotator = np.reshape(record.logits["test"]["values"], (16, -1, 5))
     gaps = by_annotator - by_annotator[:, :1]
     assert np.ptp(gaps, axis=0).max() < 0.003  # Logits are stored to three decimals.
@@ -213,13 +223,61 @@ def test_the_released_sep_heads_loss_by_hand():
 
 
 def test_departure_6_by_hand():
-    """At batch 2, four items by two annotators are listed as aabbaabb, and read as aaaabbbb."""
-    assert rescoring.credited_to(4, 2, batch=2).tolist() == [[0, 0], [0, 0], [1, 1], [1, 1]]
-    assert (rescoring.credited_to(21, 5, batch=8) == np.arange(5)).all()
+    """The second batch lists #2 and #3. It is read with the first batch's list, which is #1."""
+    asked = np.array([[1, 0, 0], [1, 0, 0], [0, 1, 0], [0, 1, 1]], bool)
+    credited = rescoring.credited_to(asked, batch=2)
+    assert credited[asked].tolist() == [0, 0, 0, 0, rescoring.DROPPED]
+
+
+def test_departure_6_credits_labels_as_the_authors_scorer_does(real_data):
+    """The counts are those of the authors' own function, run outside the project."""
+    test, asked = VALNOV.labels("Validity"), rescoring.asked()
+    giver = test.codes()["annotator"]
+    item = asked.index.get_indexer(test.labels["item"])
+    receiver = rescoring.credited_to(asked.to_numpy(), batch=2)[item, giver]
+    assert np.bincount(receiver + 1).tolist() == [17, 524, 409, 323, 172, 94]
+    assert np.bincount(receiver[receiver == giver]).tolist() == [524, 358, 94, 77, 9]
+
+
+def test_rescored_runs_lie_as_far_from_table_6_as_by_the_authors_scorer(real_data):
+    distances = Study().table("spectrum/fingerprint").matrix().round(2)
+    assert distances.loc["SepREC, scored at batch 8"].tolist() == [7.75, 2.22]
+    assert distances.loc["SepREC, scored at batch 2"].tolist() == [2.59, 3.85]
+    all_layers = Study(profile="paper", seeds=3).table("spectrum/fingerprint").matrix()
+    assert all_layers.loc["ShareREC, scored at batch 2"].round(2).tolist() == [7.90, 3.92]
 
 
 @pytest.mark.parametrize("name", ARCHITECTURES)
-def test_a_cells_predictions_give_its_recorded_scores(name, real_data):
-    rows = {name: ablations.on_valnov(grid.SPECTRUM[name])}
-    for cell in read_cells(rows, Options(seeds=1)):
-        pd.testing.assert_frame_equal(rescoring.rescored(cell, 8), cell.f1())
+def test_predictions_give_the_recorded_scores(name, real_data):
+    for runs in Experiment(VALNOV, name, seeds=1).runs():
+        pd.testing.assert_frame_equal(rescoring.rescored(runs, 8), runs.f1())
+
+
+def test_each_step_of_the_walk_uses_every_seed_that_it_has(real_data):
+    walk = Study(profile="paper").table("spectrum/walk")
+    assert walk.ours("Majority as released", "Validity", "n") == 10
+    step = [walk.ours("argmax over classes", "Validity", f) for f in ("ours", "low", "high", "n")]
+    assert step == pytest.approx([11.2, 4.3, 18.1, 10], abs=0.1)
+
+
+def test_the_authors_code_gives_the_figures_that_were_reported_for_it(real_data):
+    table = Study(profile="paper").table("spectrum/their-code")
+    assert table.matrix().loc["Their code"].round(2).tolist() == [50.93, 44.82]
+    gap = [table.ours("Their code minus published", "Validity", f) for f in ("ours", "low", "high")]
+    assert np.round(gap, 1).tolist() == [3.3, -3.8, 10.4]
+
+
+def test_the_kappa_of_predictions_is_statsmodels():
+    from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
+
+    experiment = Experiment(CONCRETENESS, "SepREC", seeds=1)
+    (runs,) = experiment.runs()
+    theirs = fleiss_kappa(aggregate_raters(runs.for_everyone(*runs.seeds).to_numpy())[0])
+    assert annotator_use.predicted_kappa(experiment).at[0, "ours"] == pytest.approx(theirs)
+
+
+def test_every_link_to_the_authors_code_has_its_folder_and_lines():
+    assert ablations.code_link(4).endswith(
+        "/argperspectives/models/RecommenderComponents.py#L205-L215)"
+    )
+    assert ablations.code_link(2).endswith("/argperspectives/eval/metrics.py#L77)")

@@ -6,11 +6,16 @@ import pytest
 from scipy import stats
 
 from computed.simulation import SEED_EFFECTS, interval_coverage
-from perspectives_lib.book.conclusions import bearing
 from perspectives_lib.metrics.intervals import seed_bootstrap
-from perspectives_lib.studies.claims_table import is_indicative, verdict_text
-from perspectives_lib.studies.spectrum.explanation import minus_published
-from perspectives_lib.studies.verdicts import strongest, verdict, verdict_of_no_effect
+from perspectives_lib.studies.spectrum.ablations import welch
+from perspectives_lib.studies.verdicts import (
+    direction,
+    qualifier,
+    size,
+    strongest,
+    verdict,
+    verdict_of_no_effect,
+)
 
 
 @pytest.mark.parametrize("profile", ["paper", "laptop"])
@@ -57,8 +62,8 @@ def test_a_wide_interval_does_not_confirm_that_a_cause_explains_nothing(low, hig
 def test_a_verdict_near_a_border_is_marked(low, high, published, seeds, expected):
     evidence = {"low": low, "high": high, "n": seeds}
     judged = verdict(evidence, published, "paper")
-    cell = pd.Series(evidence | {"paper": published, "verdict": judged, "indicative": False})
-    assert verdict_text(cell) == expected
+    cell = pd.Series(evidence | {"paper": published, "verdict": judged, "profile": "paper"})
+    assert ", ".join(filter(None, [judged, qualifier(cell)])) == expected
 
 
 def test_all_layers_decide_once_they_have_three_seeds_and_the_rest_is_indicative():
@@ -67,7 +72,8 @@ def test_all_layers_decide_once_they_have_three_seeds_and_the_rest_is_indicative
     evidence = pd.DataFrame(top + full, columns=["row", "profile", "n"]).assign(column="F1")
     best = strongest(evidence)
     assert best["profile"].tolist() == ["laptop", "paper", "paper", "laptop"]
-    assert is_indicative(best.assign(verdict="reproduced")).tolist() == [True, False, False, False]
+    judged = best.assign(verdict="reproduced", low=5, high=6, paper=None)
+    assert judged.apply(qualifier, axis=1).tolist() == ["indicative", "", "", ""]
 
 
 def test_where_only_seeds_vary_the_interval_is_students():
@@ -83,26 +89,25 @@ def test_with_three_unstable_seeds_it_keeps_its_level_where_resampling_them_does
     assert held["resampling"] < 90 < 93 < held["ours"]
 
 
-def test_the_gap_to_a_published_mean_has_welchs_interval():
-    ours, theirs = [62.0, 44.0, 36.7], np.random.default_rng(0).normal(47, 8, 10)
-    cell = {"row": "A", "column": "F1", "encoder": "synthetic", "n": 3, "ours": np.mean(ours)}
-    cell |= {"sd": np.std(ours, ddof=1), "paper": theirs.mean(), "paper_sd": theirs.std(ddof=1)}
-    gaps = minus_published(pd.DataFrame([cell, cell | {"n": 1, "sd": np.nan}]))
-    welch = stats.ttest_ind(ours, theirs, equal_var=False).confidence_interval()
-    assert gaps.loc[0, ["low", "high"]].tolist() == pytest.approx(welch)
-    assert gaps.loc[1, ["low", "high"]].isna().all()
+def test_the_gap_between_two_means_has_welchs_interval():
+    samples = [62.0, 44.0, 36.7], np.random.default_rng(0).normal(47, 8, 10)
+    gap = welch(*({"ours": np.mean(x), "sd": np.std(x, ddof=1), "n": len(x)} for x in samples))
+    theirs = stats.ttest_ind(*samples, equal_var=False).confidence_interval()
+    assert (gap["low"], gap["high"]) == pytest.approx(theirs)
 
 
 @pytest.mark.parametrize(
-    ("second", "expected"),
+    ("low", "high", "published", "expected"),
     [
-        ((-2, -3, -1), "fits our explanation"),
-        ((5, -1, 11), "leaves our explanation open"),
-        ((5, np.nan, np.nan), "leaves our explanation open"),
-        ((5, 1, 9), "goes against our explanation on Novelty"),
-        ((-5, -9, -1), "goes against our explanation on Novelty"),
+        (1, 12, 10, ("held", "not ruled out")),
+        (1, 5, 10, ("held", "ruled out")),
+        (-1, 12, 10, ("unclear", "not ruled out")),
+        (-1, 5, 10, ("unclear", "ruled out")),
+        (-5, -1, 10, ("reversed", "ruled out")),
+        (1, 2, None, ("held", "none published")),
     ],
 )
-def test_a_gap_goes_against_the_explanation_if_it_is_large_and_clear(second, expected):
-    gaps = pd.DataFrame([(1, -4, 6), second], columns=["ours", "low", "high"])
-    assert bearing(gaps.assign(column=["Validity", "Novelty"])) == expected
+def test_direction_and_size_are_judged_apart(low, high, published, expected):
+    evidence = {"low": low, "high": high}
+    claim = pd.Series(evidence | {"paper": published, "verdict": verdict(evidence, published)})
+    assert (direction(claim), size(claim)) == expected

@@ -1,106 +1,74 @@
-"""The paper's configurations, as run specs."""
+"""The models of the paper's tables, and of our own additions to them."""
 
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from collections.abc import Iterable
 from typing import Any
 
+from perspectives_lib.experiment import Experiment
 from perspectives_lib.models import ARCHITECTURES, Architecture
-from perspectives_lib.studies.options import SEEDS, Options
-from perspectives_lib.studies.spectrum.datasets import ANNOTATORS, NAMES, checksums
-from perspectives_lib.training import Record, RunSpec, profiles
-from perspectives_lib.training.record import Decoder
+from perspectives_lib.scoring import Variant
+from perspectives_lib.studies.options import Options
+from perspectives_lib.studies.spectrum.datasets import ANNOTATORS, PAPER_DATA
 
-PROFILES = Path(__file__).with_name("profiles.toml")
+Models = dict[str, Variant]
+HOOKS = f"{__package__}.hooks"
+LAMBDAS = (-0.5, 0.0, 0.1, 1.0, 2.0)
 RATES_TRIED = (1e-4, 3e-4)
+# How many of a newcomer's labels are shown to the model.
+KS = (0, 5, 10, 25, 50)
 
 
-@dataclass(frozen=True)
-class Row:
-    """A table's row: an architecture, and any changes to its profile's settings.
+def experiment(options: Options, models: Models, data: Any = PAPER_DATA) -> Experiment:
+    """Some models on the paper's data, with the runs that `options` names."""
+    return Experiment(
+        data,
+        models,
+        profile=options.profile,
+        seeds=options.seeds,
+        results_dir=options.results_dir,
+        encoder=options.encoder,
+        precision=options.precision,
+    )
 
-    A `decoder` scores the same runs in another way, without training them again.
-    """
 
-    architecture: Architecture
-    changes: dict[str, Any] = field(default_factory=dict)
-    datasets: tuple[str, ...] = tuple(NAMES)
-    decoder: Decoder | None = None
+def penalties(lambdas: Iterable[float] = LAMBDAS) -> Models:
+    """Table 8: SepREC at each λ, and at λ = 0 also with a shared encoder."""
+    models = {}
+    for penalty in map(float, lambdas):
+        models[f"λ={penalty}"] = Variant(Architecture("SepREC", penalty=penalty))
+        if penalty == 0:
+            models["λ=0.0 +shared"] = Variant(Architecture("SepREC", shared=True))
+    return models
 
 
-SPECTRUM = {name: Row(Architecture(name)) for name in ARCHITECTURES}
+def at_rates_tried(models: Models) -> Models:
+    """Some models at each rate that the laptop profile tried."""
+    return {
+        f"{name} {rate:g}": model.changed(learning_rate=rate)
+        for name, model in models.items()
+        for rate in RATES_TRIED
+    }
+
+
+SPECTRUM = {name: Variant(Architecture(name)) for name in ARCHITECTURES}
+HEADLINE = {name: SPECTRUM[name] for name in ("ShareREC", "Majority")}
 RECOMMENDERS = {
-    f"{user}/{combiner}": Row(Architecture("ShareREC", user, combiner))
+    f"{user}/{combiner}": Variant(Architecture("ShareREC", user, combiner))
     for user, combiners in {
         "Simple": ("Simple", "Medium"),
         "Complex": ("Simple", "Medium", "Complex", "DeepCross"),
     }.items()
     for combiner in combiners
 }
-PENALTIES = {
-    f"λ={penalty}" + " +shared" * shared: Row(
-        Architecture("SepREC", penalty=penalty, shared=shared)
-    )
-    for penalty in (-0.5, 0.0, 0.1, 1.0, 2.0)
-    for shared in ((False, True) if penalty == 0 else (False,))
+CONTROLS = {
+    "Majority": SPECTRUM["Majority"],
+    "Annotator-blind": SPECTRUM["ShareREC"].changed(head_init=f"{HOOKS}:blind"),
+    "Annotator bias only": SPECTRUM["ShareREC"].changed(head_init=f"{HOOKS}:bias_only"),
+    "ShareREC": SPECTRUM["ShareREC"],
 }
-
-
-def _settings(row: Row, dataset: str, profile: str) -> dict[str, Any]:
-    return profiles.settings(profile, dataset, row.architecture.model.name, study=PROFILES)
-
-
-def specs(row: Row, dataset: str, seed: int, options: Options) -> list[RunSpec]:
-    """The runs behind one seed of one cell: five for PerAnnotator, and else one."""
-    settings = _settings(row, dataset, options.profile) | row.changes
-    settings["encoder"] = options.encoder or settings["encoder"]
-    return profiles.run_specs(
-        row.architecture,
-        ANNOTATORS,
-        dataset=dataset,
-        checksum=checksums.read(options).at[0, dataset],
-        precision=options.precision,
-        seed=seed,
-        **settings,
-    )
-
-
-def runs(rows: dict[str, Row], options: Options) -> list[RunSpec]:
-    """All runs behind some rows, seed by seed, so that a stopped sweep leaves even tables."""
-    return [
-        spec
-        for seed in SEEDS[: options.seeds]
-        for row in rows.values()
-        for dataset in row.datasets
-        for spec in specs(row, dataset, seed, options)
-    ]
-
-
-def recorded(row: Row, dataset: str, options: Options) -> dict[int, list[Record]]:
-    """The records of each complete seed.
-
-    Where the paper's own encoder has none, those with the laptop profile's encoder are taken.
-    """
-    shown = [options.profile, "laptop"] if options.profile == "paper" else [options.profile]
-    encoders = [options.encoder or _settings(row, dataset, one)["encoder"] for one in shown]
-    for encoder in dict.fromkeys(encoders):
-        complete = {}
-        for seed in SEEDS[: options.seeds]:
-            wanted = specs(row, dataset, seed, replace(options, encoder=encoder))
-            found = list(filter(None, map(options.store.get, wanted)))
-            if len(found) == len(wanted):
-                complete[seed] = found
-        if complete:
-            return complete
-    return {}
-
-
-def at_rate(row: Row, rate: float) -> Row:
-    """A row with another learning rate."""
-    return replace(row, changes=row.changes | {"learning_rate": rate})
-
-
-def at_rates_tried(rows: dict[str, Row]) -> dict[str, Row]:
-    """Some rows at each rate that the laptop profile tried."""
-    return {
-        f"{name} {rate:g}": at_rate(row, rate) for name, row in rows.items() for rate in RATES_TRIED
-    }
+LONGER = {**HEADLINE, "Majority, 20 epochs": SPECTRUM["Majority"].changed(epochs=20)}
+ADAPTED = {"SepREC, adapters": Variant(Architecture("SepREC", adapter_rank=4))}
+ADAPTERS = {"SepREC": SPECTRUM["SepREC"], **ADAPTED, "ShareREC": SPECTRUM["ShareREC"]}
+NEWCOMERS = {
+    annotator: SPECTRUM["ShareREC"].changed(held_out=annotator, finish=f"{HOOKS}:adapt_to_held_out")
+    for annotator in ANNOTATORS
+} | {"trained": SPECTRUM["ShareREC"]}

@@ -14,7 +14,7 @@ from torch import Tensor, nn
 
 from perspectives_lib.models.devices import to_device
 from perspectives_lib.models.networks.newcomer import Newcomer
-from perspectives_lib.studies.spectrum.extensions import KS
+from perspectives_lib.studies.spectrum.grid import KS
 from perspectives_lib.training.examples import Examples, shuffled, training_examples
 from perspectives_lib.training.loss import cross_entropies
 

@@ -8,6 +8,7 @@ from perspectives_lib import data
 from perspectives_lib.models import ARCHITECTURES, MODELS
 from perspectives_lib.studies.options import SEEDS, Options
 from perspectives_lib.training import RunSpec
+from perspectives_lib.training.profiles import specs_for
 
 BASE, INFERENCE = "FacebookAI/roberta-base", "FacebookAI/roberta-large-mnli"
 LOADERS = {
@@ -55,8 +56,9 @@ TASKS = {
 
 @cache
 def load(dataset: str) -> data.Annotations:
-    """A data set by its name in the store."""
-    return LOADERS[dataset]()
+    """A data set by its name in the store. The scales take all classes but sets as ordered."""
+    loaded = LOADERS[dataset]()
+    return loaded if dataset == "varierr" else loaded.at_level("ordinal")
 
 
 def load_all(options: Options) -> dict[str, data.Annotations]:
@@ -81,17 +83,17 @@ def networks(dataset: str) -> list[str]:
 def seeds_of(
     model: str, dataset: str, encoder: str | None, options: Options
 ) -> list[list[RunSpec]]:
-    """For each seed, the runs that `compare` would train."""
-    from perspectives_lib.methods.estimator.classifier import PerspectiveClassifier
-
-    estimator = PerspectiveClassifier(
-        model,
-        profile=options.profile,
+    """For each seed, the runs that `compare` would train, but with the first paper's tie rule."""
+    specs = specs_for(
+        MODELS[model].architecture,
+        load(dataset),
+        options.profile,
         encoder=encoder,
         precision=options.precision,
         epochs=1 if options.profile == "smoke" else None,
+        seed=0,
+        ties="lowest",
     )
-    specs = estimator.specs(load(dataset))
     count = min(options.seeds, NETWORK_SEEDS) if MODELS[model].seeded else 1
     return [[replace(spec, dataset=dataset, seed=seed) for spec in specs] for seed in SEEDS[:count]]
 
