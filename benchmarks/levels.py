@@ -1,54 +1,126 @@
-"""Simulate how often a group's rate is covered, and how often `transfer` finds what is not there.
+"""Simulate how often tests find what is not there, and what is.
 
-    python benchmarks/levels.py [--studies 100]
+    python benchmarks/levels.py groups [--studies 1000]
+    python benchmarks/levels.py rates
+    python benchmarks/levels.py transfer [--studies 200]
 
-All labels are synthetic. `transfer` trains its smoke profile anew in each study.
+All labels are synthetic. A label is a cut of item + person + noise, each normal with an SD of 1
+unless a design says otherwise. A planted effect moves the first group by two such SDs.
 """
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 import typer
 from scipy.special import ndtr
-from tqdm import trange
+from tqdm import tqdm
 
 from perspectives_lib import Annotations
-from perspectives_lib.data import load_demo
-from perspectives_lib.methods import transfer
 from perspectives_lib.metrics import label_rates
+from perspectives_lib.metrics.group_tests import group_effect, group_test
 
-GROUPS, ITEMS = 1000, 40
+app = typer.Typer()
+PLANTED = 2.0
+CLUSTER, CELLS = ["item", "annotator"], ["group", "condition"]
 
 
-def coverage(people: int, leaning: float, shift: float) -> float:
+@dataclass(frozen=True)
+class Design:
+    """`people` are the groups' sizes, and `leanings` people's SD in the first and in the rest."""
+
+    people: tuple[int, ...]
+    leanings: tuple[float, float] = (1.0, 1.0)
+    cuts: tuple[float, ...] = (0.0,)
+    items: int = 60
+    item_spread: float = 1.0
+    # The least and the largest share of the items that a person labels.
+    work: tuple[float, float] = (1.0, 1.0)
+    effect: float = 0.0
+
+    def labels(self, rng: np.random.Generator) -> pd.DataFrame:
+        group = np.repeat(np.arange(len(self.people)), self.people)
+        leaning = np.where(group == 0, *self.leanings) * rng.normal(size=len(group))
+        leaning[group == 0] += self.effect
+        work = np.exp(rng.uniform(*np.log(self.work), len(group)))
+        item, person = np.nonzero(rng.random((self.items, len(group))) < work)
+        of_item = rng.normal(0, self.item_spread, self.items)
+        score = of_item[item] + leaning[person] + rng.normal(size=len(item))
+        rows = {"item": item, "annotator": person, "group": group[person]}
+        return pd.DataFrame(rows | {"label": np.digitize(score, self.cuts)})
+
+    def tests(self, rng: np.random.Generator) -> dict[str, bool]:
+        """Whether each test rejects in one study. The second condition has new people.
+
+        These are the routines behind the public functions, without the time to make `Annotations`.
+        """
+        rows, second = self.labels(rng), replace(self, effect=0).labels(rng)
+        second["annotator"] += sum(self.people)
+        both = pd.concat([rows.assign(condition=0), second.assign(condition=1)])
+        pair = rows[rows["group"] < 2].assign(label=lambda pair: (pair["label"] > 0).astype(float))
+        gap = group_effect(pair, ["group"], [], CLUSTER, "rao-scott")
+        p = {
+            "clustered_test": group_test(rows, ["group"], [], CLUSTER)["p"],
+            "interaction_test": group_test(both, CELLS, CELLS, CLUSTER)["p"],
+            "wald form": group_test(rows, ["group"], [], CLUSTER, "wald")["p"],
+            "score form": group_test(rows, ["group"], [], CLUSTER, "score")["p"],
+        }
+        no_p = np.isnan([p["clustered_test"], p["interaction_test"], gap["low"]]).any()
+        rejects = {name: value < 0.05 for name, value in p.items()}
+        return {"no p": no_p, "rate_differences": gap["low"] > 0 or gap["high"] < 0} | rejects
+
+
+DESIGNS = {
+    "4 and 4": Design((4, 4)),
+    "4 and 4, alike": Design((4, 4), leanings=(0, 0)),
+    "4 and 4, five classes": Design((4, 4), cuts=(-1.5, -0.5, 0.5, 1.5)),
+    "4 and 4, uneven work": Design((4, 4), work=(0.1, 1)),
+    "4 and 40": Design((4, 40)),
+    "4 and 40, rare label": Design((4, 40), cuts=(2.2,)),
+    "4 and 40, uneven work": Design((4, 40), work=(0.1, 1)),
+    "4 and 40, the 4 differ more": Design((4, 40), leanings=(1, 0.3)),
+    "4, 4, 8 and 20, three classes": Design((4, 4, 8, 20), cuts=(-1, 1)),
+    "10 and 10": Design((10, 10)),
+    "30 and 30": Design((30, 30)),
+    "60 and 60, a few items each": Design((60, 60), (0.4, 0.4), item_spread=2, work=(0.2, 0.2)),
+}
+
+
+@app.command()
+def groups(studies: int = 1000) -> None:
+    """The per cent of studies in which each group test rejects, without an effect and with one."""
+    for effect, count in ((0.0, studies), (PLANTED, studies // 4)):
+        shares = {}
+        for name, design in tqdm(DESIGNS.items()):
+            rng, design = np.random.default_rng(0), replace(design, effect=effect)
+            shares[name] = pd.DataFrame(design.tests(rng) for _ in range(count)).mean()
+        print(f"\nEffect {effect}, {count} studies a row")
+        print((100 * pd.DataFrame(shares).T).round(1).to_string())
+
+
+def coverage(
+    people: int, leaning: float, shift: float, groups: int = 1000, items: int = 40
+) -> float:
     """Each group has its own items and people. People's leanings have the SD `leaning`."""
     rng = np.random.default_rng(0)
-    group, item, who = np.indices((GROUPS, ITEMS, people)).reshape(3, -1)
-    of_item = rng.normal(size=(GROUPS, ITEMS))[group, item]
-    of_person = rng.normal(0, leaning, (GROUPS, people))[group, who]
+    group, item, who = np.indices((groups, items, people)).reshape(3, -1)
+    of_item = rng.normal(size=(groups, items))[group, item]
+    of_person = rng.normal(0, leaning, (groups, people))[group, who]
     label = (shift + of_item + of_person + rng.normal(size=len(group)) > 0).astype(int)
     rows = {"item": item, "annotator": people * group + who, "group": group, "label": label}
-    rates = label_rates(Annotations(pd.DataFrame(rows)), "group")
+    found = label_rates(Annotations(pd.DataFrame(rows)), "group")
     true = ndtr(shift / np.sqrt(2 + leaning**2))
-    return ((rates["low"] <= true) & (true <= rates["high"])).mean()
+    return ((found["low"] <= true) & (true <= found["high"])).mean()
 
 
-def rejections(study: int) -> pd.Series:
-    """Four annotators with one view and their own noise, split into two conditions."""
-    data = load_demo(items=200, annotators=8, noise=0.15, seed=study).where(group="A")
-    condition = pd.factorize(data.labels["annotator"])[0] % 2
-    data = data.with_labels(data.labels.assign(condition=condition))
-    tests = transfer(data, profile="smoke", progress=False).tables["tests"]
-    return tests.set_index("measure")["p"] < 0.05
-
-
-def main(studies: int = 100) -> None:
+@app.command()
+def rates() -> None:
+    """How often the interval of a group's rate covers the true rate."""
     settings = [(leaning, shift) for leaning in (0.3, 1.0) for shift in (0, -1.5)]
     for people in (2, 5, 10, 30):
         found = [coverage(people, *setting) for setting in settings]
         print(f"{people} people a group: covered in {min(found):.1%} to {max(found):.1%}")
-    shares = pd.DataFrame(map(rejections, trange(studies))).mean()
-    print(f"transfer without a difference, {studies} studies: rejects in {shares.to_dict()}")
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    app()

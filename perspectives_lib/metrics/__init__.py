@@ -9,13 +9,10 @@ from perspectives_lib.metrics.group_tests import (
     clustered_test,
     interaction_test,
 )
-from perspectives_lib.metrics.lewidi import lewidi_interval
-from perspectives_lib.metrics.mediation import mediation
-from perspectives_lib.metrics.model_intervals import f1_interval
-from perspectives_lib.metrics.rates import label_rates, rate_differences
+from perspectives_lib.metrics.lewidi import error_rate, lewidi_interval, soft_label_distances
+from perspectives_lib.metrics.rates import label_rates, mediation, rate_differences
 from perspectives_lib.metrics.reliability import fleiss_kappa, krippendorff_alpha
-from perspectives_lib.metrics.scores import Scores, score
-from perspectives_lib.metrics.soft_labels import error_rate, soft_label_distances
+from perspectives_lib.metrics.scores import Scores, f1_interval, score
 from perspectives_lib.metrics.variance import variance_shares
 
 __all__ = [

@@ -1,14 +1,19 @@
 """Two-step scoring: macro F1 for each annotator, then the mean over annotators."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from perspectives_lib.data.annotations import KEY, Annotations, check_annotations
 from perspectives_lib.errors import InputError, check_choice
+from perspectives_lib.metrics.coded import classes, select
+from perspectives_lib.metrics.intervals import RESAMPLES, indicators, seed_bootstrap
 
 Counts = dict[str, dict[str, list[list[int]]]]
+OVER_ANNOTATORS: dict[str, Any] = {"overall": np.nanmean, "worst": np.nanmin, "best": np.nanmax}
 
 
 @dataclass(frozen=True)
@@ -35,14 +40,15 @@ class Scores:
 
 def macro_f1(confusion: np.ndarray) -> np.ndarray:
     """Macro F1 of `(..., true, predicted)` counts, over the classes that are true or predicted."""
-    involved = confusion.sum(-1) + confusion.sum(-2)
-    f1 = 2 * np.diagonal(confusion, axis1=-2, axis2=-1) / np.maximum(involved, 1)
-    return ratio(f1.sum(-1), (involved > 0).sum(-1))
+    correct = np.diagonal(confusion, axis1=-2, axis2=-1)
+    return _macro_f1(correct, confusion.sum(-1) + confusion.sum(-2))
 
 
-def positive_f1(confusion: np.ndarray) -> np.ndarray:
-    """F1 of the second class of `(..., 2, 2)` counts. NaN if it is neither true nor predicted."""
-    return ratio(2 * confusion[..., 1, 1], confusion[..., 1, :].sum(-1) + confusion[..., 1].sum(-1))
+def _macro_f1(correct: np.ndarray, involved: np.ndarray) -> np.ndarray:
+    """`involved` counts how often each class is true, plus how often it is predicted."""
+    f1 = 2 * correct / np.maximum(involved, 1)
+    # einsum adds along a short last axis several times faster than sum does.
+    return ratio(np.einsum("...c->...", f1), np.einsum("...c->...", np.sign(involved)))
 
 
 def ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
@@ -50,8 +56,8 @@ def ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
     return above / np.where(below == 0, np.nan, below)
 
 
-def predicted_codes(annotations: Annotations, predictions: pd.DataFrame) -> np.ndarray:
-    """The predicted class position for each label. Predictions without a label are not scored."""
+def predicted_labels(annotations: Annotations, predictions: pd.DataFrame) -> pd.Series:
+    """The prediction for each label, in order. Predictions without a label are not scored."""
     check_annotations(annotations)
     tasks = annotations.labels["task"].unique()
     if "task" not in predictions and len(tasks) == 1:
@@ -67,12 +73,18 @@ def predicted_codes(annotations: Annotations, predictions: pd.DataFrame) -> np.n
         raise InputError(
             f"No prediction for item {item!r}, annotator {annotator!r}, task {task!r}."
         )
-    codes = np.full(len(joined), -1)
+    return joined["label"]
+
+
+def predicted_codes(annotations: Annotations, predictions: pd.DataFrame) -> np.ndarray:
+    """The `predicted_labels` as positions among their tasks' classes."""
+    labels = predicted_labels(annotations, predictions)
+    codes = np.full(len(labels), -1)
     for task, names in annotations.classes.items():
-        own = (joined["task"] == task).to_numpy()
-        codes[own] = pd.Index(names).get_indexer(joined["label"][own])
-    for task, label in joined.loc[codes < 0, ["task", "label"]].to_numpy()[:1]:
-        check_choice(f"A label of task {task!r}", label, annotations.classes[task])
+        in_task = (annotations.labels["task"] == task).to_numpy()
+        codes[in_task] = pd.Index(names).get_indexer(labels[in_task])
+        for unknown in labels[in_task & (codes < 0)]:
+            check_choice(f"A label of task {task!r}", unknown, names)
     return codes
 
 
@@ -112,3 +124,71 @@ def score(annotations: Annotations, predictions: pd.DataFrame) -> Scores:
     33.3
     """
     return scores_from_counts(confusion_counts(annotations, predictions))
+
+
+def f1_interval(
+    annotations: Annotations,
+    predictions: Sequence[pd.DataFrame],
+    *,
+    minus: Sequence[pd.DataFrame] | None = None,
+    over: str = "overall",
+    cluster: str = "item",
+    resamples: int = RESAMPLES,
+) -> dict[str, float]:
+    """A model's F1 on one task, from one table of predictions a seed: `estimate`, `low`, `high`.
+
+    >>> from perspectives_lib.data import load_demo
+    >>> test = load_demo().where(split="test")
+    >>> f1_interval(test, [test.labels])
+    {'estimate': 100.0, 'low': 100.0, 'high': 100.0}
+
+    Args:
+        minus: Another model's predictions for the same seeds, to get the paired difference.
+        over: The annotators' mean ("overall"), or the "worst" or "best" of them.
+        cluster: The column whose values are resampled with all their items.
+    """
+    models = [predictions, minus] if minus else [predictions]
+    coded = [[predicted_codes(annotations, table) for table in tables] for tables in models]
+    return coded_f1_interval(annotations, coded, over=over, cluster=cluster, resamples=resamples)
+
+
+def coded_f1_interval(
+    annotations: Annotations,
+    models: Sequence[Sequence[np.ndarray]],
+    *,
+    over: str = "overall",
+    cluster: str = "item",
+    relative: bool = False,
+    resamples: int = RESAMPLES,
+) -> dict[str, float]:
+    """As `f1_interval`, from the class positions that one model or two predict in each seed.
+
+    `relative` gives the first model's lead in per cent of the second one's F1.
+    """
+    from scipy.sparse import hstack
+
+    check_choice("over", over, OVER_ANNOTATORS)
+    clusters, codes = select(annotations, cluster)[cluster], annotations.codes()
+    shape = len(annotations.annotators), len(classes(annotations))
+    first_column = shape[1] * codes["annotator"].to_numpy()
+    true = indicators(first_column + codes["label"].to_numpy(), shape[0] * shape[1])
+
+    def counts(predicted: np.ndarray) -> Any:
+        """For each label, what it adds to its annotator's `correct` and `involved` counts."""
+        said = indicators(first_column + predicted, true.shape[1])
+        return hstack([true * said, true + said])
+
+    def statistic(sums: np.ndarray) -> np.ndarray:
+        sums = sums.reshape(*sums.shape[:-1], len(models), 2, *shape)
+        by_seed = _macro_f1(sums[..., 0, :, :], sums[..., 1, :, :])
+        scores = OVER_ANNOTATORS[over](100 * by_seed.mean(axis=-3), axis=-1)
+        if len(models) == 1:
+            return scores[..., 0]
+        lead = scores[..., 0] - scores[..., 1]
+        return 100 * lead / scores[..., 1] if relative else lead
+
+    by_seed = [hstack([counts(model) for model in seed]) for seed in zip(*models, strict=True)]
+    interval = seed_bootstrap(by_seed, statistic, clusters, resamples=resamples)
+    if len(models) == 1:
+        return {key: min(max(f1, 0.0), 100.0) for key, f1 in interval.items()}
+    return interval

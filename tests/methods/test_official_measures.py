@@ -38,7 +38,7 @@ def test_sets_are_scored_label_by_label():
 @pytest.mark.parametrize(
     ("classes", "level"),
     [
-        (["-1", "0", "1"], "ordinal"),
+        (["-2", "-1", "0"], "ordinal"),
         (["contradiction", "contradiction,neutral", "neutral"], "set"),
         (["yes, surely", "yes, perhaps", "no"], "nominal"),
         (["yes", "yes, but", "no"], "nominal"),

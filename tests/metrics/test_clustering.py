@@ -46,9 +46,7 @@ def test_a_planted_effect_is_found_in_its_condition_alone():
 
 
 def test_intervals_cover_a_true_difference_of_zero():
-    gaps = pd.concat(
-        metrics.rate_differences(simulate(i), "group", resamples=200) for i in range(100)
-    )
+    gaps = pd.concat(metrics.rate_differences(simulate(i), "group") for i in range(100))
     assert 0.89 <= ((gaps["low"] < 0) & (gaps["high"] > 0)).mean() <= 0.99
 
 

@@ -27,13 +27,13 @@ def ratings(seed, *, classes=3, raters=3, missing=0.0):
     )
     wide = pd.DataFrame(labels.astype(str)).mask(rng.random(shape) < missing)
     long = wide.stack().dropna().rename_axis(["item", "annotator"]).rename("label").reset_index()
-    return wide, Annotations(long)
+    return wide, Annotations(long, levels={"label": "nominal"})
 
 
 @seeds
 def test_cohens_kappa_is_scikit_learns_on_the_common_items(seed):
     wide, data = ratings(seed, missing=0.25)
-    for pair in metrics.pairwise_agreement(data, resamples=0).itertuples():
+    for pair in metrics.pairwise_agreement(data).itertuples():
         both = wide[[int(pair.first), int(pair.second)]].dropna()
         assert pair.items == len(both)
         assert pair.estimate == pytest.approx(cohen_kappa_score(*both.to_numpy().T))
@@ -42,10 +42,10 @@ def test_cohens_kappa_is_scikit_learns_on_the_common_items(seed):
 @seeds
 def test_f1_between_annotators_is_scikit_learns(seed):
     wide, data = ratings(seed, classes=2)
-    pairs = metrics.pairwise_agreement(data, measure="f1", resamples=0)
+    pairs = metrics.pairwise_agreement(data, measure="f1")
     expected = [f1_score(wide[a], wide[b], pos_label="1") for a, b in ((0, 1), (0, 2), (1, 2))]
     assert pairs["estimate"].tolist() == pytest.approx(expected)
-    mean = metrics.pairwise_agreement(data, measure="f1", mean=True, resamples=0)
+    mean = metrics.pairwise_agreement(data, measure="f1", mean=True)
     assert mean["estimate"].item() == pytest.approx(np.mean(expected))
 
 
@@ -88,14 +88,14 @@ def test_the_clustered_test_is_statsmodels_on_binary_labels(seed):
     fit = ols("label ~ C(team)", rows.astype({"label": int})).fit(
         cov_type="cluster", cov_kwds={"groups": rows["item"].astype(int)}, use_t=True
     )
-    ours = metrics.clustered_test(Annotations(rows), "team", cluster="item")
+    ours = metrics.clustered_test(Annotations(rows), "team", cluster="item", form="wald")
     theirs = fit.f_test(np.eye(3)[1:])
     assert ours["statistic"].item() == pytest.approx(theirs.fvalue)
     assert ours["p"].item() == pytest.approx(theirs.pvalue)
 
     both = rows[["item", "annotator"]].astype(int).to_numpy()
     fit = fit.model.fit(cov_type="cluster", cov_kwds={"groups": both}, use_t=True)
-    ours = metrics.clustered_test(Annotations(rows), "team")
+    ours = metrics.clustered_test(Annotations(rows), "team", form="wald")
     if np.linalg.eigvalsh(fit.cov_params().iloc[1:, 1:]).min() > 1e-14:
         assert ours["statistic"].item() == pytest.approx(fit.f_test(np.eye(3)[1:]).fvalue)
     else:

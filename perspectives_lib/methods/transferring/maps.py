@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from perspectives_lib.metrics.intervals import RESAMPLES, Z_95, over_seeds_and_draws
+from perspectives_lib.methods.transferring.old import RESAMPLES, Z_95, over_seeds_and_draws
 from perspectives_lib.metrics.scores import ratio
 
 ALWAYS = "always positive"

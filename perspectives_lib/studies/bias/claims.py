@@ -1,5 +1,6 @@
 """The main claims of Thorn Jakobsen et al. 2022, each as a difference with its interval."""
 
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -7,9 +8,8 @@ import numpy as np
 import pandas as pd
 
 from perspectives_lib.data.datasets.annotator_bias import GROUPS, GUIDELINES
-from perspectives_lib.metrics.agreement import item_confusions, of_confusions
-from perspectives_lib.metrics.intervals import bootstrap
-from perspectives_lib.metrics.scores import ratio
+from perspectives_lib.metrics.agreement import Agreement
+from perspectives_lib.metrics.group_tests import group_effect
 from perspectives_lib.studies.aggregates import aggregate, of_runs
 from perspectives_lib.studies.bias import experiments, labels, significance
 from perspectives_lib.studies.options import Options
@@ -21,9 +21,7 @@ from perspectives_lib.studies.verdicts import (
     verdict_of_no_effect,
 )
 
-Pairs = list[tuple[str, str]]
-# For each claim, measure and page: the effect's interval, and the size of what it might explain.
-NoEffects = dict[tuple[str, str, str], tuple[dict[str, float], float]]
+Interval = dict[str, float]
 TITLE_CLAIM, TITLE_TEST = "Bias depends on the guideline", "guideline × group"
 WITHOUT_MC = [("FL", "ML"), ("FL", "FC"), ("ML", "FC")]
 WITH_MC = [("FL", "MC"), ("ML", "MC"), ("FC", "MC")]
@@ -38,32 +36,32 @@ MODEL_CLAIMS = {
 }
 
 
-def _rate_contrast(plus: list[pd.Series], minus: list[pd.Series]) -> dict[str, float]:
-    """Positive rates of some selections of labels, less those of others. Two-way clustered."""
-    rows = labels.load().labels
-    masks = np.column_stack([*plus, *minus]).astype(float)
-    values = np.hstack([masks * (rows["label"] == "positive").to_numpy()[:, None], masks])
-    signs = np.repeat([1, -1], [len(plus), len(minus)])
-    clusters = [rows["item"], rows["annotator"]]
-    return bootstrap(values, lambda sums: ratio(*np.split(sums, 2, axis=-1)) @ signs, clusters)
+def _gap(*sides: pd.Series, within: pd.Series | None = None) -> Interval:
+    """The positive rate on one side of a split less that on the other.
+
+    With two splits, it is by how much the first gap is wider on the second's true side.
+    """
+    rows, splits = labels.load().labels, {f"split {at}": side for at, side in enumerate(sides)}
+    rows = rows.assign(label=(rows["label"] == "positive").astype(float), **splits)
+    main_effects = list(splits) if len(sides) > 1 else []
+    rows = rows if within is None else rows[within]
+    return group_effect(rows, list(splits), main_effects, ["item", "annotator"], "wald")
 
 
-def _kappa_contrast(plus: Pairs, minus: Pairs, offset: float = 0) -> dict[str, float]:
-    """The mean κ of some pairs of label sets, less that of others. Sentences are resampled."""
-    truth = experiments.truth("prolific").assign(original=experiments.original())
-    shares = {name: np.eye(2)[column.astype(int)] for name, column in truth.items()}
-    values = np.hstack([item_confusions(shares[a], shares[b]) for a, b in [*plus, *minus]])
-    kappa, cut = of_confusions("kappa", 2), 4 * len(plus)
-
-    def statistic(sums: np.ndarray) -> np.ndarray:
-        return kappa(sums[..., :cut]) - (kappa(sums[..., cut:]) if minus else offset)
-
-    return bootstrap(values, statistic, [truth.index])
+def _between(pairs: list[tuple[str, str]], guidelines: tuple[str, ...] = GUIDELINES) -> Agreement:
+    """The mean κ between some pairs of groups, under some guidelines."""
+    sets = labels.label_sets()
+    return Agreement.mean(
+        [labels.kappa(sets[f"{g}-{a}"], sets[f"{g}-{b}"]) for g in guidelines for a, b in pairs]
+    )
 
 
-def _between(groups: Pairs, guidelines: tuple[str, ...] = GUIDELINES) -> Pairs:
-    """The label sets of some pairs of groups, under some guidelines."""
-    return [(f"{g}-{a}", f"{g}-{b}") for g in guidelines for a, b in groups]
+def _with_corpus(groups: tuple[str, ...], guidelines: tuple[str, ...] = GUIDELINES) -> Agreement:
+    """The mean κ between some groups and the corpus's own labels."""
+    sets, original = labels.label_sets(), labels.original()
+    return Agreement.mean(
+        [labels.kappa(sets[f"{g}-{p}"], original) for g in guidelines for p in groups]
+    )
 
 
 def _title_claim() -> dict[str, Any]:
@@ -73,76 +71,59 @@ def _title_claim() -> dict[str, Any]:
     return place | {"verdict": REPRODUCED if p < 0.05 else INCONCLUSIVE, "estimate": p, "p": p}
 
 
-def _age() -> NoEffects:
-    """The part of MC's gap that age carries, with its bands taken as a scale."""
-    effects = significance.mediation().query("row == 'age as a scale'").set_index("column")
-    mediated = effects.rename(columns={"ours": "estimate"}).loc["Mediated"]
-    place = "Age does not mediate MC's rate", "age as a scale", "table3"
-    return {place: (mediated[["estimate", "low", "high"]].to_dict(), effects.at["Total", "ours"])}
+def _differences() -> Iterator[tuple[str, str, str, Interval]]:
+    """Each claim of a difference: its words, our measure, its page, and what we find."""
+    rows = labels.load().labels
+    mc, later = rows["group"] == "MC", rows["guideline"] != "G1"
+    yield TITLE_CLAIM, "MC's gap, G2–G4 minus G1, post hoc", "firmness", _gap(mc, later)
+    for who, side in {
+        "Male conservatives": mc,
+        "Conservatives": rows["politics"] == "conservative",
+        "Men": rows["gender"] == "male",
+    }.items():
+        yield f"{who} say yes more often", "rate, G2–G4", "fig2", _gap(side, within=later)
+    yield "People aged 31–40 say yes more often", "rate", "fig2", _gap(rows["age"] == "31–40")
+    gap = _gap(rows["guideline"] != "G4")
+    yield "G4 has the lowest positive rate", "rate, G1–G3 minus G4", "fig2", gap
+    gap = (_between(WITHOUT_MC) - _between(WITH_MC)).interval()
+    yield "Male conservatives agree least with others", "κ, without minus with", "fig4", gap
+    gap = (_with_corpus(GROUPS[:2]) - _with_corpus(GROUPS[2:])).interval()
+    yield "Liberals match the original labels best", "κ, minus conservatives'", "fig4", gap
+    under_g3 = _with_corpus(GROUPS, ("G3",)).interval()
+    gap = {name: value - NON_EXPERT_KAPPA for name, value in under_g3.items()}
+    yield "G3 matches the corpus better than its non-experts", "mean κ minus 0.4", "fig4", gap
 
 
-def _complexity() -> NoEffects:
-    """Do the groups lie further apart under the two complex guidelines than under the others?
+def _no_effects() -> Iterator[tuple[str, str, str, Interval, float]]:
+    """As `_differences`, for claims of no effect, with the size of what the effect might explain.
 
-    The split is the paper's (Section 5.3). To be explained is the range over the four guidelines.
+    The split into simple and complex guidelines is the paper's (Section 5.3). To be explained is
+    the range over the four guidelines.
     """
+    age = significance.mediation().query("row == 'age as a scale'").set_index("column")
+    age = age.rename(columns={"ours": "estimate"})[["estimate", "low", "high"]]
+    mediated, total = age.loc["Mediated"].to_dict(), age.at["Total", "estimate"]
+    yield "Age does not mediate MC's rate", "age as a scale", "table3", mediated, total
+
     rows, claim = labels.load().labels, "Task complexity does not explain the differences"
-    mc, harder = rows["group"] == "MC", rows["guideline"].isin(COMPLEX)
-    in_rate = _rate_contrast([mc & harder, ~mc & ~harder], [~mc & harder, mc & ~harder])
+    gap = _gap(rows["group"] == "MC", rows["guideline"].isin(COMPLEX))
+    whole = np.ptp(significance.male_conservatives()["ours"])
+    yield claim, "MC's gap, G3–G4 minus G1–G2", "firmness", gap, whole
     pairs = WITHOUT_MC + WITH_MC
-    in_kappa = _kappa_contrast(_between(pairs, SIMPLE), _between(pairs, COMPLEX))
-    gaps = significance.male_conservatives()["ours"]
-    kappas = labels.agreement().query("column == 'mean'")["ours"]
-    return {
-        (claim, "MC's gap, G3–G4 minus G1–G2", "firmness"): (in_rate, np.ptp(gaps)),
-        (claim, "κ, G1–G2 minus G3–G4", "firmness"): (in_kappa, np.ptp(kappas)),
-    }
+    gap = (_between(pairs, SIMPLE) - _between(pairs, COMPLEX)).interval()
+    whole = np.ptp(labels.agreement().query("column == 'mean'")["ours"])
+    yield claim, "κ, G1–G2 minus G3–G4", "firmness", gap, whole
 
 
 @aggregate("bias/label-claims")
 @cache
 def label_claims() -> pd.DataFrame:
     """The claims that the released labels can test."""
-    rows = labels.load().labels
-    mc, later = rows["group"] == "MC", rows["guideline"] != "G1"
-
-    def gap(side: pd.Series, within: pd.Series = later) -> dict[str, float]:
-        return _rate_contrast([side & within], [~side & within])
-
-    def with_corpus(groups: tuple[str, ...], guidelines: tuple[str, ...] = GUIDELINES) -> Pairs:
-        return [(f"{g}-{group}", "original") for g in guidelines for group in groups]
-
-    everywhere = later | ~later
-    evidence = {
-        (TITLE_CLAIM, "MC's gap, G2–G4 minus G1, post hoc", "firmness"): _rate_contrast(
-            [mc & later, ~mc & ~later], [~mc & later, mc & ~later]
-        ),
-        ("Male conservatives say yes more often", "rate, G2–G4", "fig2"): gap(mc),
-        ("Conservatives say yes more often", "rate, G2–G4", "fig2"): gap(
-            rows["politics"] == "conservative"
-        ),
-        ("Men say yes more often", "rate, G2–G4", "fig2"): gap(rows["gender"] == "male"),
-        ("People aged 31–40 say yes more often", "rate", "fig2"): gap(
-            rows["age"] == "31–40", everywhere
-        ),
-        ("G4 has the lowest positive rate", "rate, G1–G3 minus G4", "fig2"): gap(
-            rows["guideline"] != "G4", everywhere
-        ),
-        ("Male conservatives agree least with others", "κ, without minus with", "fig4"): (
-            _kappa_contrast(_between(WITHOUT_MC), _between(WITH_MC))
-        ),
-        ("Liberals match the original labels best", "κ, minus conservatives'", "fig4"): (
-            _kappa_contrast(with_corpus(GROUPS[:2]), with_corpus(GROUPS[2:]))
-        ),
-        ("G3 matches the corpus better than its non-experts", "mean κ minus 0.4", "fig4"): (
-            _kappa_contrast(with_corpus(GROUPS, ("G3",)), [], NON_EXPERT_KAPPA)
-        ),
-    }
-    results = [_title_claim()] + [
-        {"row": row, "column": column, "see": see, "verdict": verdict(found, None), **found}
-        for (row, column, see), found in evidence.items()
-    ]
-    for (row, column, see), (found, whole) in (_age() | _complexity()).items():
+    results = [_title_claim()]
+    for row, column, see, found in _differences():
+        judged = verdict(found, None)
+        results.append({"row": row, "column": column, "see": see, "verdict": judged, **found})
+    for row, column, see, found, whole in _no_effects():
         judged = verdict_of_no_effect(found, whole)
         results.append({"row": row, "column": column, "see": see, "verdict": judged, **found})
     return pd.DataFrame(results).rename(columns={"estimate": "ours"})

@@ -11,10 +11,8 @@ import pandas as pd
 from perspectives_lib import metrics
 from perspectives_lib.data import Annotations
 from perspectives_lib.data.datasets.annotator_bias import GROUPS, GUIDELINES
-from perspectives_lib.methods.transferring.maps import TransferMap
 from perspectives_lib.methods.transferring.sources import probabilities
-from perspectives_lib.metrics.agreement import of_confusions
-from perspectives_lib.metrics.intervals import bootstrap
+from perspectives_lib.metrics.agreement import Agreement, positive_f1
 from perspectives_lib.studies.bias import grid, labels
 from perspectives_lib.studies.bias.grid import LABEL_SETS, TOPICS
 from perspectives_lib.studies.exhibit import cells
@@ -70,44 +68,30 @@ def from_votes(compute: Callable[[Votes], pd.DataFrame]) -> Callable[[Options], 
     return exhibit
 
 
-def truth(study: str) -> pd.DataFrame:
-    """Whether each label is positive: items in rows, and sets of labels in columns."""
-    rows = grid.by_label_set(study).labels
-    return rows.pivot(index="item", columns="annotator", values="label") == "positive"
+def _agreement(human: pd.Series, voted: pd.Series) -> Agreement:
+    """The positive class's F1 on the sentences that were voted on, and 0 if nobody says it."""
+    given = (human[voted.index] == "positive").to_numpy(float)
+    found = positive_f1(given, voted.to_numpy(float), voted.index)
+    return found or Agreement(0.0, pd.Series(0.0, voted.index))
 
 
-def original() -> pd.Series:
-    """Whether the corpus's own label of each item is positive."""
-    return labels.load().items["original"] != "NoArgument"
-
-
-def _f1_map(human: pd.DataFrame, votes: pd.DataFrame) -> pd.DataFrame:
-    """Each column of votes (rows) against each column of labels, which have the same names."""
-    said, given = (
-        table.rename_axis(index="item", columns="source").stack().reset_index(name=name)
-        for name, table in {"said": votes, "positive": human.loc[votes.index]}.items()
-    )
-    found = TransferMap(said.assign(seed=0, p=said["said"]), given, resamples=0)
-    return pd.DataFrame(found.scores("f1")[0, 0], found.sources, found.sources)
-
-
-def _f1(human: pd.Series, votes: pd.Series) -> float:
-    return _f1_map(human.to_frame("one"), votes.to_frame("one")).at["one", "one"]
+def _f1(human: pd.Series, voted: pd.Series) -> float:
+    return _agreement(human, voted).estimate
 
 
 def _maps(votes: Votes) -> dict[str, dict[tuple[str, str], float]]:
     """Figure 6's eight maps of (trained on, tested on). Both topics' votes make one F1."""
+    human, maps = labels.label_sets(), {}
     voted = {
         name: pd.concat(votes.cross_topic("prolific", topic, name) for topic in TOPICS)
         for name in LABEL_SETS
     }
-    f1, maps = _f1_map(truth("prolific"), pd.DataFrame(voted)), {}
     for fixed in (*GROUPS, *GUIDELINES):
         if fixed in GROUPS:
             sets = {guideline: f"{guideline}-{fixed}" for guideline in GUIDELINES}
         else:
             sets = {group: f"{fixed}-{group}" for group in GROUPS}
-        maps[fixed] = {(a, b): f1.at[sets[a], sets[b]] for a, b in product(sets, repeat=2)}
+        maps[fixed] = {(a, b): _f1(human[sets[b]], voted[sets[a]]) for a, b in product(sets, sets)}
     return maps
 
 
@@ -155,7 +139,7 @@ def _by_cell(values: dict[str, float]) -> pd.DataFrame:
 
 
 def _whole_corpus_f1(voted: pd.Series) -> pd.DataFrame:
-    return _by_cell({name: _f1(human, voted) for name, human in truth("prolific").items()})
+    return _by_cell({name: _f1(human, voted) for name, human in labels.label_sets().items()})
 
 
 @from_votes
@@ -164,18 +148,21 @@ def figure7(votes: Votes) -> pd.DataFrame:
     voted = votes.whole_corpus("BERT")
     f1 = _whole_corpus_f1(voted)
     f1["max-min"] = f1.max(axis=1) - f1.min(axis=1)
-    own = {"F1": _f1(original(), voted), "Accuracy": (original()[voted.index] == voted).mean()}
-    return labels.stack(cells(f1), cells(pd.DataFrame(own, ["Original labels"])), _mc_gap(voted))
+    original = labels.original()[voted.index]
+    on_corpus = {"F1": _f1(original, voted), "Accuracy": ((original == "positive") == voted).mean()}
+    return labels.stack(
+        cells(f1), cells(pd.DataFrame(on_corpus, ["Original labels"])), _mc_gap(voted)
+    )
 
 
 def _mc_gap(voted: pd.Series) -> pd.DataFrame:
-    """The mean F1 on the other groups' labels minus that on MC's, resampling sentences."""
-    human = truth("prolific").loc[voted.index].astype(int)
-    others_first = sorted(LABEL_SETS, key=lambda name: name.endswith("MC"))
-    counts = np.hstack([np.eye(4)[2 * human[name] + voted] for name in others_first])
-    f1, cut = of_confusions("f1", 2), -4 * len(GUIDELINES)
-    gap = bootstrap(counts, lambda sums: f1(sums[..., :cut]) - f1(sums[..., cut:]), [voted.index])
-    return labels.estimates(pd.DataFrame([gap]).assign(a="Others minus MC", b="F1"), "a", "b")
+    """The mean F1 on the other groups' labels minus that on MC's, paired by sentence."""
+    f1 = {name: _agreement(human, voted) for name, human in labels.label_sets().items()}
+    others = Agreement.mean([f1[name] for name in f1 if not name.endswith("MC")])
+    gap = others - Agreement.mean([f1[name] for name in f1 if name.endswith("MC")])
+    return labels.estimates(
+        pd.DataFrame([gap.interval()]).assign(a="Others minus MC", b="F1"), "a", "b"
+    )
 
 
 @from_votes
@@ -206,7 +193,7 @@ def errors(votes: Votes) -> pd.DataFrame:
 
 
 def _pilot(votes: Votes, measure: Callable[[pd.Series, pd.Series], float]) -> pd.DataFrame:
-    human, parts = truth("mturk"), []
+    human, parts = labels.label_sets("mturk"), []
     for topic, other in permutations(TOPICS):
         table = _by_cell(
             {s: measure(human[s], votes.cross_topic("mturk", topic, s)) for s in LABEL_SETS}

@@ -46,13 +46,6 @@ def corpus(options: Options) -> pd.DataFrame:
     return rows
 
 
-def by_label_set(study: str) -> Annotations:
-    """A study's labels, with each guideline and group, such as G1-FL, as one annotator."""
-    rows = labels.load(study).labels
-    names = rows["guideline"].astype(str) + "-" + rows["group"].astype(str)
-    return labels.load(study).with_labels(rows.assign(annotator=names))
-
-
 def dataset_name(study: str, topic: str) -> str:
     """The store's name for a study's labels with `topic` as the training split."""
     return f"{study}-{topic.replace(' ', '-')}"
@@ -64,7 +57,7 @@ def load_all(options: Options) -> dict[str, Annotations]:
     sentences = rows.dropna(subset="item").set_index("item")["sentence"]
     data = {}
     for study in ("prolific", "mturk"):
-        sets = by_label_set(study)
+        sets = labels.by_label_set(study)
         for topic in TOPICS:
             split = np.where(sets.items["topic"] == topic, "train", "test")
             items = sets.items.assign(text=sentences, split=split).reset_index()

@@ -1,6 +1,7 @@
 """The exhibits that follow from the released labels."""
 
 from functools import cache
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -8,8 +9,7 @@ import pandas as pd
 from perspectives_lib import metrics
 from perspectives_lib.data import Annotations, load_mturk, load_prolific
 from perspectives_lib.data.datasets.annotator_bias import GROUPS, GUIDELINES
-from perspectives_lib.metrics.agreement import item_confusions, of_confusions
-from perspectives_lib.metrics.intervals import bootstrap
+from perspectives_lib.metrics.agreement import Agreement, cohen_kappa
 from perspectives_lib.studies.aggregates import aggregate
 from perspectives_lib.studies.exhibit import cells
 from perspectives_lib.studies.options import Options
@@ -25,10 +25,31 @@ def load(study: str = "prolific") -> Annotations:
     return {"prolific": load_prolific, "mturk": load_mturk}[study]()
 
 
-def answers(study: str = "prolific") -> Annotations:
-    """The labels as the guidelines name them, before they are made binary."""
-    labels = load(study).labels
-    return Annotations(labels.assign(label=labels["answer"]))
+def by_label_set(study: str) -> Annotations:
+    """A study's labels, with each guideline and group, such as G1-FL, as one annotator."""
+    rows = load(study).labels
+    names = rows["guideline"].astype(str) + "-" + rows["group"].astype(str)
+    return load(study).with_labels(rows.assign(annotator=names))
+
+
+def label_sets(study: str = "prolific", column: str = "label") -> pd.DataFrame:
+    """Sentences in rows, and sets of labels in columns. An "answer" is not yet made binary."""
+    return by_label_set(study).labels.pivot(index="item", columns="annotator", values=column)
+
+
+def original() -> pd.Series:
+    """The corpus's own label of each sentence."""
+    return (load().items["original"] == "NoArgument").map({True: "negative", False: "positive"})
+
+
+def kappa(first: pd.Series, second: pd.Series) -> Agreement:
+    """Cohen's κ of two labels a sentence. In the interval, a repeated sentence counts once."""
+    first, second = first.align(second)
+    both = pd.get_dummies(pd.concat([first, second]), dtype=float).to_numpy()
+    found = cohen_kappa(
+        both[: len(first)], both[len(first) :], 1 - np.eye(both.shape[1]), first.index
+    )
+    return Agreement.mean([found] if found else [])
 
 
 def estimates(results: pd.DataFrame, row: str, column: str | None = None) -> pd.DataFrame:
@@ -92,11 +113,10 @@ def rates() -> pd.DataFrame:
 @aggregate("bias/fig3")
 def rate_gaps() -> pd.DataFrame:
     """Absolute differences in positive rate. The interval is that of the signed one, mirrored."""
-    gaps = metrics.rate_differences(load(), "group", condition="guideline")
+    gaps = metrics.rate_differences(load(), "group", condition="guideline", form="wald")
     flip = gaps["estimate"] < 0
-    gaps.loc[flip, ["estimate", "low", "high"]] = -gaps.loc[
-        flip, ["estimate", "high", "low"]
-    ].values
+    mirrored = -gaps.loc[flip, ["estimate", "high", "low"]].to_numpy()
+    gaps.loc[flip, ["estimate", "low", "high"]] = mirrored
     higher = gaps["first"].where(flip, gaps["second"])
     return estimates(gaps, "guideline").assign(higher=higher)
 
@@ -107,22 +127,16 @@ def agreement() -> pd.DataFrame:
     return with_means("prolific", "kappa")
 
 
-def _kappa_between(first: pd.DataFrame, second: pd.DataFrame) -> pd.Series:
-    """κ of two sets of `item` and `label`, with its interval."""
-    both = pd.concat([first.assign(annotator="first"), second.assign(annotator="second")])
-    pair = metrics.pairwise_agreement(Annotations(both[["item", "annotator", "label"]]))
-    return pair.iloc[0][["estimate", "low", "high"]].astype(float)
-
-
 @aggregate("bias/fig5")
 def agreement_with_corpus() -> pd.DataFrame:
     """Cohen's κ between each set of labels and the UKP corpus's own."""
-    items = load().items.reset_index()
-    original = items.assign(
-        label=np.where(items["original"] == "NoArgument", "negative", "positive")
-    )
-    sets = load().labels.groupby(["guideline", "group"])
-    return estimates(sets.apply(_kappa_between, original).reset_index(), "guideline", "group")
+    sets = label_sets()
+    results = [
+        {"row": guideline, "column": group}
+        | kappa(sets[f"{guideline}-{group}"], original()).interval()
+        for guideline, group in product(GUIDELINES, GROUPS)
+    ]
+    return estimates(pd.DataFrame(results), "row", "column")
 
 
 @aggregate("bias/kappa")
@@ -130,7 +144,7 @@ def kappas_in_prose() -> pd.DataFrame:
     """κ between coarser groups, and between pilot and main study.
 
     A coarse group holds two labels a sentence, and the paper does not say which meets which.
-    Both pairings are given. The interval resamples sentences, with both their pairs.
+    Both pairings are given. The interval is over sentences, with both their pairs.
     """
     pairings = {
         "female-male, same politics": [("FL", "ML"), ("FC", "MC")],
@@ -138,26 +152,15 @@ def kappas_in_prose() -> pd.DataFrame:
         "liberal-conservative, same gender": [("FL", "FC"), ("ML", "MC")],
         "liberal-conservative, other gender": [("FL", "MC"), ("ML", "FC")],
     }
+    sets, main, pilot = label_sets(), label_sets(column="answer"), label_sets("mturk", "answer")
     results = []
     for guideline in GUIDELINES:
-        wide = (
-            load().where(guideline=guideline).labels.pivot(index="item", columns="group")["label"]
-        )
-        shares = {group: np.eye(2)[(wide[group] == "positive").astype(int)] for group in GROUPS}
         for name, pairs in pairings.items():
-            counts = sum(item_confusions(shares[a], shares[b]) for a, b in pairs)
-            kappa = bootstrap(np.asarray(counts), of_confusions("kappa", 2), [wide.index])
-            results.append({"row": name, "column": guideline} | kappa)
-        same_group = [
-            _kappa_between(
-                *(
-                    answers(s).where(guideline=guideline, group=g).labels
-                    for s in ("prolific", "mturk")
-                )
-            )
-            for g in GROUPS
-        ]
-        best = max(same_group, key=lambda kappa: kappa["estimate"]).to_dict()
+            first = pd.concat(sets[f"{guideline}-{group}"] for group, _ in pairs)
+            second = pd.concat(sets[f"{guideline}-{group}"] for _, group in pairs)
+            results.append({"row": name, "column": guideline} | kappa(first, second).interval())
+        same_group = [kappa(main[name], pilot[name]) for name in main.filter(like=guideline)]
+        best = max(same_group, key=lambda found: found.estimate).interval()
         results.append({"row": "pilot-main, original labels", "column": guideline} | best)
     table = estimates(pd.DataFrame(results), "row", "column")
     highest = table.groupby("row", sort=False)["ours"].max().reset_index()
@@ -182,12 +185,10 @@ def easy_examples() -> pd.DataFrame:
 @aggregate("bias/hard-examples")
 def hard_examples() -> pd.DataFrame:
     """All sixteen labels of the sentences in Tables 8 to 11."""
-    parts = (
-        cells(
-            load().where(item=item).labels.pivot(index="guideline", columns="group")["answer"]
-        ).assign(item=item)
-        for item in HARD_SENTENCES.values()
-    )
+    parts = []
+    for item in HARD_SENTENCES.values():
+        answers = load().where(item=item).labels.pivot(index="guideline", columns="group")["answer"]
+        parts.append(cells(answers).assign(item=item))
     return stack(*parts)
 
 
@@ -200,7 +201,7 @@ def pilot_annotators() -> pd.DataFrame:
 
 @aggregate("bias/table12")
 def pilot_rates() -> pd.DataFrame:
-    """The pilot's positive rates. So few took part that only sentences are resampled."""
+    """The pilot's positive rates. So few took part that the intervals cover sentences alone."""
 
     def by(*columns: str) -> pd.DataFrame:
         return metrics.label_rates(load("mturk"), columns, cluster="item").assign(mean="mean")
@@ -221,17 +222,13 @@ def pilot_agreement() -> pd.DataFrame:
 @aggregate("bias/reference")
 def reference_f1() -> pd.DataFrame:
     """Figure 6's means for a model that always says yes, and for one label set on another."""
-    results = {}
+    parts = []
     for fixed, varied in (("group", "guideline"), ("guideline", "group")):
-        rate = metrics.label_rates(load(), [fixed, varied], resamples=0).set_index(fixed)[
-            "estimate"
-        ]
+        rate = metrics.label_rates(load(), [fixed, varied]).set_index(fixed)["estimate"]
         always = (2 * rate / (1 + rate)).groupby(level=0, sort=False).mean()
         humans = metrics.pairwise_agreement(
             load(), varied, condition=fixed, measure="f1", mean=True
         )
-        results[fixed] = stack(
-            cells(always.to_frame("Always positive")),
-            estimates(humans.assign(name="Human against human"), fixed, "name"),
-        )
-    return stack(*results.values())
+        parts.append(cells(always.to_frame("Always positive")))
+        parts.append(estimates(humans.assign(name="Human against human"), fixed, "name"))
+    return stack(*parts)

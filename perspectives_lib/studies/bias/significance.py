@@ -8,7 +8,7 @@ from perspectives_lib import metrics
 from perspectives_lib.data import Annotations
 from perspectives_lib.data.datasets.annotator_bias import GUIDELINES
 from perspectives_lib.studies.aggregates import aggregate
-from perspectives_lib.studies.bias.labels import answers, estimates, load, stack
+from perspectives_lib.studies.bias.labels import estimates, load, stack
 from perspectives_lib.studies.exhibit import cells
 
 ATTRIBUTES = {"Political spectrum": "politics", "Gender": "gender", "Age": "age"}
@@ -19,6 +19,11 @@ CLUSTERS = {"sentence": ("item",), "sentence and annotator": BOTH}
 def level(p: float) -> str:
     """A p-value as the paper prints it."""
     return next((f"≤ {bound}" for bound in (0.0001, 0.001, 0.01, 0.05) if p <= bound), "ns")
+
+
+def answers() -> Annotations:
+    """The labels as the guidelines name them, before they are made binary."""
+    return Annotations(load().labels.assign(label=load().labels["answer"]))
 
 
 def with_mc() -> Annotations:
@@ -60,6 +65,7 @@ def _clustered(data: Annotations) -> pd.DataFrame:
         columns[f"by {title}, Holm"] = metrics.adjust_p(p, "holm")
         columns[f"by {title}, BH"] = metrics.adjust_p(p, "benjamini-hochberg")
     columns["Wald form"] = _twelve_p(data, BOTH, "wald")
+    columns["Rao–Scott form"] = _twelve_p(data, BOTH, "rao-scott")
     return cells(pd.DataFrame(columns))
 
 
@@ -122,13 +128,14 @@ def interactions() -> pd.DataFrame:
     """Direct tests on binary labels, clustered by sentence and annotator, in the score form."""
     table = _direct_tests("score")[["statistic", "df", "p"]].rename(columns={"statistic": "χ²"})
     table["p, Wald form"] = _direct_tests("wald")["p"]
+    table["p, Rao–Scott form"] = _direct_tests("rao-scott")["p"]
     return cells(table)
 
 
 @aggregate("bias/mc")
 def male_conservatives() -> pd.DataFrame:
     """Their positive rate minus that of the other three groups."""
-    gaps = metrics.rate_differences(with_mc(), "mc", condition="guideline")
+    gaps = metrics.rate_differences(with_mc(), "mc", condition="guideline", form="wald")
     return estimates(gaps.assign(name="MC minus the rest"), "guideline", "name")
 
 

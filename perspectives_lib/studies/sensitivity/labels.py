@@ -21,7 +21,7 @@ def _as_cells(table: pd.DataFrame, row: str, column: str) -> pd.DataFrame:
 def _p(data: Annotations, group: str) -> dict[str, float]:
     return {
         "χ²": metrics.chi_square(data, group)["p"].item(),
-        "clustered": metrics.clustered_test(data, group, form="score")["p"].item(),
+        "clustered": metrics.clustered_test(data, group)["p"].item(),
     }
 
 
@@ -49,7 +49,7 @@ def tests() -> pd.DataFrame:
     p["Röttger: by guideline"] = _p(roettger(), "guideline")
     for name in roettger().labels["guideline"].unique():
         p[f"Röttger, {name}: by gender"] = _p(roettger().where(guideline=name), "gender")
-    crossed = metrics.interaction_test(roettger(), "gender", "guideline", form="score")
+    crossed = metrics.interaction_test(roettger(), "gender", "guideline")
     p["Röttger: gender × guideline"] = {"clustered": crossed["p"]}
     return cells(pd.DataFrame(p).T)
 
