@@ -111,20 +111,6 @@ def _at_level(annotations: Annotations, *columns: Columns) -> pd.DataFrame:
     return rows
 
 
-def least_p(people: pd.Series, df: float) -> float:
-    """About the least p that the score form can give, with so many people in each group.
-
-    That is when everyone in a group gives one label, and nobody outside it does.
-    """
-    from scipy.stats import chi2
-
-    everyone = people.sum()
-    fewer = min(everyone - people.max(), everyone / 2)
-    share = fewer / everyone
-    statistic = 1 / ((1 - share) ** 2 / fewer + share**2 / (everyone - fewer))
-    return chi2.sf(statistic * (everyone - 1) / everyone, df)
-
-
 def adjust_p(p: pd.Series, method: str = "holm") -> pd.Series:
     """Correct a family of p-values by "holm" or "benjamini-hochberg". NaN is no test.
 
