@@ -5,32 +5,28 @@ from collections.abc import Sequence
 import pandas as pd
 
 from perspectives_lib.data.annotations import KEY, PERSON
-from perspectives_lib.data.reading.labels import place
-from perspectives_lib.data.reading.layout import RESERVED
+from perspectives_lib.data.reading import values
+from perspectives_lib.data.reading.labels import Rules, place
+from perspectives_lib.data.reading.layout import RESERVED, Layout
+from perspectives_lib.data.reading.limits import LIMITS
 from perspectives_lib.data.reading.names import listing, named_column, plain, usual_column
-from perspectives_lib.data.reading.records import KEYS
 from perspectives_lib.data.reading.sheet import Sheet
-from perspectives_lib.data.reading.values import LOOK_MISSING, id_spelling, is_r_missing, spelling
+from perspectives_lib.data.reading.values import LOOK_MISSING, id_spelling, spelling, unify
 from perspectives_lib.errors import InputError
 
-SPLIT_NAMES = {
-    **dict.fromkeys(["train", "training"], "train"),
-    **dict.fromkeys(["dev", "devel", "development", "val", "valid", "validation"], "dev"),
-    **dict.fromkeys(["test", "testing"], "test"),
-}
+SPLIT_NAMES = {"train": "train", "training": "train", "test": "test", "testing": "test"}
+SPLIT_NAMES |= dict.fromkeys(["dev", "devel", "development", "val", "valid", "validation"], "dev")
 
 
 def join_attributes(
     rows: pd.DataFrame, sheet: Sheet, named: Sequence[str], notes: list[str]
 ) -> pd.DataFrame:
     """Add the columns of a table with one row an annotator."""
+    notes += sheet.notes
     table = sheet.cells.drop_duplicates()
-    if sheet.columns == [*KEYS, "label"]:  # JSON, as {annotator: {attribute: value}}
-        table = table.pivot(index="outer", columns="inner", values="label").reset_index().fillna("")
-    columns = list(table)
-    keys = [name for name in columns if plain(name) in map(plain, named)]
-    keys = keys or usual_column("annotator", columns, sheet.name)
-    key = (keys or [name for name in columns if plain(name) in ("id", "name")] or columns)[0]
+    keys = [name for name in sheet.columns if plain(name) in map(plain, named)]
+    keys = keys or usual_column("annotator", sheet.columns, sheet.name)
+    key = (keys or [name for name in table if plain(name) in ("id", "name")] or sheet.columns)[0]
     if len(twice := table[table.duplicated(key)]):
         raise InputError(
             f"{sheet.name}, {sheet.unit} {twice.index[0]}: a second, different row for "
@@ -40,10 +36,8 @@ def join_attributes(
     if both := [name for name in table if name in rows]:
         raise InputError(f"{sheet.name} and the labels both have {listing(both)}. Rename one.")
     ids = {id_spelling(name): name for name in table.index}
-    match = {
-        name: name if name in table.index else ids.get(id_spelling(name))
-        for name in rows["annotator"].unique()
-    }
+    match = {name: ids.get(id_spelling(name)) for name in rows["annotator"].unique()}
+    match |= {name: name for name in table.index if name in match}
     absent = [name for name, found in match.items() if found is None]
     if len(absent) == len(match):
         raise InputError(
@@ -56,7 +50,30 @@ def join_attributes(
     return pd.concat([rows, table.reindex(found).fillna("").set_axis(rows.index)], axis=1)
 
 
-def apart_by_condition(rows: pd.DataFrame, condition: str, notes: list[str]) -> pd.DataFrame:
+def clean_attributes(
+    rows: pd.DataFrame, text: list[str], given: Layout, rules: Rules, notes: list[str]
+) -> tuple[pd.DataFrame, list[str]]:
+    """One spelling for each attribute's values; and the attributes that the user has not named."""
+    names = [name for name in rows if name not in (*KEY, "label", "split", *text)]
+    groups = {"group", *map(plain, given.group)}
+    shown = {"condition", *groups, *map(plain, given.condition)}
+    missing = {spelling(one) for one in rules.missing if not one.isdigit()}  # A group may be 0.
+    for name in (name for name in names if rows[name].nunique() <= LIMITS["different labels"]):
+        heard = notes if plain(name) in shown else []
+        cells = unify(rows[name], f"the column {name!r}", heard, decimal_comma=rules.decimal_comma)
+        used = set(cells.unique())
+        blanks = {c for c in used if spelling(c) in missing or values.is_r_missing(c, used)}
+        rows[name] = cells.mask(cells.isin(blanks), "")
+        if odd := sorted(one for one in used - blanks if spelling(one) in LOOK_MISSING):
+            heard.append(f"In {name!r}, {odd[0]!r} counts as a value. If none, pass --missing.")
+        if plain(name) in groups:
+            notes += _changing_groups(rows, name)
+    for name in given.condition or [name for name in names if plain(name) == "condition"][:1]:
+        rows = _apart_by_condition(rows, name, notes)
+    return rows, [name for name in [*names, "person"] if plain(name) not in shown]
+
+
+def _apart_by_condition(rows: pd.DataFrame, condition: str, notes: list[str]) -> pd.DataFrame:
     """Someone who labels an item under two conditions is two annotators, and one `person`."""
     condition = named_column(condition, list(rows), "condition", "The table")
     if not rows.drop_duplicates([*KEY, condition]).duplicated(KEY).any():
@@ -69,28 +86,15 @@ def apart_by_condition(rows: pd.DataFrame, condition: str, notes: list[str]) -> 
     return rows.assign(**person, annotator=rows["annotator"] + " (" + rows[condition] + ")")
 
 
-def without_missing(values: pd.Series, missing: Sequence[str], notes: list[str]) -> pd.Series:
-    """Empty the cells of an attribute that are NA or named as `missing`; note likely ones."""
-    cells = values.unique()
-    named = {spelling(value) for value in missing if not value.isdigit()}  # A group may be 0.
-    blanks = [cell for cell in cells if spelling(cell) in named or is_r_missing(cell, cells)]
-    if odd := [cell for cell in cells if spelling(cell) in LOOK_MISSING and cell not in blanks]:
-        notes.append(
-            f"In the column {values.name!r}, {listing(odd)} counts as a value. "
-            f"If it means none, pass --missing {odd[0]}."
-        )
-    return values.mask(values.isin(blanks), "")
-
-
-def changing_groups(rows: pd.DataFrame, group: str) -> list[str]:
+def _changing_groups(rows: pd.DataFrame, group: str) -> list[str]:
     """A note on annotators who are in several groups, where most are in one."""
     pairs = rows.loc[rows[group] != "", ["annotator", group]].drop_duplicates()
-    second = pairs[pairs.duplicated("annotator")]
-    if not 0 < second["annotator"].nunique() <= pairs["annotator"].nunique() / 2:
+    second = pairs.loc[pairs.duplicated("annotator"), "annotator"]
+    if not 0 < second.nunique() <= pairs["annotator"].nunique() / 2:
         return []
     return [
-        f"{place(second)}: {second['annotator'].iloc[0]!r} is in several groups of {group!r}, as "
-        f"{second['annotator'].nunique():,} annotators are. A label counts for its row's group."
+        f"{place(second)}: {second.iloc[0]!r} is in several groups of {group!r} "
+        f"({second.nunique():,} such annotators). A label counts for the group in its row."
     ]
 
 

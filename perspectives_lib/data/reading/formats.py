@@ -28,8 +28,8 @@ def read_sheets(
     source: Source, named: Sequence[str] | None, notes: list[str], **options: Any
 ) -> Iterator[Sheet]:
     """The tables of a folder or a zip, less the empty ones; or any other source's one table."""
-    path = Path() if isinstance(source, pd.DataFrame) else Path(source).expanduser()
-    if isinstance(source, pd.DataFrame) or not (path.is_dir() or path.suffix.lower() == ".zip"):
+    path = None if isinstance(source, pd.DataFrame) else Path(source).expanduser()
+    if path is None or not (path.is_dir() or path.suffix.lower() == ".zip"):
         yield read_sheet(source, named, **options)
         return
     with _as_folder(path) as folder:

@@ -1,24 +1,17 @@
 """From long rows of text cells to one clean label for each item, annotator and task."""
 
 import re
-from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
 import pandas as pd
 
 from perspectives_lib.data.annotations import KEY
-from perspectives_lib.data.levels import as_set, members, tags_of, usual_level
+from perspectives_lib.data.levels import ORDERED, as_set, members, tags_of, usual_level
+from perspectives_lib.data.reading import values
 from perspectives_lib.data.reading.limits import check_limit
 from perspectives_lib.data.reading.names import listing
 from perspectives_lib.data.reading.sheet import as_list, parsed
-from perspectives_lib.data.reading.values import (
-    LOOK_MISSING,
-    NO_LABEL,
-    NOT_AVAILABLE,
-    is_r_missing,
-    number,
-    spelling,
-    unify,
-)
+from perspectives_lib.data.reading.values import LOOK_MISSING, NO_LABEL, number, spelling
 from perspectives_lib.errors import InputError
 
 CONFLICT_POLICIES = ("error", "first", "last", "drop")
@@ -27,92 +20,43 @@ _MISSING_CODE = re.compile(r"-1|-?(9+[6-8]?|88+|77+|66+)")
 TOO_MANY = "Check --label. If they are measurements, audit them with --level interval."
 
 
-def place(rows: pd.DataFrame, position: int = 0) -> str:
+@dataclass
+class Rules:
+    """How labels are read. With `are_choices`, a tool's form offered them, so N/A is an answer."""
+
+    order: list[str]
+    missing: list[str]
+    level: str | None
+    exact: bool
+    decimal_comma: bool
+    are_choices: bool
+
+
+def place(rows: pd.DataFrame | pd.Series, position: int = 0) -> str:
     """The file and line of a row."""
     return "{} {}".format(*rows.index[position])
 
 
-def from_lists(rows: pd.DataFrame, sets: set[str]) -> pd.Series:
-    """Spell lists as labels. A task in which some list holds several is added to the `sets`."""
-    labels = rows["label"].copy()
-    for task, positions in rows.groupby("task").indices.items():
-        cells = labels.iloc[positions]
-        chosen = {cell: as_list(cell) for cell in cells.unique() if parsed(cell) != cell}
-        for cell, parts in chosen.items():
-            if parts is None or len(set(parts)) < len(parts):
-                raise InputError(
-                    f"{place(rows[rows['label'] == cell])}: {cell[:60]!r} holds spans, objects or "
-                    "repeats, and so is no set of labels. For a list of votes, pass --anonymous."
-                )
-            if len(parts) > 1:
-                sets.add(str(task))
-        spell = as_set if task in sets else "".join
-        spelled = {cell: spell(chosen.get(cell, [cell]) or []) for cell in cells.unique() if cell}
-        if chosen:
-            labels.iloc[positions] = cells.map(spelled | {"": ""}).to_numpy()
-    return labels
-
-
-def _usual_missing(rows: pd.DataFrame, settled: Collection[str], *, are_choices: bool) -> set[str]:
-    """The values that stand for no label in one task's rows. Stop at one that may be a label.
-
-    `settled` are the spellings that the user has named as labels or as missing. `are_choices`
-    says that the labels were offered by a tool's form, as N/A may be.
-    """
-    cells = rows["label"].unique()
-    labels = {cell: spelling(cell) for cell in cells if spelling(cell) not in {*NO_LABEL, *settled}}
-    suspects = {cell for cell, spelled in labels.items() if spelled in LOOK_MISSING}
-    values = {cell: float(spelled) for cell, spelled in labels.items() if number(spelled)}
-    if values and len(values) + len(suspects) == len(labels):
-        unclear = {cell for cell in suspects if labels[cell] == "none"} | _missing_codes(values)
-    else:
-        suspects = {cell for cell in suspects if labels[cell] in NOT_AVAILABLE and not are_choices}
-        # A file that has empty cells too did not need NA to say that a label is missing.
-        unclear = {cell for cell in suspects if "" in cells or not is_r_missing(cell, labels)}
-    if unclear:
-        cell = min(unclear)
-        raise InputError(
-            f"{place(rows[rows['label'] == cell])}: {cell!r} may be a label, or stand for none. If "
-            f"none, pass --missing {cell}. If a label, pass --exact-labels or list the --classes."
-        )
-    return suspects
-
-
-def _missing_codes(values: dict[str, float]) -> set[str]:
-    """Codes such as -99 that lie further from the other numbers than those do from each other."""
-    codes = {cell for cell, value in values.items() if _MISSING_CODE.fullmatch(f"{value:g}")}
-    others = [value for cell, value in values.items() if cell not in codes]
-    if len(set(others)) < 2:
-        return set()
-    width = max(others) - min(others)
-    lowest = min(others) - width if min(others) < 0 else min(min(others) - 1, 0)
-    return {cell for cell in codes if not lowest <= values[cell] <= max(others) + width}
-
-
-def labelled(
-    rows: pd.DataFrame,
-    missing: Sequence[str],
-    settled: list[str] | None,
-    notes: list[str],
-    tool: str,
-) -> pd.DataFrame:
-    """The rows that have a label. With `settled` None, no value is missing unless named."""
-    spellings = {*NO_LABEL, *map(spelling, missing)}
-    blanks = [cell for cell in rows["label"].unique() if spelling(cell) in spellings]
-    empty = rows["label"].isin(blanks).to_numpy(copy=True)
-    for positions in rows.groupby("task").indices.values() if settled is not None else ():
-        of_task = rows[["label"]].iloc[positions]
-        usual = _usual_missing(of_task, settled or (), are_choices=bool(tool))
-        empty[positions] |= of_task["label"].isin(usual).to_numpy()
-    if empty.all():
+def read_labels(
+    rows: pd.DataFrame, sets: set[str], rules: Rules, notes: list[str]
+) -> tuple[pd.DataFrame, dict[str, list[str]], dict[str, str | None]]:
+    """The rows that have a label, in one spelling; each task's classes; and its usual level."""
+    labels, classes, levels = pd.Series("", rows.index, object), {}, {}
+    for task, positions in sorted(rows.groupby("task").indices.items()):
+        cells, is_set = _from_lists(rows["label"].iloc[positions], task in sets)
+        is_given = ~cells.isin(_missing(cells, rules)).to_numpy()
+        if is_given.any():
+            cells, names, level = _spelled(cells[is_given], str(task), is_set, rules, notes)
+            labels.iloc[positions[is_given]] = cells.to_numpy()
+            classes[str(task)], levels[str(task)] = names, level
+    if not classes:
         raise InputError(f"{place(rows)} and on: every label is empty. Check --label.")
-    if empty.any():
-        written = listing(sorted(rows.loc[empty, "label"].unique()))
+    if len(empty := rows.loc[(labels == "").to_numpy(), "label"]):
         notes.append(
-            f"{empty.sum():,} label cells are empty or missing ({written}); the first is at "
-            f"{place(rows[empty])}."
+            f"{len(empty):,} label cells are empty or missing ({listing(sorted(set(empty)))}); "
+            f"the first is at {place(empty)}."
         )
-    rows = rows[~empty]
+    rows = rows.assign(label=labels)[labels != ""]
     for role in KEY:
         if len(lacking := rows[rows[role] == ""]):
             raise InputError(
@@ -121,113 +65,131 @@ def labelled(
             )
         if odd := [name for name in rows[role].unique() if name.lower() in LOOK_MISSING]:
             notes.append(f"{listing(odd)} is taken as the name of some {role}.")
-    return rows
+    return rows, classes, levels
 
 
-def unify_labels(
-    rows: pd.DataFrame,
-    order: Sequence[str],
-    notes: list[str],
-    *,
-    decimal_comma: bool,
-    exact: bool = False,
-    measured: bool = False,
-) -> tuple[pd.Series, dict[str, list[str]]]:
-    """Each label in one spelling, and each task's classes: in `order`, or numbers first by size.
+def _from_lists(cells: pd.Series, is_set: bool) -> tuple[pd.Series, bool]:
+    """Spell lists as labels. They are sets if some list holds several."""
+    lists: dict[str, list[str]] = {}
+    for cell in (cell for cell in cells.unique() if parsed(cell) != cell):
+        if (parts := as_list(cell)) is None or len(set(parts)) < len(parts):
+            raise InputError(
+                f"{place(cells[cells == cell])}: {cell[:60]!r} holds spans, objects or repeats, "
+                "and so is no set of labels. For a list of votes, pass --anonymous."
+            )
+        lists[cell] = parts
+    is_set = is_set or any(len(parts) > 1 for parts in lists.values())
+    spell = as_set if is_set else "".join
+    if lists:
+        cells = cells.map({c: spell(lists.get(c, [c])) if c else "" for c in cells.unique()})
+    return cells, is_set
 
-    `exact` labels keep their spellings. `measured` ones may take any number of values.
-    """
-    labels, classes = rows["label"].copy(), {}
-    exact = exact or len(set(map(spelling, order))) < len(set(order))
+
+def _missing(cells: pd.Series, rules: Rules) -> set[str]:
+    """The values that stand for no label. Stop at one that could as well be a label."""
+    spelled = {cell: spelling(cell, rules.decimal_comma) for cell in cells.unique()}
+    named = {*NO_LABEL, *map(spelling, rules.missing)}
+    missing = {cell for cell in spelled if spelled[cell] in named}
+    settled = {*named, *map(spelling, rules.order)}
+    labels = {cell: one for cell, one in spelled.items() if not (one in settled or rules.exact)}
+    numbers = {cell: float(one) for cell, one in labels.items() if number(one)}
+    suspects = {cell for cell, one in labels.items() if one in LOOK_MISSING}
+    if numbers and len(numbers) + len(suspects) == len(labels):
+        unclear = {cell for cell in suspects if labels[cell] == "none"} | _missing_codes(numbers)
+    else:
+        words = () if rules.are_choices else values.NOT_AVAILABLE
+        suspects = {cell for cell in suspects if labels[cell] in words}
+        # A file that has empty cells too did not need NA to say that a label is missing.
+        unclear = {c for c in suspects if "" in spelled or not values.is_r_missing(c, labels)}
+    if cell := min(unclear, default=None):
+        raise InputError(
+            f"{place(cells[cells == cell])}: {cell!r} may be a label, or stand for none. If none, "
+            f"pass --missing {cell}. If a label, pass --exact-labels or list the --classes."
+        )
+    return missing | suspects
+
+
+def _missing_codes(numbers: dict[str, float]) -> set[str]:
+    """Codes such as -99 that lie further from the other numbers than those do from each other."""
+    codes = {cell for cell, value in numbers.items() if _MISSING_CODE.fullmatch(f"{value:g}")}
+    others = {value for cell, value in numbers.items() if cell not in codes}
+    if len(others) < 2:
+        return set()
+    width = max(others) - min(others)
+    lowest = min(others) - width if min(others) < 0 else min(min(others) - 1, 0)
+    return {cell for cell in codes if not lowest <= numbers[cell] <= max(others) + width}
+
+
+def _spelled(
+    cells: pd.Series, task: str, is_set: bool, rules: Rules, notes: list[str]
+) -> tuple[pd.Series, list[str], str | None]:
+    """A task's labels in one spelling each; its classes, numbers first by size; and its level."""
+    what, distinct = f"the task {task!r}", list(cells.unique())
+    is_set = rules.level == "set" or (not rules.level and is_set)
+    order = [] if is_set else rules.order
+    if rules.level not in ORDERED:
+        counted = tags_of(distinct) if is_set or usual_level(distinct) == "set" else distinct
+        check_limit(f"The task {task!r}", "different labels", len(counted), TOO_MANY)
+    exact = rules.exact or len(set(map(spelling, order))) < len(set(order))
     key = str if exact else spelling
     given = {key(name): name if exact else number(name) or name for name in order}
-    for task in sorted(rows["task"].unique()):
-        in_task = (rows["task"] == task).to_numpy()
-        unified = labels[in_task]
-        if not measured:
-            tags = tags_of(unified.unique())
-            check_limit(f"The task {task!r}", "different labels", len(tags), TOO_MANY)
-        if order and (unknown := [name for name in unified.unique() if key(name) not in given]):
-            where = place(rows[in_task & (labels == unknown[0])])
-            raise InputError(f"{where}: {unknown[0][:60]!r} is not among --classes.")
-        if not exact:
-            what, remedy = f"the task {task!r}", " --exact-labels keeps them apart."
-            unified = unify(unified, what, notes, decimal_comma=decimal_comma, remedy=remedy)
-        names = {name: given.get(key(name), name) for name in unified.unique()}
-        labels[in_task] = unified.map(names).to_numpy()
-        classes[task] = list(given.values()) or sorted(names, key=_by_size)
-        if not order:
-            notes += _odd_labels(rows[in_task].assign(label=labels[in_task].to_numpy()), task)
-    return labels, classes
+    if not exact:
+        remedy = " --exact-labels keeps them apart."
+        cells = values.unify(cells, what, notes, decimal_comma=rules.decimal_comma, remedy=remedy)
+    names = {name: given.get(key(name), name) for name in cells.unique()}
+    if order and (unknown := [name for name in names if key(name) not in given]):
+        where = place(cells[cells == unknown[0]])
+        raise InputError(f"{where}: {unknown[0][:60]!r} is not among --classes.")
+    by_size = sorted(names, key=lambda name: (float(number(name) or "inf"), spelling(name)))
+    classes = list(given.values()) or by_size
+    level = "set" if is_set else usual_level(classes, in_order=bool(order))
+    if (rules.level or level) == "set":
+        names = {name: as_set(members(name)) for name in names}
+        classes = sorted(set(names.values()))
+        notes.append(f"The labels of {what} are read as sets of {listing(tags_of(classes))}.")
+    elif not order:
+        notes += _odd_labels(cells, classes)
+    return cells.map(names), classes, level
 
 
-def _by_size(name: str) -> tuple[float, str]:
-    return float(number(name) or "inf"), spelling(name)
-
-
-def _odd_labels(rows: pd.DataFrame, task: str) -> list[str]:
-    """Notes on labels that may not be meant as classes."""
-    names = rows["label"].unique()
-    words, notes = [name for name in names if not number(name)], []
-    if odd := [name for name in words if spelling(name) in LOOK_MISSING]:
-        notes.append(
-            f"In the task {task!r}, {listing(odd)} counts as a label. "
-            f"If it means no label, pass --missing {odd[0]}."
-        )
-    elif 0 < len(words) < len(names) - len(words):
-        notes.append(
-            f"{place(rows[rows['label'] == words[0]])}: the labels of {task!r} are numbers, except "
-            f"{listing(words)}. Correct that, or pass --missing {words[0]!r}."
-        )
-    spellings = set(map(spelling, words))
-    if stray := [name for name in words if name[-1] in ".,;" and spelling(name[:-1]) in spellings]:
-        notes.append(
-            f"{place(rows[rows['label'] == stray[0]])}: {stray[0]!r} counts as another label than "
-            f"{stray[0][:-1]!r}. If they are one, correct it."
-        )
-    several = [name for name in words if re.search("[;|]", name)]
-    if several and usual_level(list(names)) != "set":
-        notes.append(
-            f"In the task {task!r}, {several[0][:60]!r} counts as one label. "
-            "If it is several, pass --level set."
-        )
-    return notes
-
-
-def unify_sets(rows: pd.DataFrame, task: str, notes: list[str]) -> list[str]:
-    """Spell each of a task's sets in one way, whatever its members' order, and return them."""
-    in_task = (rows["task"] == task).to_numpy()
-    spelled = {name: as_set(members(name)) for name in rows.loc[in_task, "label"].unique()}
-    rows.loc[in_task, "label"] = rows.loc[in_task, "label"].map(spelled).to_numpy()
-    notes.append(f"The labels of {task!r} are read as sets of {listing(tags_of(spelled))}.")
-    return sorted(set(spelled.values()))
+def _odd_labels(cells: pd.Series, classes: list[str]) -> list[str]:
+    """A note on the first label of each kind that may not be meant as a class."""
+    words = [name for name in classes if not number(name)]
+    are_few = len(words) < len(classes) / 2
+    with_stop = {spelling(word) + stop for word in words for stop in ".,;"}
+    kinds = {
+        "means no label, pass --missing": [w for w in words if spelling(w) in LOOK_MISSING],
+        "should be a number, correct it or pass --missing": words if are_few else [],
+        "is a slip, correct it": [w for w in words if spelling(w) in with_stop],
+        "is several, pass --level set": [w for w in words if re.search("[;|]", w)],
+    }
+    return [
+        f"{place(cells[cells == odd[0]])}: {odd[0][:60]!r} counts as a label. If it {advice}."
+        for advice, odd in kinds.items()
+        if odd
+    ]
 
 
 def once_each(rows: pd.DataFrame, policy: str, notes: list[str]) -> pd.DataFrame:
     """One label for each item, annotator and task. Exact repeats go; conflicts follow `policy`."""
-    repeated = rows.duplicated(KEY, keep=False).to_numpy()
-    if not repeated.any():
-        return rows
-    if exact := rows[repeated].duplicated([*KEY, "label"]).sum():
-        notes.append(f"Dropped {exact:,} exact repeats of an annotator's label for an item.")
-    conflict = repeated.copy()
-    conflict[repeated] = rows[repeated].groupby(KEY)["label"].transform("nunique") > 1
-    if count := len(rows[conflict].drop_duplicates(KEY)):
-        clash = rows[conflict]
-        clash = clash[(clash[KEY] == clash[KEY].iloc[0]).all(axis=1)].drop_duplicates("label")
+    distinct = rows.drop_duplicates([*KEY, "label"], keep="last" if policy == "last" else "first")
+    if repeats := len(rows) - len(distinct):
+        notes.append(f"Dropped {repeats:,} exact repeats of an annotator's label for an item.")
+    in_conflict = distinct[distinct.duplicated(KEY, keep=False)]
+    count = len(in_conflict.drop_duplicates(KEY))
+    if count and policy == "error":
+        clash = in_conflict[(in_conflict[KEY] == in_conflict[KEY].iloc[0]).all(axis=1)]
         item, annotator, _ = clash[KEY].iloc[0]
-        if policy == "error":
-            remedy = "Pass --on-conflict first, last or drop."
-            if clash.index[0][0] != clash.index[1][0]:
-                remedy = f"If each file is another person's, pass --file-is-annotator. {remedy}"
-            raise InputError(
-                f"{place(clash)} and {place(clash, 1)}: annotator {annotator!r} gives item "
-                f"{item[:60]!r} the labels {listing(clash['label'].tolist())} ({count:,} such "
-                f"conflicts). {remedy}"
-            )
-        outcome = "dropped them all" if policy == "drop" else f"kept the {policy}"
-        notes.append(
-            f"In {count:,} conflicts, an annotator gave an item several labels: {outcome}."
+        remedy = "Pass --on-conflict first, last or drop."
+        if clash.index[0][0] != clash.index[1][0]:
+            remedy = f"If each file is another person's, pass --file-is-annotator. {remedy}"
+        raise InputError(
+            f"{place(clash)} and {place(clash, 1)}: annotator {annotator!r} gives item "
+            f"{item[:60]!r} the labels {listing(list(clash['label']))} ({count:,} such "
+            f"conflicts). {remedy}"
         )
-    rows = rows[~conflict] if policy == "drop" else rows
-    return rows.drop_duplicates(KEY, keep="last" if policy == "last" else "first")
+    if count:
+        outcome = "dropped them all" if policy == "drop" else f"kept the {policy}"
+        notes.append(f"In {count:,} conflicts, someone gave an item several labels: {outcome}.")
+    keep = {"drop": False, "last": "last"}.get(policy, "first")
+    return distinct.drop_duplicates(KEY, keep=keep)

@@ -8,17 +8,17 @@ import pandas as pd
 
 from perspectives_lib.data.annotations import PERSON
 from perspectives_lib.data.reading.limits import check_limit
-from perspectives_lib.data.reading.names import (
-    listing,
-    named_column,
-    named_columns,
-    plain,
-    usual_column,
-)
+from perspectives_lib.data.reading.names import listing, named_columns, plain, usual_column
 from perspectives_lib.data.reading.sheet import Sheet
 from perspectives_lib.errors import InputError
 
 RESERVED = ("item", "annotator", "task", "label", "split", PERSON)
+OTHER_SHAPES = {
+    "annotator": "For a column an annotator, pass --wide; for a file each, --file-is-annotator; "
+    "for votes by anyone, --anonymous; for columns that count votes, --counts A,B. Name a column "
+    "of labels with --label.",
+    "label": "For a column of 0 and 1 for each label, pass --one-hot with their prefix.",
+}
 
 
 @dataclass
@@ -72,10 +72,10 @@ def assign_roles(sheet: Sheet, given: Layout) -> tuple[Layout, list[str]]:
     """The columns of each role, as named or else by their usual names; and those with no role."""
     found, free, place = replace(given), sheet.columns, sheet.name
     for role in ("item", "annotator", "label", "text", "task", "split", "wide", "item_columns"):
-        flag, names = role.replace("_", "-"), getattr(given, role)
-        if role in ("wide", "item_columns"):
-            names = named_columns(names, sheet.columns, flag, place)
-        names = list(dict.fromkeys(named_column(n, sheet.columns, flag, place) for n in names))
+        flag = role.replace("_", "-")
+        names = named_columns(getattr(given, role), sheet.columns, flag, place)
+        if role not in ("wide", "item_columns") and len(names) > len(getattr(given, role)):
+            raise InputError(f"{place}: pass --{flag} for each of {listing(names)} that you mean.")
         setattr(found, role, names)
         if role != "text" and (twice := [name for name in names if name not in free]):
             raise InputError(f"The column {twice[0]!r} is named for --{flag} and for another flag.")
@@ -107,7 +107,7 @@ def to_long(sheet: Sheet, given: Layout, tasks: Mapping[str, str] | None = None)
     found, free = assign_roles(sheet, given)
     columns = list(found.wide or found.item_columns or found.label)
     if not columns:
-        raise no_label(sheet) if found.annotator else no_annotator(sheet)
+        raise not_found(sheet, "label" if found.annotator or given.anonymous else "annotator")
     renamed = {n: f"{n} (column)" if n in RESERVED else n for n in [*free, *found.text]}
     check_limit(sheet.name, "cells", len(sheet.cells) * len(columns) * max(len(renamed), 1))
     rows = sheet.cells[list(renamed)].rename(columns=renamed)
@@ -118,7 +118,8 @@ def to_long(sheet: Sheet, given: Layout, tasks: Mapping[str, str] | None = None)
     if given.file_is_annotator and not found.annotator:
         rows["annotator"], roles["annotator"] = sheet.owner, "the file's name"
     elif found.item_columns and not found.annotator:
-        rows["annotator"], roles["annotator"] = _row_names(sheet), f"each {sheet.unit}"
+        rows["annotator"] = [f"{sheet.owner} {sheet.unit} {at}" for at in sheet.cells.index]
+        roles["annotator"] = f"each {sheet.unit}"
     if not found.item_columns:
         rows["item"], roles["item"] = _items(sheet, found, given)
 
@@ -138,42 +139,23 @@ def to_long(sheet: Sheet, given: Layout, tasks: Mapping[str, str] | None = None)
     return Long(rows, [renamed[name] for name in found.text], roles)
 
 
-def no_annotator(sheet: Sheet) -> InputError:
-    """The error for a table of unknown shape, with each shape's flag."""
+def not_found(sheet: Sheet, role: str) -> InputError:
+    """The error for a table in which no column has a role, with the shapes that lack one."""
     return InputError(
-        f"{sheet.name}: no column is clearly the annotator. Pass --annotator with one of "
-        f"{listing(sheet.columns, None)}. Or name the shape: --wide for each annotator's column, "
-        "--item-columns FIRST..LAST if each row is an annotator, --file-is-annotator for a file "
-        "from each, --counts A,B for columns that count votes, or --anonymous for votes by anyone. "
-        "--label names a column of labels."
+        f"{sheet.name}: no column is clearly the {role}. Pass --{role} with one of "
+        f"{listing(sheet.columns, None)}. For a row an annotator and a column an item, pass "
+        f"--item-columns FIRST..LAST. {OTHER_SHAPES.get(role, '')}".strip()
     )
-
-
-def no_label(sheet: Sheet) -> InputError:
-    """The error for a table whose labels are not found, with each shape's flag."""
-    return InputError(
-        f"{sheet.name}: no column is clearly the label. Pass --label with one of "
-        f"{listing(sheet.columns, None)}. For a column of 0 and 1 for each label, pass --one-hot "
-        "with their prefix. For one column an item, pass --item-columns FIRST..LAST."
-    )
-
-
-def _row_names(sheet: Sheet) -> list[str]:
-    return [f"{sheet.owner} {sheet.unit} {number}".strip() for number in sheet.cells.index]
 
 
 def _items(sheet: Sheet, found: Layout, given: Layout) -> tuple[Sequence[str], str]:
     """Each row's item, and what was taken for it."""
     cells, names = sheet.cells, list(found.item or found.text)
-    remedy = f"Pass --item with one of {listing(sheet.columns, None)}."
     if not found.item and (found.wide or given.counts):
         sheet.notes.append(f"{sheet.name} has no item column, so each {sheet.unit} is an item.")
         return [f"{sheet.name}:{number}" for number in cells.index], f"each {sheet.unit}"
     if not names:
-        raise InputError(
-            f"{sheet.name}: no column is clearly the item. {remedy} For one column an item, pass "
-            "--item-columns FIRST..LAST."
-        )
+        raise not_found(sheet, "item")
     if not found.item:
         sheet.notes.append(f"{sheet.name} has no item column, so equal texts are one item.")
 
@@ -182,7 +164,7 @@ def _items(sheet: Sheet, found: Layout, given: Layout) -> tuple[Sequence[str], s
     if has_several_people and not given.item and plain(names[0]) == "id" and first.is_unique:
         raise InputError(
             f"{sheet.name}: {names[0]!r} differs in every row, so it may number rows and not "
-            f"items. {remedy}"
+            f"items. Pass --item with one of {listing(sheet.columns, None)}."
         )
     if found.wide and plain(first.iloc[-1]) in ("total", "totals", "sum", "mean"):
         raise InputError(f"{sheet.name}, {sheet.unit} {cells.index[-1]} is a total. Delete it.")

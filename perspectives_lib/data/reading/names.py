@@ -57,9 +57,7 @@ def listing(names: Sequence[object], most: int | None = 12) -> str:
 def named_column(name: str, columns: Sequence[str], flag: str, place: object) -> str:
     """The column that the user means, whatever its case and spacing."""
     found = [name] if name in columns else [c for c in columns if plain(c) == plain(name)]
-    if len(found) > 1:
-        raise InputError(f"{place} has two columns {name!r}. Pass --{flag} {found[0]!r}.")
-    if not found:
+    if len(found) != 1:
         raise InputError(
             f"{place} has no column {name!r}. Pass --{flag} with one of {listing(columns, None)}."
         )

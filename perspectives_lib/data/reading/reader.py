@@ -3,29 +3,20 @@
 import logging
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from perspectives_lib.data.annotations import KEY, Annotations
-from perspectives_lib.data.levels import LEVELS, ORDERED, at_level, usual_level
+from perspectives_lib.data.annotations import Annotations
+from perspectives_lib.data.levels import LEVELS, at_level
+from perspectives_lib.data.reading import attributes as other_columns
 from perspectives_lib.data.reading import labels
-from perspectives_lib.data.reading.attributes import (
-    apart_by_condition,
-    changing_groups,
-    item_table,
-    join_attributes,
-    with_usable_split,
-    without_missing,
-)
 from perspectives_lib.data.reading.formats import Source, read_sheet, read_sheets
 from perspectives_lib.data.reading.layout import Layout, usual_texts
-from perspectives_lib.data.reading.limits import LIMITS, check_limit
 from perspectives_lib.data.reading.names import listing, named_column, plain, usual_column
 from perspectives_lib.data.reading.records import METADATA
 from perspectives_lib.data.reading.sheet import as_text
 from perspectives_lib.data.reading.stacking import stack
-from perspectives_lib.data.reading.values import spelling, unify, unify_ids
+from perspectives_lib.data.reading.values import unify, unify_ids
 from perspectives_lib.errors import InputError, check_choice
 
 log = logging.getLogger(__name__)
@@ -106,89 +97,56 @@ def read_annotations(
     level = "set" if level == "masi" else level
     check_choice("--level", level or "nominal", LEVELS)
     named = (item, annotator, label, text, task, split, wide, group, condition)
-    columns: list[Any] = [as_names(names) for names in (*named, one_hot, counts, item_columns)]
-    given = Layout(*columns)
-    given.numbered, given.anonymous = numbered, anonymous
-    given.file_is_annotator = file_is_annotator
-    order, missing = as_names(classes), as_names(missing)
+    columns = map(as_names, (*named, one_hot, counts, item_columns))
+    shape = {"numbered": numbered, "file_is_annotator": file_is_annotator, "anonymous": anonymous}
+    given = Layout(*columns, **shape)  # type: ignore[arg-type]
 
     notes: list[str] = []
     sources = source if isinstance(source, Sequence) and not isinstance(source, str) else [source]
     header, options = None if no_header else given.names(), {"encoding": encoding, "sheet": sheet}
     sheets = [table for one in sources for table in read_sheets(one, header, notes, **options)]
     people = [table for table in sheets if table.name.endswith(METADATA)]
-    sheets = [table for table in sheets if not table.name.endswith(METADATA)]
     if attributes is not None:
         people = [read_sheet(attributes, given.names(), encoding=encoding)]
-    long = stack(sheets, given, notes)
-    decimal_comma = all(table.decimal_comma for table in sheets)
+    long = stack([table for table in sheets if not table.name.endswith(METADATA)], given, notes)
 
-    rows = long.rows.assign(label=labels.from_lists(long.rows, long.sets))
-    settled = [spelling(name) for name in (*order, *missing)]
-    rows = labels.labelled(rows, missing, None if exact_labels else settled, notes, long.tool)
+    comma = all(table.decimal_comma for table in sheets)
+    rules = labels.Rules(
+        as_names(classes), as_names(missing), level, exact_labels, comma, bool(long.tool)
+    )
+    long.rows["task"] = unify(long.rows["task"], "the tasks", notes, decimal_comma=comma)
+    rows, known, levels = labels.read_labels(long.rows, long.sets, rules, notes)
     ids_are_texts = rows["item"].iloc[0] == " | ".join(rows[long.text].iloc[0])
     for role in ("item", "annotator"):
         policy = "merge" if role == "item" and ids_are_texts else similar_ids
         rows[role] = unify_ids(rows[role], role, policy, sheets[0].name, notes)
     for table in people:
-        notes += table.notes
-        rows = join_attributes(rows, table, given.annotator, notes)
-    others = [name for name in rows if name not in (*KEY, "label", "split", *long.text)]
-    shown = {"group", "condition", *map(plain, (*given.group, *given.condition))}
-    rows["task"] = unify(rows["task"], "the tasks", notes, decimal_comma=decimal_comma)
-    for name in (name for name in others if plain(name) in shown):
-        rows[name] = unify(rows[name], f"the column {name!r}", notes, decimal_comma=decimal_comma)
-        rows[name] = without_missing(rows[name], missing, notes)
-        if plain(name) in ("group", *map(plain, given.group)):
-            notes += changing_groups(rows, name)
-    private = [name for name in others if plain(name) not in shown]
-    for name in (name for name in private if rows[name].nunique() <= LIMITS["different labels"]):
-        cells = unify(rows[name], name, [], decimal_comma=decimal_comma)
-        rows[name] = without_missing(cells, missing, [])
-
-    spellings = {"decimal_comma": decimal_comma, "exact": exact_labels}
-    rows["label"], known = labels.unify_labels(
-        rows, [] if level == "set" else order, notes, measured=level in ORDERED, **spellings
-    )
-    levels = {name: usual_level(known[name], in_order=bool(order)) for name in known}
-    levels = at_level(levels | dict.fromkeys(long.sets & set(known), "set"), known, level)
-    for name in known:
-        if levels[name] == "set":
-            known[name] = labels.unify_sets(rows, name, notes)
-        elif level not in ORDERED:
-            check_limit(f"The task {name!r}", "different labels", len(known[name]), labels.TOO_MANY)
-
-    for name in given.condition or [name for name in others if plain(name) == "condition"][:1]:
-        rows = apart_by_condition(rows, name, notes)
+        rows = other_columns.join_attributes(rows, table, given.annotator, notes)
+    rows, private = other_columns.clean_attributes(rows, long.text, given, rules, notes)
     if "split" in rows:
-        rows = with_usable_split(rows, bool(given.split), notes)
-    items = item_table(rows, long.text)
+        rows = other_columns.with_usable_split(rows, bool(given.split), notes)
+    items = other_columns.item_table(rows, long.text)
     rows = labels.once_each(rows, on_conflict, notes).drop(columns=items.columns.drop("item"))
-    rows[others] = rows[others].where(rows[others] != "")
     names = ["a DataFrame" if isinstance(one, pd.DataFrame) else Path(one).name for one in sources]
     data = Annotations(
-        rows,
+        rows.where(rows != ""),
         items.merge(rows[["item"]].drop_duplicates()),
         text=long.text or ["text"],
         classes=known,
-        levels=levels,
+        levels=at_level(levels, known, level),
+        private=private,
         notes=list(dict.fromkeys(notes)),
         origin=", ".join(names),
     )
     for note in data.notes:
         log.warning(note)
-    log.info(_summary(data, long.roles))
-    return data
-
-
-def _summary(data: Annotations, roles: dict[str, str]) -> str:
-    """One line on what was taken as item, annotator and label, and how many there are of each."""
-    people = f"{len(data.annotators):,} annotators ({roles['annotator']})"
-    return (
-        f"Read {len(data.items):,} items ({roles['item']}), "
-        f"{'anonymous annotators' if data.anonymous else people} and "
-        f"{len(data.labels):,} labels ({roles['label']})."
+    who = f"{len(data.annotators):,} annotators ({long.roles['annotator']})"
+    log.info(
+        f"Read {len(data.items):,} items ({long.roles['item']}), "
+        f"{'anonymous annotators' if data.anonymous else who} and "
+        f"{len(data.labels):,} labels ({long.roles['label']})."
     )
+    return data
 
 
 def read_texts(

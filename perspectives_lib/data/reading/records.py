@@ -8,16 +8,14 @@ from typing import Any
 
 from perspectives_lib.data.reading.delimited import decode, lines
 from perspectives_lib.data.reading.limits import LIMITS, check_limit
-from perspectives_lib.data.reading.names import RATER, count_known, is_usual
-from perspectives_lib.data.reading.sheet import Record, Sheet, as_list, as_text, from_records
+from perspectives_lib.data.reading.names import RATER, count_known, is_usual, listing
+from perspectives_lib.data.reading.sheet import Record, Sheet, as_list, as_text
 from perspectives_lib.errors import InputError
 
 Numbered = Iterable[tuple[int, Any]]
 # LeWiDi's files on its annotators. Some are released with commas that JSON forbids.
 METADATA = "annotators_meta.json"
 _TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*")|,(?=\s*[}\]])')
-# The columns of {A: {B: label}}, where the file does not say which key is the annotator.
-KEYS = ["outer", "inner"]
 
 
 def read_json(path: Path, named: Sequence[str], encoding: str | None) -> Sheet:
@@ -47,7 +45,7 @@ def from_objects(path: Path, records: Numbered, unit: str) -> Sheet:
             _check_depth(record, place)
             yield from ((number, row) for row in _by_annotator(flattened(record), place))
 
-    return Sheet(str(path), from_records(str(path), rows()), unit)
+    return Sheet(str(path), unit=unit).with_records(rows())
 
 
 def _loads(content: str, path: Path, line: int = 1) -> Any:
@@ -80,18 +78,25 @@ def _records(path: Path, whole: Any, named: Sequence[str]) -> Numbered:
         raise InputError(f"{path} must hold a list of objects, or an object of them by their ids.")
     inner = {key for record in whole.values() for key in record}
     has_columns = count_known(inner, named) or any(map(RATER.fullmatch, inner))
-    has_many_rows = len(whole) >= 3 * len(inner) and not all(map(RATER.fullmatch, whole))
-    if has_columns or has_many_rows or path.name.endswith(METADATA):
+    are_people = "outer" in named or all(map(RATER.fullmatch, whole))
+    if has_columns or path.name.endswith(METADATA) or not inner:
         return enumerate((_with_id(path, *pair) for pair in whole.items()), start=1)
+
+    # In {A: {B: label}}, the annotators are those keys of which there are far fewer.
+    if "inner" in named or (len(whole) >= 3 * len(inner) and not are_people):
+        keys = ["item", "inner" if "inner" in named else "annotator"]
+    elif are_people or sum(map(len, whole.values())) >= 3 * len(whole) ** 2:
+        keys = ["outer" if "outer" in named else "annotator", "item"]
+    else:
+        raise InputError(
+            f"{path}: if its outer keys, {listing(list(whole), 3)}, are the annotators, pass "
+            "--annotator outer. If they are the items, pass --annotator inner."
+        )
     return (
-        (number, dict(zip(KEYS, (outer, key), strict=True)) | _as_record(value))
-        for number, (outer, record) in enumerate(whole.items(), start=1)
-        for key, value in record.items()
+        (at, {keys[0]: outer, keys[1]: key} | (one if isinstance(one, dict) else {"label": one}))
+        for at, (outer, record) in enumerate(whole.items(), start=1)
+        for key, one in record.items()
     )
-
-
-def _as_record(value: Any) -> Record:
-    return value if isinstance(value, dict) else {"label": value}
 
 
 def _with_id(path: Path, key: str, record: Record) -> Record:

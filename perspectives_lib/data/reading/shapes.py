@@ -11,16 +11,9 @@ import pandas as pd
 
 from perspectives_lib.data.reading.layout import Layout, Long, assign_roles, to_long
 from perspectives_lib.data.reading.limits import check_limit
-from perspectives_lib.data.reading.names import (
-    RATER,
-    is_usual,
-    listing,
-    named_columns,
-    plain,
-    usual_column,
-)
-from perspectives_lib.data.reading.records import KEYS, flattened
-from perspectives_lib.data.reading.sheet import Sheet, as_list, as_objects, as_text, from_records
+from perspectives_lib.data.reading.names import RATER, listing, named_columns, plain, usual_column
+from perspectives_lib.data.reading.records import flattened
+from perspectives_lib.data.reading.sheet import Sheet, as_list, as_objects, as_text
 from perspectives_lib.data.reading.values import NO_LABEL, NOT_AVAILABLE, number, spelling
 from perspectives_lib.errors import InputError
 
@@ -39,8 +32,6 @@ def reshaped(sheet: Sheet, given: Layout) -> Long:
         return _from_counts(sheet, given)
     if given.wide or given.item_columns:
         return to_long(sheet, given)
-    if sheet.columns[:2] == KEYS:
-        given = _with_keys_told_apart(sheet, given)
     if nested := _nested_column(sheet, given):
         return _from_nested(sheet, given, nested)
     found, free = assign_roles(sheet, given)
@@ -49,7 +40,7 @@ def reshaped(sheet: Sheet, given: Layout) -> Long:
     if given.file_is_annotator:
         return to_long(sheet, given)
     if found.label and all(_holds_votes(sheet, name, given) for name in found.label):
-        return _from_votes(sheet, given, found)
+        return _from_votes(sheet, replace(given, label=found.label))
     if not (given.label or given.anonymous):
         given = replace(given, wide=_annotator_columns(sheet, found, free))
     return to_long(sheet, given)
@@ -141,28 +132,11 @@ def _check_wide(sheet: Sheet, found: Layout, columns: list[str]) -> None:
         )
 
 
-def _with_keys_told_apart(sheet: Sheet, given: Layout) -> Layout:
-    """In {A: {B: label}}, A is the annotator if named like one, or if a few hold many keys each."""
-    outer = sheet.cells["outer"].unique()
-    labels_each = len(sheet.cells) / len(outer)
-    if given.annotator or given.item:
-        is_by_annotator = "outer" in given.annotator or "inner" in given.item
-    elif all(map(RATER.fullmatch, outer)) or labels_each >= 3 * len(outer):
-        is_by_annotator = True
-    else:
-        raise InputError(
-            f"{sheet.name}: if its outer keys, {listing(list(outer), 3)}, are the annotators, pass "
-            "--annotator outer. If they are the items, pass --annotator inner."
-        )
-    annotator, item = KEYS if is_by_annotator else reversed(KEYS)
-    return replace(given, annotator=given.annotator or [annotator], item=given.item or [item])
-
-
 def _says_who(cell: str, given: Layout) -> bool:
     """Whether a cell's objects, or objects within them, have an annotator or a named key."""
     named = {name.rpartition(".")[2] for name in (*given.annotator, *given.label)}
     return any(
-        is_usual("annotator", key) or key in named or _says_who(value, given)
+        usual_column("annotator", [key], "") or key in named or _says_who(value, given)
         for first in as_objects(cell)[:1]
         for key, value in flattened(first).items()
     )
@@ -173,8 +147,6 @@ def _nested_column(sheet: Sheet, given: Layout) -> str | None:
     found = [name for name in sheet.columns if _says_who(sheet.first_filled(name), given)]
     if named := [name for name in sheet.columns if name in given.label]:
         found = [name for name in found if name in named]
-    elif given.label and len(found) > 1:
-        found = [name for name in found if given.label[0].startswith(f"{name}.")] or found
     if len(found) > 1:
         raise InputError(f"{sheet.name}: {listing(found)} each hold labels. Pass --label with one.")
     return found[0] if found else None
@@ -184,11 +156,11 @@ def _from_nested(sheet: Sheet, given: Layout, column: str) -> Long:
     """Each object becomes a row. Its keys become columns called COLUMN.KEY."""
     prefix = f"{column}."
     rows = (
-        (at, record | {column: ""} | flattened(one, prefix))
+        (at, record | flattened(one, prefix))
         for at, record in sheet.records()
-        for one in as_objects(record[column])
+        for one in as_objects(record.pop(column))
     )
-    sheet = sheet.with_cells(from_records(sheet.name, rows).drop(columns=column))
+    sheet = sheet.with_records(rows)
     keys = [name.removeprefix(prefix) for name in sheet.columns if name.startswith(prefix)]
     if {"start", "start_offset"} & set(keys):
         raise InputError(f"{sheet.name} has spans in {column!r}, and no label of a whole item.")
@@ -226,9 +198,9 @@ def _holds_votes(sheet: Sheet, column: str, given: Layout) -> bool:
     return (mostly_several or is_listed) and (repeats or given.anonymous)
 
 
-def _from_votes(sheet: Sheet, given: Layout, found: Layout) -> Long:
+def _from_votes(sheet: Sheet, given: Layout) -> Long:
     """A row is an item, as it is in a table of counts, and each vote in its cell a label."""
-    long = to_long(sheet, replace(given, counts=found.label))
+    long = to_long(sheet, replace(given, counts=given.label, anonymous=True))
     votes = long.rows["label"].map(lambda cell: _votes(cell, sheet.decimal_comma))
     long.rows = long.rows.assign(label=votes).explode("label").fillna("")
     return replace(long, anonymous=True)
@@ -239,17 +211,14 @@ def _from_counts(sheet: Sheet, given: Layout) -> Long:
     counts = sheet.cells[names].replace("", "0").apply(pd.to_numeric, errors="coerce")
     _refuse_any(sheet, ~((counts >= 0) & (counts % 1 == 0)), "is not a count of votes")
     check_limit(sheet.name, "cells", counts.sum(axis=None) * len(sheet.columns))
-    roles = replace(given, label=names, task=(), anonymous=True)
-    long = to_long(sheet, roles, dict.fromkeys(names, "label"))
-    rows = long.rows.assign(label=np.tile(np.array(names, object), len(counts)))
-    long.rows = rows.iloc[np.arange(len(rows)).repeat(counts.to_numpy(int).ravel())]
-    return replace(long, anonymous=True)
+    cells = sheet.cells.drop(columns=names).assign(labels=listed_labels(counts, names))
+    long = _from_votes(sheet.with_cells(cells), replace(given, label=["labels"]))
+    return replace(long, roles=long.roles | {"label": f"counted in {listing(names)}"})
 
 
-def ticked_labels(ticks: pd.DataFrame, labels: Sequence[str]) -> list[str]:
-    """From a column of True and False for each label, each row's list of labels."""
-    names = np.array(labels, object)
-    return [as_text(names[row]) for row in ticks.to_numpy(bool)]
+def listed_labels(counts: pd.DataFrame, labels: Sequence[str]) -> list[str]:
+    """From a column of counts or ticks for each label, each row's list of labels."""
+    return [as_text(np.repeat(labels, row)) for row in counts.to_numpy(int)]
 
 
 def _from_one_hot(sheet: Sheet, given: Layout) -> Long:
@@ -267,8 +236,8 @@ def _from_one_hot(sheet: Sheet, given: Layout) -> Long:
     for task, labels in tasks.items():
         spelled = sheet.cells[list(labels)].map(cache(spelling))
         _refuse_any(sheet, ~spelled.isin([*TICKED, *UNTICKED]), "is neither 0 nor 1")
-        span = f"{min(labels, key=sheet.columns.index)}..{max(labels, key=sheet.columns.index)}"
+        span = f"{min(labels)}..{max(labels)}"
         cells = cells.drop(columns=list(labels), errors="ignore")
-        cells[span] = ticked_labels(spelled.isin(TICKED), list(labels.values()))
+        cells[span] = listed_labels(spelled.isin(TICKED), list(labels.values()))
         columns[span] = task
     return to_long(sheet.with_cells(cells), replace(given, label=list(columns)), columns)

@@ -31,7 +31,7 @@ class Sheet:
     """
 
     name: str
-    cells: pd.DataFrame
+    cells: pd.DataFrame = field(default_factory=pd.DataFrame)
     unit: str = "line"
     decimal_comma: bool = False
     notes: list[str] = field(default_factory=list)
@@ -48,6 +48,28 @@ class Sheet:
     def with_cells(self, cells: pd.DataFrame) -> "Sheet":
         """Other cells from the same file. Both sheets add to one list of notes."""
         return replace(self, cells=cells)
+
+    def with_records(self, records: Iterable[tuple[int, Record]]) -> "Sheet":
+        """Numbered records in place of the cells, with a column for each key."""
+        rows, numbers = [], []
+        columns: set[str] = set()
+        for number, record in records:
+            rows.append({key: as_text(value) for key, value in record.items()})
+            numbers.append(number)
+            columns.update(record)
+            check_limit(self.name, "columns", len(columns))
+            check_limit(self.name, "cells", len(rows) * len(columns))
+        if not rows:
+            raise NoLabelsError(f"{self.name} is empty, or holds no answers.")
+        return self.with_cells(pd.DataFrame(rows, numbers, dtype=object).fillna(""))
+
+    def prefixed(self, prefix: str) -> dict[str, str]:
+        """The columns with a prefix, by the rest of their names."""
+        return {name.removeprefix(prefix): name for name in self.cells if name.startswith(prefix)}
+
+    def lowered(self, column: str) -> pd.Series:
+        """A column in lower case, or empty cells if there is no such column."""
+        return self.cells.get(column, pd.Series("", self.cells.index, object)).str.lower()
 
     def records(self) -> Iterator[tuple[int, Record]]:
         """Each row's number, and its cells by column."""
@@ -71,7 +93,7 @@ def as_text(value: object) -> str:
 
 
 def _as_json(value: object) -> object:
-    return value.tolist() if isinstance(value, np.ndarray | np.generic) else as_text(value)
+    return value.tolist() if isinstance(value, np.ndarray) else as_text(value)
 
 
 def parsed(cell: str) -> Any:
@@ -97,21 +119,6 @@ def as_objects(cell: str) -> list[Record]:
     """The objects in a cell that holds a list of them."""
     parts = parsed(cell)
     return [one for one in parts if isinstance(one, dict)] if isinstance(parts, list) else []
-
-
-def from_records(name: str, records: Iterable[tuple[int, Record]]) -> pd.DataFrame:
-    """The cells of numbered records, with a column for each key."""
-    rows, numbers = [], []
-    columns: set[str] = set()
-    for number, record in records:
-        rows.append({key: as_text(value) for key, value in record.items()})
-        numbers.append(number)
-        columns.update(record)
-        check_limit(name, "columns", len(columns))
-        check_limit(name, "cells", len(rows) * len(columns))
-    if not rows:
-        raise NoLabelsError(f"{name} is empty, or holds no answers.")
-    return pd.DataFrame(rows, numbers, dtype=object).fillna("")
 
 
 def from_frame(name: str, frame: pd.DataFrame) -> Sheet:

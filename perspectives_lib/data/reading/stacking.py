@@ -9,7 +9,7 @@ import pandas as pd
 
 from perspectives_lib.data.annotations import ANONYMOUS
 from perspectives_lib.data.reading.attributes import SPLIT_NAMES
-from perspectives_lib.data.reading.layout import Layout, Long, no_annotator
+from perspectives_lib.data.reading.layout import Layout, Long, not_found
 from perspectives_lib.data.reading.names import listing
 from perspectives_lib.data.reading.sheet import Sheet
 from perspectives_lib.data.reading.tools import label_studio, long_rows
@@ -38,9 +38,9 @@ def stack(sheets: list[Sheet], given: Layout, notes: list[str]) -> Long:
             raise InputError(f"{first_sheet.name} and {sheet.name} have different text columns.")
         if "annotator" not in long.rows:
             if not _is_anonymous(long, given):
-                raise no_annotator(sheet)
+                raise not_found(sheet, "annotator")
             notes.append(f"{sheet.name} is read as votes by unknown annotators.")
-            voters = [f"{ANONYMOUS}{sheet.name} {at}" for at in range(len(long.rows))]
+            voters = [f"{ANONYMOUS}{sheet.owner} {at}" for at in range(len(long.rows))]
             long.rows = long.rows.assign(annotator=voters)
 
     frames = [long.rows for _, long in read]
@@ -73,28 +73,26 @@ def _owners(paths: list[Path]) -> list[str]:
     for names in ([path.stem for path in paths], [path.parent.name for path in paths]):
         if len(set(names)) == len(names):
             return names
-    return [f"{path.parent.name}/{path.name}" for path in paths]
+    return [f"{path.stem} {number}" for number, path in enumerate(paths, start=1)]
 
 
 def _is_a_file_a_person(read: list[tuple[Sheet, Long]], given: Layout) -> bool:
     """Whether files that name nobody, or all the same user, label the same items once each."""
     if given.file_is_annotator or given.anonymous or given.annotator:
         return False
-    frames = [long.rows[long.rows["label"] != ""] for _, long in read]
     first = read[0][1]
+    frames = [long.rows[long.rows["label"] != ""] for _, long in read]
     if first.tool == label_studio.NAME and all(f["annotator"].nunique() <= 1 for f in frames):
-        # On a server of one's own, everyone is user 1.
-        key = [*(first.text or ["item"]), "annotator", "task"]
+        key = [*(first.text or ["item"]), "annotator", "task"]  # On one's own server, all are 1.
         by_file = pd.concat(frame.drop_duplicates(key) for frame in frames)
         return bool(by_file.drop_duplicates([*key, "label"]).duplicated(key).any())
-    if any(_may_name_people(long) or long.anonymous for _, long in read):
-        return False
     names = [sheet.owner.lower() for sheet, _ in read]
-    if _splits_in_names(names) or any(map(_NOBODY.search, names)):
+    are_nameless = not any(_may_name_people(long) or long.anonymous for _, long in read)
+    if not are_nameless or _splits_in_names(names) or any(map(_NOBODY.search, names)):
         return False
-    pairs = [frame[["item", "task"]] for frame in frames]
-    once_each = all(one.duplicated().sum() <= len(one) / 4 for one in pairs)
-    return once_each and bool(pd.concat(one.drop_duplicates() for one in pairs).duplicated().any())
+    once_each = all(frame.duplicated(["item", "task"]).sum() <= len(frame) / 4 for frame in frames)
+    shared = (pd.concat(f[role].drop_duplicates() for f in frames) for role in ("item", "label"))
+    return once_each and not any(values.is_unique for values in shared)
 
 
 def _may_name_people(long: Long) -> bool:

@@ -109,7 +109,7 @@ def test_numbered_survey_questions_must_be_named_and_the_others_are_attributes(t
         read_annotations(file)
     data = read_annotations(file, item_columns="Q2..Q4")
     assert data.items["text"].tolist() == ["Text 2", "Text 3", "Text 4"]
-    assert data.attributes()["Q1"].tolist() == ["1", "2", "2"]
+    assert data.labels.groupby("annotator")["Q1"].first().tolist() == ["1", "2", "2"]
 
 
 WIDE = pd.DataFrame(TONES, PEOPLE).T
@@ -188,7 +188,7 @@ def test_a_word_among_numbers_is_pointed_out_and_has_no_place_on_a_scale():
     rows = pd.DataFrame({"item": range(4), "annotator": "ann", "label": [1, 10, 2, "about 2"]})
     data = read_annotations(rows)
     assert data.classes["label"] == ("1", "2", "10", "about 2")
-    assert "row 4: the labels of 'label' are numbers, except 'about 2'" in data.notes[0]
+    assert "row 4: 'about 2' counts as a label. If it should be a number" in data.notes[0]
     with pytest.raises(InputError, match="--missing 'about 2'"):
         audit(data, level="ordinal")
 
@@ -198,7 +198,7 @@ def test_a_label_with_a_stray_full_stop_is_kept_and_pointed_out():
     data = read_annotations(rows)
     assert data.classes["label"] == ("calm", "calm.", "etc.")
     (note,) = data.notes
-    assert "row 2: 'calm.' counts as another label than 'calm'" in note
+    assert "row 2: 'calm.' counts as a label. If it is a slip" in note
 
 
 def test_doubtful_groups_are_pointed_out():

@@ -71,6 +71,13 @@ def test_files_that_are_not_named_for_people_are_asked_about(names, tmp_path):
         read_annotations(tmp_path)
 
 
+def test_files_that_share_no_label_are_not_annotators(tmp_path):
+    for question, label in {"tone": "sad", "clarity": "clear"}.items():
+        as_csv(tmp_path / f"{question}.csv", {"text": TEXTS, "label": label})
+    with pytest.raises(InputError, match="--file-is-annotator"):
+        read_annotations(tmp_path)
+
+
 def test_conflicts_between_files_name_the_flag(tmp_path):
     a_file_each(tmp_path, lambda rows: sheet(rows) | {"annotator": "me"})
     with pytest.raises(InputError, match="--file-is-annotator"):
@@ -235,6 +242,7 @@ def test_label_studios_item_index_is_an_item_and_a_flat_export_lacks_it(tmp_path
     task = {"id": 1, "data": {"texts": TEXTS}, "annotations": list(map(annotation, range(3)))}
     data = read_annotations(as_json(tmp_path / "full.json", [task]))
     assert data.where(item="1/2").labels["label"].tolist() == TONES[TEXTS[2]]
+    assert data.texts == [(text,) for text in TEXTS]
     ids = {"id": 1, "annotator": [1, 2], "annotation_id": [1, 2], "lead_time": 1}
     for answers in ([["a", "b", "a"], ["a", "a", "b"]], [[{"rating": 1}, {"rating": 4}], []]):
         with pytest.raises(InputError, match="full JSON"):
@@ -248,6 +256,16 @@ def test_an_export_keeps_no_email_address_unless_asked(tmp_path):
         data = read_annotations(source)
         assert len(data.annotators) == 3 and "@" not in data.to_frame().to_csv() + str(data.notes)
         assert "ann@example.org" in read_annotations(source, annotator=column).annotators
+
+
+def test_an_unnamed_attribute_shows_only_values_that_five_people_share():
+    people = pd.DataFrame({"annotator": range(7), "age": ["young"] * 5 + ["old"] * 2})
+    people = people.assign(ip=[f"192.0.2.{at}" for at in range(7)], group=list("aaaaaab"))
+    rows = people.merge(pd.DataFrame({"item": [1, 2], "label": ["x", "y"]}), "cross")
+    shown = read_annotations(rows).attributes()
+    assert list(shown) == ["age", "group"] and set(shown["group"]) == {"a", "b"}
+    assert shown["age"].dropna().tolist() == ["young"] * 5
+    assert read_annotations(rows, group="age").attributes()["age"].notna().all()
 
 
 def test_one_line_says_what_was_read(caplog):

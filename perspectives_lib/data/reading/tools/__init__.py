@@ -10,17 +10,23 @@ from perspectives_lib.data.reading.sheet import Sheet
 from perspectives_lib.data.reading.tools import crowds, editors, label_studio
 from perspectives_lib.errors import InputError
 
+
+def _with(*patterns: str) -> Callable[[Sheet], bool]:
+    """The signature of a tool that always writes a column for each of some patterns."""
+    return lambda sheet: all(any(re.fullmatch(p, name) for name in sheet.columns) for p in patterns)
+
+
 # Each tool's signature, and its reader.
 TOOLS: dict[str, tuple[Callable[[Sheet], bool], Callable[[Sheet, Layout], Long]]] = {
-    "MTurk": (crowds.is_mturk, crowds.read_mturk),
-    "Figure Eight (Appen)": (crowds.is_figure_eight, crowds.read_figure_eight),
-    "Toloka": (crowds.is_toloka, crowds.read_toloka),
-    "Qualtrics": (crowds.is_qualtrics, crowds.read_qualtrics),
+    "MTurk": (_with("HITId", "WorkerId", r"Answer\..*"), crowds.read_mturk),
+    "Figure Eight (Appen)": (_with("_unit_id", "_worker_id"), crowds.read_figure_eight),
+    "Toloka": (_with("ASSIGNMENT:(worker|user)_id", "OUTPUT:.*"), crowds.read_toloka),
+    "Qualtrics": (_with("ResponseId", "StartDate", "Status"), crowds.read_qualtrics),
     label_studio.NAME: (label_studio.is_export, label_studio.read),
-    "Prodigy": (editors.is_prodigy, editors.read_prodigy),
+    "Prodigy": (_with("answer", "_(input|task)_hash"), editors.read_prodigy),
     "Argilla": (editors.is_argilla, editors.read_argilla),
     "Potato": (editors.is_potato, editors.read_potato),
-    "INCEpTION": (editors.is_inception, editors.read_inception),
+    "INCEpTION": (_with("Document", "Feature", "Position", "Flags"), editors.read_inception),
     "doccano": (editors.is_doccano, editors.read_doccano),
 }
 

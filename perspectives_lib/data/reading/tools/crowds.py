@@ -8,43 +8,29 @@ import pandas as pd
 from perspectives_lib.data.reading.layout import Layout, Long, to_long
 from perspectives_lib.data.reading.names import listing
 from perspectives_lib.data.reading.records import flattened
-from perspectives_lib.data.reading.shapes import are_items, ticked_labels
-from perspectives_lib.data.reading.sheet import Sheet, as_text, from_records, parsed
-from perspectives_lib.data.reading.tools.export import (
-    answers_in,
-    leave_out,
-    lowered,
-    prefixed,
-    usual_text,
-    varying,
-)
+from perspectives_lib.data.reading.shapes import are_items, listed_labels
+from perspectives_lib.data.reading.sheet import Sheet, as_text, parsed
+from perspectives_lib.data.reading.tools.export import answers_in, leave_out, usual_text, varying
 from perspectives_lib.errors import InputError
 
 # The number in an MTurk column, as in Input.text_1 or Answer.1_tone.
 _NUMBER = re.compile(r"(?<=\.)(\d+)[_.-]|[_-]?(\d+)")
-TOLOKA_WORKERS = ("ASSIGNMENT:worker_id", "ASSIGNMENT:user_id")
+PACKED = "Answer.taskAnswers"  # A crowd form may put all its answers there, as JSON.
 # Qualtrics' previews, tests and spam, by name or by code; and its text boxes and timers.
 NOT_RESPONSES = "preview|test|spam|^(?:1|2|8|9|12|17)$"
 NOT_ANSWERS = r"_TEXT\b|_DO(_|$)|_(First Click|Last Click|Page Submit|Click Count)$"
 SEEN_AND_SKIPPED = "-99"
 
 
-def is_mturk(sheet: Sheet) -> bool:
-    return sheet.has("HITId", "WorkerId") and bool(prefixed(sheet, "Answer."))
-
-
 def read_mturk(sheet: Sheet, given: Layout) -> Long:
     """Batch results. An empty text box is written as {}."""
-    rejected = (lowered(sheet, "AssignmentStatus") == "rejected") | (lowered(sheet, "Reject") != "")
+    rejected = (sheet.lowered("AssignmentStatus") == "rejected") | (sheet.lowered("Reject") != "")
     sheet = leave_out(sheet, rejected, "rejected assignments")
-    if sheet.has("Answer.taskAnswers"):  # A crowd form may put all its answers there, as JSON.
-        rows = (
-            (at, row | flattened(parsed(row["Answer.taskAnswers"])[0], "Answer."))
-            for at, row in sheet.records()
-        )
-        sheet = sheet.with_cells(from_records(sheet.name, rows).drop(columns="Answer.taskAnswers"))
+    if sheet.has(PACKED):
+        packed = ((at, parsed(row.pop(PACKED))[0], row) for at, row in sheet.records())
+        sheet = sheet.with_records((at, row | flattened(one, "Answer.")) for at, one, row in packed)
     sheet = _with_boxes_joined(sheet.with_cells(sheet.cells.replace("{}", "")))
-    inputs, answers = ({*map(_number, prefixed(sheet, p).values())} for p in ("Input.", "Answer."))
+    inputs, answers = ({*map(_number, sheet.prefixed(p).values())} for p in ("Input.", "Answer."))
     numbers = sorted((inputs & answers) - {""}, key=int)
     if given.numbered == "items":
         sheet = _one_item_a_row(sheet, numbers)
@@ -53,8 +39,8 @@ def read_mturk(sheet: Sheet, given: Layout) -> Long:
             f"{sheet.name} has numbered Input and Answer columns. If each number is an item of its "
             "own, pass --numbered items. If they are questions on one, pass --numbered questions."
         )
-    known = Layout(["HITId"], ["WorkerId"], text=usual_text(prefixed(sheet, "Input.")))
-    return answers_in(sheet, given, known, prefixed(sheet, "Answer."), ["WorkerId"])
+    known = Layout(["HITId"], ["WorkerId"], text=usual_text(sheet.prefixed("Input.")))
+    return answers_in(sheet, given, known, sheet.prefixed("Answer."), ["WorkerId"])
 
 
 def _number(name: str) -> str:
@@ -77,57 +63,45 @@ def _one_item_a_row(sheet: Sheet, numbers: list[str]) -> Sheet:
 def _with_boxes_joined(sheet: Sheet) -> Sheet:
     """A crowd form writes `Answer.QUESTION.LABEL`, true or false, for each button and box."""
     boxes: dict[str, list[str]] = {}
-    for key, name in prefixed(sheet, "Answer.").items():
-        if "." in key and lowered(sheet, name).isin(["true", "false", ""]).all():
+    for key, name in sheet.prefixed("Answer.").items():
+        if "." in key and sheet.lowered(name).isin(["true", "false", ""]).all():
             boxes.setdefault(name.rpartition(".")[0], []).append(name)
     cells = dict(sheet.cells.items())
     for question, names in boxes.items():
         if len(names) > 1:
             ticks = pd.concat([cells.pop(name).str.lower() == "true" for name in names], axis=1)
-            cells[question] = ticked_labels(ticks, [name.rpartition(".")[2] for name in names])
+            cells[question] = listed_labels(ticks, [name.rpartition(".")[2] for name in names])
     return sheet.with_cells(pd.DataFrame(cells, dtype=object))
-
-
-def is_figure_eight(sheet: Sheet) -> bool:
-    return sheet.has("_unit_id", "_worker_id")
 
 
 def read_figure_eight(sheet: Sheet, given: Layout) -> Long:
     """The full report of Figure Eight, also called CrowdFlower and Appen."""
-    sheet = leave_out(sheet, lowered(sheet, "_golden") == "true", "answers to test questions")
-    sheet = leave_out(sheet, lowered(sheet, "_tainted") == "true", "tainted answers")
+    sheet = leave_out(sheet, sheet.lowered("_golden") == "true", "answers to test questions")
+    sheet = leave_out(sheet, sheet.lowered("_tainted") == "true", "tainted answers")
     columns = [name for name in sheet.columns if not re.search("^_|^orig_|_gold(_reason)?$", name)]
     differing = varying(sheet, "_unit_id", columns)
     questions = {name: name for name in columns if sheet.has(f"{name}_gold") or name in differing}
     for name in questions:  # Ticked boxes stand one to a line.
         lists = sheet.cells[name].map(str.splitlines)
-        is_repetitive = lists.explode().nunique() <= len(lists) / 2
-        if lists.map(len).max() > 1 and is_repetitive:
+        most_recur = (lists.explode().value_counts() > 1).mean() > 0.5
+        if lists.map(len).max() > 1 and most_recur:
             sheet.cells[name] = lists.map(as_text).replace("[]", "")
     text = usual_text({name: name for name in columns if name not in questions})
     known = Layout(["_unit_id"], ["_worker_id"], text=text)
     return answers_in(sheet, given, known, questions, ["_unit_id", "_worker_id"])
 
 
-def is_toloka(sheet: Sheet) -> bool:
-    return any(map(sheet.has, TOLOKA_WORKERS)) and bool(prefixed(sheet, "OUTPUT:"))
-
-
 def read_toloka(sheet: Sheet, given: Layout) -> Long:
     """The table of assignments."""
-    unusable = lowered(sheet, "ASSIGNMENT:status").isin(["rejected", "skipped", "expired"])
+    unusable = sheet.lowered("ASSIGNMENT:status").isin(["rejected", "skipped", "expired"])
     sheet = leave_out(sheet, unusable, "rejected, skipped or expired answers")
-    golden = sheet.cells[list(prefixed(sheet, "GOLDEN:").values())]
+    golden = sheet.cells[list(sheet.prefixed("GOLDEN:").values())]
     sheet = leave_out(sheet, (golden != "").any(axis=1), "answers to control tasks")
-    inputs = prefixed(sheet, "INPUT:")
+    inputs = sheet.prefixed("INPUT:")
     item = ["ASSIGNMENT:task_id"] if sheet.has("ASSIGNMENT:task_id") else list(inputs.values())
-    worker = next(filter(sheet.has, TOLOKA_WORKERS))
+    worker = next(filter(sheet.has, ("ASSIGNMENT:worker_id", "ASSIGNMENT:user_id")))
     known = Layout(item, [worker], text=usual_text(inputs))
-    return answers_in(sheet, given, known, prefixed(sheet, "OUTPUT:"), [worker])
-
-
-def is_qualtrics(sheet: Sheet) -> bool:
-    return sheet.has("ResponseId", "StartDate", "Status")
+    return answers_in(sheet, given, known, sheet.prefixed("OUTPUT:"), [worker])
 
 
 def read_qualtrics(sheet: Sheet, given: Layout) -> Long:
@@ -136,8 +110,8 @@ def read_qualtrics(sheet: Sheet, given: Layout) -> Long:
     is_header = ~cells["ResponseId"].str.startswith("R_") & (pd.RangeIndex(len(cells)) < 2)
     headers = cells[is_header]
     sheet = sheet.with_cells(cells[~is_header].replace(SEEN_AND_SKIPPED, ""))
-    is_trial = lowered(sheet, "Status").str.contains(NOT_RESPONSES)
-    is_trial |= lowered(sheet, "DistributionChannel").isin(["preview", "test"])
+    is_trial = sheet.lowered("Status").str.contains(NOT_RESPONSES)
+    is_trial |= sheet.lowered("DistributionChannel").isin(["preview", "test"])
     sheet = leave_out(sheet, is_trial, "previews, tests and spam")
 
     items = given.item_columns or _survey_items(sheet, headers)

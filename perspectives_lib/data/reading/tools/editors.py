@@ -10,24 +10,9 @@ import pandas as pd
 
 from perspectives_lib.data.reading.layout import Layout, Long, to_long
 from perspectives_lib.data.reading.names import is_usual, listing
-from perspectives_lib.data.reading.shapes import ticked_labels
-from perspectives_lib.data.reading.sheet import (
-    Record,
-    Sheet,
-    as_list,
-    as_objects,
-    as_text,
-    from_records,
-    parsed,
-)
-from perspectives_lib.data.reading.tools.export import (
-    answers_in,
-    leave_out,
-    lowered,
-    prefixed,
-    usual_text,
-    varying,
-)
+from perspectives_lib.data.reading.shapes import listed_labels
+from perspectives_lib.data.reading.sheet import Record, Sheet, as_list, as_objects, as_text, parsed
+from perspectives_lib.data.reading.tools.export import answers_in, leave_out, usual_text, varying
 from perspectives_lib.errors import InputError, NoLabelsError
 
 # Without a named session, Prodigy writes the time at which its server started.
@@ -38,31 +23,27 @@ POTATO_IDS = ["instance_id", "user_id"]
 NOT_ANNOTATORS = ("CURATION_USER", "Curator", "INITIAL_CAS")
 
 
-def is_prodigy(sheet: Sheet) -> bool:
-    return sheet.has("answer", "_input_hash") or sheet.has("answer", "_task_hash")
-
-
 def read_prodigy(sheet: Sheet, given: Layout) -> Long:
     """`db-out` of choice and binary tasks. Without named sessions, a file is one person's."""
     has_choices = sheet.has("accept")
-    marks_spans = lowered(sheet, "_view_id").str.contains("manual|relations|text_input").any()
+    marks_spans = sheet.lowered("_view_id").str.contains("manual|relations|text_input").any()
     if sheet.has("versions") or (marks_spans and not has_choices and not given.label):
         raise InputError(
             f"{sheet.name} holds spans, free text or reviews. Only Prodigy's choice and binary "
             "tasks have labels of whole items."
         )
-    sheet = leave_out(sheet, lowered(sheet, "answer") == "ignore", "ignored tasks")
+    sheet = leave_out(sheet, sheet.lowered("answer") == "ignore", "ignored tasks")
     who = pd.Series(sheet.owner, sheet.cells.index, object)
     for name in filter(sheet.has, ("_session_id", "_annotator_id")):
         who = who.where(sheet.cells[name].str.fullmatch(UNNAMED_SESSION), sheet.cells[name])
     is_by_input = sheet.has("_input_hash") and (has_choices or not sheet.has("spans"))
     item = "_input_hash" if is_by_input else "_task_hash"
-    known = Layout([item], ["session"], file_is_annotator=(who == sheet.owner).all())
-    sheet.cells["session"] = who
+    known = Layout([item], ["session or file"])
+    sheet.cells["session or file"] = who
     if has_choices:
-        sheet = leave_out(sheet, lowered(sheet, "answer") == "reject", "rejected tasks")
+        sheet = leave_out(sheet, sheet.lowered("answer") == "reject", "rejected tasks")
         long = answers_in(sheet, given, known, {"label": "accept"})
-        takes_several = (lowered(sheet, "config.choice_style") == "multiple").any()
+        takes_several = (sheet.lowered("config.choice_style") == "multiple").any()
         return replace(long, sets={"label"} if takes_several else set())
     if sheet.has("label") and varying(sheet, item, ["label"]):  # Each label is a question.
         known.task = ["label"]
@@ -73,7 +54,7 @@ def read_prodigy(sheet: Sheet, given: Layout) -> Long:
 def is_argilla(sheet: Sheet) -> bool:
     firsts = (one for name in sheet.columns for one in as_objects(sheet.first_filled(name))[:1])
     is_from_hub = any({"user_id", "value", "status"} <= set(one) for one in firsts)
-    is_nested = prefixed(sheet, "fields.") and prefixed(sheet, "responses")
+    is_nested = sheet.prefixed("fields.") and sheet.prefixed("responses")
     return bool(is_from_hub or is_nested or any(".responses.users" in n for n in sheet.columns))
 
 
@@ -87,17 +68,16 @@ def read_argilla(sheet: Sheet, given: Layout) -> Long:
             row = rows.setdefault((number, user, status), {"user_id": user, "status": status})
             row |= {name: cell for name, cell in about.items() if name not in row}
             row[f"responses.{question}"] = value
-    cells = from_records(sheet.name, ((key[0], row) for key, row in rows.items()))
-    sheet = sheet.with_cells(cells)
+    sheet = sheet.with_records((number, row) for (number, _, _), row in rows.items())
     if not sheet.first_filled("status"):
         sheet.notes.append(
             "Argilla's nested export does not mark drafts, so any are counted. To leave them out, "
             "export with to_list(flatten=True) or to_datasets()."
         )
-    unfinished = lowered(sheet, "status").isin(["discarded", "draft"])
+    unfinished = sheet.lowered("status").isin(["discarded", "draft"])
     sheet = leave_out(sheet, unfinished, "discarded and draft responses")
-    known = Layout(["id"], ["user_id"], text=usual_text(prefixed(sheet, "fields.")))
-    return answers_in(sheet, given, known, prefixed(sheet, "responses."))
+    known = Layout(["id"], ["user_id"], text=usual_text(sheet.prefixed("fields.")))
+    return answers_in(sheet, given, known, sheet.prefixed("responses."))
 
 
 def _argilla_responses(record: Record) -> Iterator[tuple[str, Any, str, Any]]:
@@ -134,15 +114,16 @@ def _potato_schemas(sheet: Sheet) -> dict[str, dict[str, str]]:
 
 def is_potato(sheet: Sheet) -> bool:
     is_plain = any(is_usual("label", name) or is_usual("text", name) for name in sheet.columns)
-    has_name = Path(sheet.name).name in ("annotations.parquet", "user_state.json")
-    is_named = has_name and sheet.has(*POTATO_IDS) and not is_plain
-    return is_named or sheet.has("id", "displayed_text") or bool(_potato_schemas(sheet))
+    its_names = r"annotations\.parquet|user_state\.json|annotated_instances\.\w+"
+    has_ids = sheet.has(*POTATO_IDS) or sheet.has("id", "displayed_text")
+    is_named = re.fullmatch(its_names, Path(sheet.name).name) and has_ids and not is_plain
+    return bool(is_named or _potato_schemas(sheet))
 
 
 def read_potato(sheet: Sheet, given: Layout) -> Long:
     """A column for each label, as `SCHEMA:::LABEL` or `SCHEMA.LABEL`; in Parquet, each schema."""
     item = "instance_id" if sheet.has("instance_id") else "id"
-    screening = lowered(sheet, item).str.contains(r"_testing|^prestudy|\.html")
+    screening = sheet.lowered(item).str.contains(r"_testing|^prestudy|\.html")
     sheet = leave_out(sheet, screening, "answers to test questions and survey pages")
     schemas, cells = _potato_schemas(sheet), dict(sheet.cells.items())
     for schema, labels in schemas.items():
@@ -151,7 +132,7 @@ def read_potato(sheet: Sheet, given: Layout) -> Long:
             cells[schema] = values[typed[0]]
         else:
             ticks = ~values.map(str.lower).isin(["", "false"])
-            chosen = pd.Series(ticked_labels(ticks, list(values)), values.index)
+            chosen = pd.Series(listed_labels(ticks, list(values)), values.index)
             cells[schema] = chosen.replace("[]", "")
     folder = Path(sheet.name).resolve().parent.name  # A file that names nobody is in a user's.
     sheet = replace(sheet, cells=pd.DataFrame(cells, dtype=object), owner=folder)
@@ -163,13 +144,9 @@ def read_potato(sheet: Sheet, given: Layout) -> Long:
     return answers_in(sheet, given, known, {name: name for name in names})
 
 
-def is_inception(sheet: Sheet) -> bool:
-    return sheet.has("Document", "Layer", "Feature", "Position", "Flags")
-
-
 def read_inception(sheet: Sheet, given: Layout) -> Long:
     """The agreement table, with a column for each annotator after `Flags`."""
-    sheet = leave_out(sheet, lowered(sheet, "Flags").str.contains("stacked"), "stacked annotations")
+    sheet = leave_out(sheet, sheet.lowered("Flags").str.contains("stacked"), "stacked annotations")
     after = sheet.columns[sheet.columns.index("Flags") + 1 :]
     if others := [name for name in after if name in NOT_ANNOTATORS]:
         sheet.notes.append(f"{sheet.name}: left out {listing(others)}, which is no annotator.")
@@ -188,7 +165,7 @@ def is_doccano(sheet: Sheet) -> bool:
     if not (sheet.has("id", "cats") or sheet.has("id", "label", "Comments")):
         return False
     names_people = any(is_usual("annotator", n) and n != "user" for n in sheet.columns)
-    has_lists = lowered(sheet, "Comments").str.startswith("[").all()
+    has_lists = sheet.lowered("Comments").str.startswith("[").all()
     return has_lists or (sheet.cells["id"].is_unique and not names_people)
 
 
@@ -197,9 +174,8 @@ def read_doccano(sheet: Sheet, given: Layout) -> Long:
     name = "cats" if sheet.has("cats") else "label"
     if sheet.owner == "all":
         raise InputError(f"{sheet.name} is of a project with shared labels: it names nobody.")
-    lists = (cell if cell.startswith("[") else cell.split("#") for cell in sheet.cells[name])
-    cells = [as_text(one) if one not in ("[]", [""]) else "" for one in lists]
     sheet = sheet.with_cells(sheet.cells.drop(columns="Comments", errors="ignore"))
-    sheet.cells[name] = cells
+    lists = [c if c.startswith("[") else as_text(c.split("#")) for c in sheet.cells[name]]
+    sheet.cells[name] = ["" if cell in ("[]", '[""]') else cell for cell in lists]
     known = Layout(["id"], text=list(filter(sheet.has, ["data"])), file_is_annotator=True)
     return answers_in(sheet, given, known, {"label": name})

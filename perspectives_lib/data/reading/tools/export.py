@@ -18,16 +18,6 @@ _REMARK = re.compile(
 )
 
 
-def lowered(sheet: Sheet, name: str) -> pd.Series:
-    """A column in lower case, or empty cells if the export lacks it."""
-    return sheet.cells.get(name, pd.Series("", sheet.cells.index, object)).str.lower()
-
-
-def prefixed(sheet: Sheet, prefix: str) -> dict[str, str]:
-    """The columns with a prefix, by the rest of their names."""
-    return {name.removeprefix(prefix): name for name in sheet.columns if name.startswith(prefix)}
-
-
 def leave_out(sheet: Sheet, rows: pd.Series, what: str) -> Sheet:
     """Drop some rows, and say so."""
     if rows.all():

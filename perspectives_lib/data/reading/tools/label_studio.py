@@ -4,22 +4,8 @@ from collections.abc import Iterator
 
 from perspectives_lib.data.reading.layout import Layout, Long
 from perspectives_lib.data.reading.names import is_usual
-from perspectives_lib.data.reading.sheet import (
-    Record,
-    Sheet,
-    as_objects,
-    as_text,
-    from_records,
-    parsed,
-)
-from perspectives_lib.data.reading.tools.export import (
-    answers_in,
-    leave_out,
-    lowered,
-    prefixed,
-    usual_text,
-    varying,
-)
+from perspectives_lib.data.reading.sheet import Record, Sheet, as_objects, as_text, parsed
+from perspectives_lib.data.reading.tools.export import answers_in, leave_out, usual_text, varying
 from perspectives_lib.errors import InputError
 
 NAME = "Label Studio"
@@ -30,7 +16,7 @@ KINDS = ("choices", "rating", "number", "taxonomy", "selected")
 
 def is_export(sheet: Sheet) -> bool:
     has_answers = sheet.has("annotations") or sheet.has("completions")
-    is_full = has_answers and sheet.has("id") and bool(prefixed(sheet, "data."))
+    is_full = has_answers and sheet.has("id") and bool(sheet.prefixed("data."))
     has_annotator = sheet.has("annotator") or sheet.has("annotator.id")
     return is_full or (has_annotator and sheet.has("id", "annotation_id", "lead_time"))
 
@@ -38,16 +24,16 @@ def is_export(sheet: Sheet) -> bool:
 def read(sheet: Sheet, given: Layout) -> Long:
     if sheet.has("annotation_id"):
         _check_one_item_a_task(sheet, given)
-        sheet = sheet.with_cells(from_records(sheet.name, _flat_rows(sheet)))
+        sheet = sheet.with_records(_flat_rows(sheet))
         sheet = leave_out(sheet, sheet.cells["annotator"] == "", "tasks without an annotation")
         uploaded, questions = _flat_columns(sheet, given)
     else:
-        sheet = sheet.with_cells(from_records(sheet.name, _full_rows(sheet, given)))
-        uploaded, questions = prefixed(sheet, "data."), prefixed(sheet, "result.")
-    sheet = leave_out(sheet, lowered(sheet, "was_cancelled") == "true", "cancelled annotations")
+        sheet = sheet.with_records(_full_rows(sheet, given))
+        uploaded, questions = sheet.prefixed("data."), sheet.prefixed("result.")
+    sheet = leave_out(sheet, sheet.lowered("was_cancelled") == "true", "cancelled annotations")
     text = given.text or usual_text(uploaded)
     # Each person's own server numbers the tasks in its own way.
-    item = text if given.file_is_annotator and text and not sheet.has("item_index") else ["id"]
+    item = text if given.file_is_annotator and text else ["id"]
     return answers_in(sheet, given, Layout(item, ["annotator"], text=text), questions)
 
 
@@ -63,12 +49,11 @@ def _answer(value: Record) -> Record | list[str]:
 def _full_rows(sheet: Sheet, given: Layout) -> Iterator[tuple[int, Record]]:
     """A row for each annotation; or where a task has several items, for each `item_index`."""
     for number, task in sheet.records():
-        uploaded = {name: cell for name, cell in task.items() if name.startswith("data.")}
         for one in as_objects(task.get("annotations") or task.get("completions", "")):
             who = one["completed_by"]
             who = who if isinstance(who, dict) else {"id": who}
-            about = {"id": task["id"], "was_cancelled": one.get("was_cancelled")}
-            about["annotator"] = who["id"] if "id" in who else who["email"]
+            about = {"annotator": who["id"] if "id" in who else who["email"]}
+            about["was_cancelled"] = one.get("was_cancelled")
             about |= {key: who[key] for key in given.annotator if key in who}  # Such as "email".
             by_index: dict[str | None, Record] = {}
             for result in one["result"] or [{}]:
@@ -76,8 +61,17 @@ def _full_rows(sheet: Sheet, given: Layout) -> Iterator[tuple[int, Record]]:
                 if "from_name" in result:
                     answers[f"result.{result['from_name']}"] = _answer(result["value"])
             for index, answers in by_index.items():
-                item = {} if index is None else {"id": f"{task['id']}/{index}", "item_index": index}
-                yield number, about | uploaded | item | answers
+                yield number, about | _item(task, index) | answers
+
+
+def _item(task: Record, index: str | None) -> Record:
+    """A task's id and uploaded columns, or those of one of its items."""
+    uploaded = {name: cell for name, cell in task.items() if name.startswith("data.")}
+    if index is None:
+        return uploaded | {"id": task["id"]}
+    lists = {name: parsed(cell) for name, cell in uploaded.items() if cell.startswith("[")}
+    parts = {name: one[int(index)] for name, one in lists.items() if len(one) > int(index)}
+    return uploaded | parts | {"id": f"{task['id']}/{index}"}
 
 
 def _flat_rows(sheet: Sheet) -> Iterator[tuple[int, Record]]:
