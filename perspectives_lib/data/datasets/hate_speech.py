@@ -1,3 +1,0 @@
-"""Moved to `outside`."""
-
-from perspectives_lib.data.datasets.outside import KERN, ROETTGER  # noqa: F401
