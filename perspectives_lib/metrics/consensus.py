@@ -11,6 +11,7 @@ from perspectives_lib.metrics.coded import Coded
 EM_STEPS, MACE_STEPS = 100, 50
 TOLERANCE = 1e-6
 LEAST = 1e-10
+POWER = 2
 # MACE's priors: on how often someone guesses, and on what they then say.
 GUESSING_PRIOR, STRATEGY_PRIOR = 0.5, 10
 # In `consensus`, each prior weighs as much as this many labels.
@@ -109,6 +110,7 @@ def _held_out(coded: Coded, overlaps: np.ndarray) -> tuple[np.ndarray, float]:
     accuracy = (_of_others(person, right) + usual) / (_of_others(person, overlaps) + PRIOR_LABELS)
 
     by_confusion, balanced = np.empty_like(truth), np.zeros(len(right))
+    together = separately = LEAST
     for k in range(classes):
         weight, is_right = truth[:, k][coded.item], coded.label == k
         seen = _of_others(person, weight) + PRIOR_LABELS
@@ -117,6 +119,9 @@ def _held_out(coded: Coded, overlaps: np.ndarray) -> tuple[np.ndarray, float]:
         by_confusion[:, k] = np.bincount(coded.item, np.log(chance))
         recall = (_of_others(person, weight * is_right) + PRIOR_LABELS * accuracy) / seen
         balanced += recall / classes
+        residual = is_right - recall
+        together += truth[:, k] @ np.bincount(coded.item, residual) ** 2
+        separately += weight @ residual**2
     by_vote = np.zeros_like(truth)
     log_odds = np.log(balanced / _one_coin(False, balanced, classes))
     np.add.at(by_vote, (coded.item, coded.label), log_odds)
@@ -125,7 +130,9 @@ def _held_out(coded: Coded, overlaps: np.ndarray) -> tuple[np.ndarray, float]:
     log_shares = np.log(class_sizes / class_sizes.sum(axis=1, keepdims=True))
     first, likelihood = _normalised(by_confusion + log_shares)
     second, _ = _normalised(by_vote + log_shares)
-    return (first + second) / 2, likelihood
+    independence = min(separately / together, 1)
+    by_count, _ = _normalised(POWER * np.log(coded.votes.toarray() + LEAST))
+    return independence * (first + second) / 2 + (1 - independence) * by_count, likelihood
 
 
 def _of_others(group: np.ndarray, values: np.ndarray) -> np.ndarray:
