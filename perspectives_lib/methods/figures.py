@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from perspectives_lib import plots
-from perspectives_lib.metrics.columns import split_by
-from perspectives_lib.metrics.kappas import FEWEST_FOR_INTERVAL
+from perspectives_lib.metrics.agreement import FEWEST_FOR_INTERVAL
+from perspectives_lib.metrics.coded import split_by
 from perspectives_lib.plots.style import COLOURS, WIDTH, shared_legend, styled
 
 LONGEST_NAME = 28
@@ -49,10 +49,10 @@ def _turn_if_crowded(ax: Axes, names: pd.Series) -> None:
 
 
 def heatmaps(pairs: pd.DataFrame) -> Iterator[Figure]:
-    """One κ heatmap a task, attribute and condition."""
+    """One κ heatmap a task, attribute and condition, where there is more than one κ to show."""
     for title, rows in _parts(pairs, ["task", "attribute", "condition"]):
         rows = rows.assign(estimate=rows["estimate"].where(rows["items"] >= FEWEST_FOR_INTERVAL))
-        if rows["estimate"].notna().any():
+        if rows["estimate"].count() > 1:
             size = min(2 + 0.3 * rows["first"].nunique(), 6.5)
             figure, (ax,) = _figure(f"Cohen's κ: {title}", 1, size)
             plots.plot_agreement(rows, limits=(min(rows["estimate"].min(), 0), 1), ax=ax)

@@ -11,7 +11,6 @@ from perspectives_lib.metrics.coded import Coded
 EM_STEPS, MACE_STEPS = 100, 50
 TOLERANCE = 1e-6
 LEAST = 1e-10
-POWER = 2
 # MACE's priors: on how often someone guesses, and on what they then say.
 GUESSING_PRIOR, STRATEGY_PRIOR = 0.5, 10
 # In `consensus`, each prior weighs as much as this many labels.
@@ -99,7 +98,8 @@ def _held_out(coded: Coded, overlaps: np.ndarray) -> tuple[np.ndarray, float]:
 
     Only labels that have `overlaps` with others are fitted. Confusion matrices alone take items
     that are merely hard for members of a rare class. So their probabilities are averaged with
-    those of a vote in which each annotator is weighted by their balanced accuracy.
+    those of a vote in which each annotator is weighted by their balanced accuracy. Both take errors
+    to be independent. As far as people err together, as a camp does, the squared votes count.
     """
     classes, person = len(coded.classes), coded.annotator
     answer, truth = person * classes + coded.label, np.zeros((len(coded.items), classes))
@@ -130,8 +130,8 @@ def _held_out(coded: Coded, overlaps: np.ndarray) -> tuple[np.ndarray, float]:
     log_shares = np.log(class_sizes / class_sizes.sum(axis=1, keepdims=True))
     first, likelihood = _normalised(by_confusion + log_shares)
     second, _ = _normalised(by_vote + log_shares)
-    independence = min(separately / together, 1)
-    by_count, _ = _normalised(POWER * np.log(coded.votes.toarray() + LEAST))
+    independence = min(separately / together, 1)  # One over the design effect of the items.
+    by_count, _ = _normalised(2 * np.log(coded.votes.toarray() + LEAST))
     return independence * (first + second) / 2 + (1 - independence) * by_count, likelihood
 
 

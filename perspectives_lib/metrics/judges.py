@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from perspectives_lib.metrics.clustered_means import clustered_means
+from perspectives_lib.metrics.agreement import Agreement
 from perspectives_lib.metrics.coded import Coded
 from perspectives_lib.metrics.group_tests import adjust_p
 
@@ -42,6 +42,7 @@ class Judge:
         )
         self.human_to_rest = from_human / (size - 1)
         self.model_to_rest = (from_model - self.distance) / (size - 1)
+        self.chance = _to_all(self.model, self.human).mean() or np.nan
 
     def alternative_annotator_test(self, epsilon: float) -> pd.DataFrame:
         """The test of Calderon, Reichart and Dror (2025), for each person with enough items.
@@ -62,25 +63,17 @@ class Judge:
         return pd.DataFrame({"wins": wins, "advantage": advantage})
 
     def agreement(self) -> pd.DataFrame:
-        """κ of the model with a person, of two people, and their difference; with 95% intervals.
-
-        The intervals are over items, from each label's influence on κ.
-        """
-        from scipy.sparse import csr_array
-
-        model = _kappa_terms(self.model, self.human, self.distance)
-        people = _kappa_terms(self.human, self.human, self.human_to_rest)
-        terms = csr_array(np.column_stack([model, people, model - people]))
-        table = clustered_means(terms, [self.people.item], shares=False)
-        table.insert(0, "between", ["model and person", "two people", "difference"])
-        return table
+        """κ of the model with a person, of two people, and their difference; with 95% intervals."""
+        model = self._kappa(self.model, self.distance)
+        people = self._kappa(self.human, self.human_to_rest)
+        found = {"model and person": model, "two people": people, "difference": model - people}
+        return pd.DataFrame([{"between": name} | one.interval() for name, one in found.items()])
 
     def by_annotator(self) -> pd.DataFrame:
         """Each person's `agreement` with the model, and its `excess` over others' there."""
-        chance = self._chance()
-        excess = self._by_person((self.model_to_rest - self.distance) / chance)
+        excess = self._by_person((self.model_to_rest - self.distance) / self.chance)
         excess = excess[excess["items"] >= FEWEST_ITEMS]
-        agreement = self._by_person(1 - self.distance / chance)["mean"].rename("agreement")
+        agreement = self._by_person(1 - self.distance / self.chance)["mean"].rename("agreement")
         tested = _tested(excess["mean"], excess["sem"], excess["items"] - 1, holm=True)
         table = pd.concat([excess["items"], agreement, tested], axis=1, join="inner")
         return table.sort_values("excess", ascending=False)
@@ -91,7 +84,7 @@ class Judge:
         `group` and `person` have a value for each of the people's labels, kept or not.
         """
         labels = pd.DataFrame({"group": group.to_numpy(), "person": person})[self.kept]
-        labels = labels.assign(item=self.people.item, agreement=1 - self.distance / self._chance())
+        labels = labels.assign(item=self.people.item, agreement=1 - self.distance / self.chance)
         labels = labels.dropna(subset="group")
         names = sorted(labels["group"].unique())
         found = [_contrast(labels, (labels["group"] == name).to_numpy()) for name in names]
@@ -106,9 +99,13 @@ class Judge:
         table = by_person.agg(items="size", mean="mean", sem="sem")
         return table.set_axis(self.people.annotators.rename("annotator"))
 
-    def _chance(self) -> float:
-        """The mean distance between the model's label and a person's on an unrelated item."""
-        return _to_all(self.model, self.human).mean() or np.nan
+    def _kappa(self, labels: Any, distance: np.ndarray) -> Agreement:
+        """κ between people's labels and others that lie at this `distance` from them."""
+        on_chance = _to_all(labels, self.human) + _to_all(self.human, labels)
+        chance = on_chance.mean() / 2 or np.nan
+        kappa = 1 - distance.mean() / chance
+        influence = pd.Series(((1 - kappa) * on_chance - distance) / chance / len(distance))
+        return Agreement(kappa, (influence - influence.mean()).groupby(self.people.item).sum())
 
 
 def _squares(vectors: Any) -> np.ndarray:
@@ -120,14 +117,6 @@ def _to_all(rows: Any, others: Any) -> np.ndarray:
     return (
         _squares(rows) - 2 * rows @ others.sum(axis=0) / others.shape[0] + _squares(others).mean()
     )
-
-
-def _kappa_terms(first: Any, second: Any, distance: np.ndarray) -> np.ndarray:
-    """For each pair of labels, κ plus its influence on κ. So their mean is κ."""
-    by_chance = _to_all(first, second) + _to_all(second, first)
-    expected = by_chance.mean() / 2 or np.nan
-    shortfall = distance.mean() / expected
-    return 1 - 2 * shortfall + (shortfall * by_chance - distance) / expected
 
 
 def _contrast(labels: pd.DataFrame, is_member: np.ndarray) -> tuple[float, ...]:

@@ -8,7 +8,7 @@ import pytest
 from sklearn.metrics import cohen_kappa_score
 
 from perspectives_lib import Annotations
-from perspectives_lib.data import load_popquorn, read_annotations
+from perspectives_lib.data import load_demo, load_popquorn, read_annotations
 from perspectives_lib.data.levels import as_set
 from perspectives_lib.methods import audit
 from perspectives_lib.metrics import competence, label_rates, variance_shares
@@ -142,6 +142,12 @@ def test_items_with_one_label_are_as_sure_as_the_overlap_shows_people_to_be():
     assert audit(long(matrix[300:320])).tables["items"]["confidence"].isna().all()
 
 
+def test_an_even_split_between_two_camps_gets_a_low_confidence():
+    items = audit(load_demo(annotators=10)).tables["items"]
+    assert items["confidence"][items["tie"]].max() < 0.75
+    assert items["confidence"][items["majority_share"] == 1].min() > 0.95
+
+
 def test_ties_follow_neither_the_labels_names_nor_the_rows_order():
     matrix = np.tile([[0, 0], [1, 1], [0, 1], [1, 0]], (50, 1))
     rows, columns = long(np.array(["a", "b"])[matrix]), ["label", "dawid_skene", "mace"]
@@ -246,6 +252,16 @@ def test_a_groups_rate_is_covered_from_five_people_up():
     assert 0.93 <= ((rates["low"] < 0.5) & (rates["high"] > 0.5)).mean() < 0.995
 
 
+@pytest.mark.parametrize("differ", [False, True])
+def test_four_alike_people_a_group_get_a_p(differ):
+    rng, side = np.random.default_rng(0), np.arange(8) % 2
+    views = np.column_stack(
+        [first := rng.random(80) < 0.3, first | differ & (rng.random(80) < 0.5)]
+    )
+    p = audit(long(views[:, side], group=side)).tables["tests"]["p"].item()
+    assert p < 0.01 if differ else p > 0.5
+
+
 @pytest.mark.parametrize("name", ["person", "annotator (person)", "self", "estimate", "_count"])
 def test_no_column_of_a_users_changes_a_test(name):
     rng = np.random.default_rng(0)
@@ -263,7 +279,7 @@ def test_pairs_with_few_items_are_blank_and_no_interval_has_zero_width():
     whole, *few = result.tables["pairs"].itertuples()
     assert whole.low < whole.estimate == 1
     assert [(np.isnan(one.estimate), one.note) for one in few] == [
-        (True, "only 3 items in common")
+        (True, "too few items in common")
     ] * 2
 
 

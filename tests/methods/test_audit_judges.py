@@ -106,8 +106,8 @@ def test_a_judge_that_copies_a_group_is_found_to_and_a_neutral_one_is_not():
     found = result.tables["judge_groups"].set_index(["judge", "group"])
     assert found["low"]["copy", "B"] > 0.2
     assert found["low"]["neutral", "B"] < 0 < found["high"]["neutral", "B"]
-    assert "'group', it agrees most with 'B' and least with 'A'" in result.summary[1]
-    assert "'group', it takes no clear side" in result.summary[2]
+    assert "'group', it agrees most with 'B' and least with 'A'" in result.summary[2]
+    assert "'group', it takes no clear side" in result.summary[3]
     nearest = result.tables["judge_annotators"].query("judge == 'copy'")["annotator"][:6]
     assert set(nearest.astype(int)) == set(range(6, 12))
     assert all(result.tables[name].equals(table) for name, table in alone.tables.items())

@@ -1,7 +1,5 @@
 """The audit's comparisons: between groups of annotators, and between models and people."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -11,11 +9,10 @@ from perspectives_lib.data.reading.names import listing
 from perspectives_lib.data.reading.values import spelling
 from perspectives_lib.errors import InputError
 from perspectives_lib.methods.auditing.tables import MOST_VALUES, Tables, Task
-from perspectives_lib.metrics.clustered_means import clustered_means
-from perspectives_lib.metrics.columns import split_by
+from perspectives_lib.metrics.coded import split_by
 from perspectives_lib.metrics.group_tests import adjust_p, group_test
 from perspectives_lib.metrics.judges import FEWEST_ITEMS, Judge
-from perspectives_lib.metrics.kappas import kappas
+from perspectives_lib.metrics.rates import clustered_means
 
 FEW_PEOPLE = 10
 CLUSTER = ["item", "person"]
@@ -58,15 +55,13 @@ def _grouped(task: Task, group: str, condition: str | None) -> pd.DataFrame:
 
 
 def _tables_of(task: Task, rows: pd.DataFrame, attribute: str) -> Tables:
-    from scipy.sparse import csr_array
-
     coded, labels = task.coded, task.members
     if task.level != "set" and len(coded.classes) == 2:
         labels = labels.iloc[:, 1:]
     if not labels.empty:
-        yield "rates", _means(rows, csr_array(labels.to_numpy(float)), list(labels))
+        yield "rates", _means(rows, labels.to_numpy(float), list(labels))
     if task.is_rated:
-        yield "means", _means(rows, coded.vectors(task.level), None).drop(columns="label")
+        yield "means", _means(rows, coded.places()[:, None], None).drop(columns="label")
     if not attribute:
         return
     if task.has_kappa:
@@ -80,13 +75,13 @@ def _tables_of(task: Task, rows: pd.DataFrame, attribute: str) -> Tables:
         yield "tests", _tests(task, _testable(rows, attribute, task.notes))
 
 
-def _means(rows: pd.DataFrame, vectors: Any, labels: list[str] | None) -> pd.DataFrame:
+def _means(rows: pd.DataFrame, values: np.ndarray, labels: list[str] | None) -> pd.DataFrame:
     """Each cell's share of some `labels`, label by label; or without them its mean rating."""
     parts = []
     for key, cell in split_by(rows, ["group", "condition"]):
-        values, clusters = vectors[cell["label"].to_numpy()], [cell[name] for name in CLUSTER]
+        label, clusters = cell["label"].to_numpy(), [cell[name] for name in CLUSTER]
         place = pd.DataFrame(key | {"label": labels or [""], "labels": len(cell)})
-        parts.append(place.join(clustered_means(values, clusters, shares=bool(labels))))
+        parts.append(place.join(clustered_means(values, label, clusters, shares=bool(labels))))
     return pd.concat(parts).sort_index(kind="stable")
 
 
@@ -95,7 +90,7 @@ def _kappas(task: Task, rows: pd.DataFrame) -> pd.DataFrame:
     parts, names = {}, rows["group"].cat.categories
     for key, part in split_by(rows, "condition"):
         coded, group = task.coded.only(part.index.to_numpy()), part["group"].cat.codes.to_numpy()
-        parts[key["condition"]] = kappas(coded, group, names, task.weights)
+        parts[key["condition"]] = task.kappas(coded, group, names)
     return pd.concat(parts, names=["condition"]).droplevel(1).reset_index()
 
 
@@ -128,13 +123,13 @@ def _tests(task: Task, rows: pd.DataFrame) -> pd.DataFrame:
     for about, values in outcomes.items():
         labelled = rows.assign(label=values[rows["label"]])
         for key, part in split_by(labelled, "condition"):
-            test = group_test(part, ["group"], [], CLUSTER, "score")
+            test = group_test(part, ["group"], [], CLUSTER)
             if not task.is_rated:
                 counts = part.groupby(["group", "label"], observed=True).size()
                 test["p_chi_square"] = chi2_contingency(counts.unstack(fill_value=0)).pvalue
             tests.append({"test": f"groups differ{about}"} | key | test)
         if rows["condition"].nunique() > 1:
-            test = group_test(labelled, cells, cells, CLUSTER, "score")
+            test = group_test(labelled, cells, cells, CLUSTER)
             tests.append({"test": f"group × condition{about}"} | test)
     return pd.DataFrame(tests).astype({"df": "Int64"})
 

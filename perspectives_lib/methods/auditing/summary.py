@@ -109,17 +109,14 @@ PATTERNS = {
 
 
 def answers(tables: Tables, counts: dict[str, int | None], levels: dict[str, str]) -> list[str]:
-    """The summary's paragraphs. The first answers the main question."""
-    overall = tables["reliability"].drop_duplicates("task").set_index("task")
-    lines = [" ".join(_agreement(task, level, overall.loc[task]) for task, level in levels.items())]
-    if "judges" in tables:
-        lines = [" ".join(_verdicts(tables["judges"])), *_judges(tables), *lines]
-    lines.append(f"The audit covers {_counted(counts)}.")
-    if "tests" in tables:
-        lines += _group_findings(tables["tests"])
-    for task in levels:
-        lines += _task_findings(task, _rows(tables, task=task))
-    return lines
+    """The summary's paragraphs. The first answers the main question for every task."""
+    first, rest = [], []
+    for task, level in levels.items():
+        prefix = f"Task {task!r}: " if len(levels) > 1 else ""
+        answer, *others = (prefix + text for text in _findings(_rows(tables, task=task), level))
+        first.append(answer)
+        rest += others
+    return [" ".join(first), f"The audit covers {_counted(counts)}.", *rest]
 
 
 def method(tables: Tables, counts: dict[str, int | None], levels: dict[str, str]) -> str:
@@ -160,24 +157,21 @@ def _counted(counts: dict[str, int | None]) -> str:
     return f"{counts['labels']:,} labels of {counts['items']:,} items by {by} annotators"
 
 
-def _agreement(task: str, level: str, row: pd.Series) -> str:
-    alpha, subject = row[f"alpha_{level}"], f"Krippendorff's α ({level}) for {task!r}"
-    if row["note"]:
-        return f"{subject} is {row['note']}."
-    reading = next(words for least, words in READINGS.items() if alpha >= least)
-    return f"{reading}: {subject} is {alpha:.3f}."
-
-
-def _task_findings(task: str, tables: Tables) -> Iterator[str]:
-    """Who is unreliable, how sure the items' labels are, and how many annotators are enough."""
+def _findings(tables: Tables, level: str) -> Iterator[str]:
+    """One task's paragraphs, the most important first."""
+    if "judges" in tables:
+        yield " ".join(_verdicts(tables["judges"]))
+        for judge in tables["judges"].dropna(subset="winning_rate")["judge"]:
+            yield " ".join(_judge(judge, _rows(tables, judge=judge)))
+    yield _agreement(tables["reliability"].iloc[0], level)
+    if "tests" in tables:
+        yield from _groups(tables["tests"])
     if "annotators" in tables:
-        yield _people(task, tables["annotators"])
-    items = tables["items"]
-    if items["confidence"].notna().any():
+        yield _people(tables["annotators"])
+    if (items := tables["items"])["confidence"].notna().any():
         yield (
-            f"In {task!r}, the recommended labels have a mean confidence of "
-            f"{items['confidence'].mean():.0%}. The votes tie on {items['tie'].sum():,} of "
-            f"{len(items):,} items."
+            f"The recommended labels have a mean confidence of {items['confidence'].mean():.0%}. "
+            f"The votes tie on {items['tie'].sum():,} of {len(items):,} items."
         )
     if "variance" in tables:
         whole = tables["variance"].query("part_of == ''")
@@ -185,13 +179,21 @@ def _task_findings(task: str, tables: Tables) -> Iterator[str]:
         needed = annotators_needed(whole["share"].iloc[0])
         enough = "No number of annotators" if pd.isna(needed) else f"About {needed:,} per item"
         yield (
-            f"The shares of the variation in {task!r} are {shares}. {enough} would give an item's "
-            "mean label a reliability of 0.8."
+            f"The shares of the variation are {shares}. {enough} would give an item's mean label "
+            "a reliability of 0.8."
         )
 
 
-def _people(task: str, table: pd.DataFrame) -> str:
-    everyone = f"of the {len(table):,} annotators of {task!r}"
+def _agreement(row: pd.Series, level: str) -> str:
+    alpha, subject = row[f"alpha_{level}"], f"Krippendorff's α ({level}) for {row['task']!r}"
+    if row["note"]:
+        return f"{subject} is {row['note']}."
+    reading = next(words for least, words in READINGS.items() if alpha >= least)
+    return f"{reading}: {subject} is {alpha:.3f}."
+
+
+def _people(table: pd.DataFrame) -> str:
+    everyone = f"of the {len(table):,} annotators"
     found = [
         f"{words} {len(names):,} {everyone} ({listing(names, 8)})."
         for pattern, words in PATTERNS.items()
@@ -203,9 +205,9 @@ def _people(task: str, table: pd.DataFrame) -> str:
     return " ".join(found)
 
 
-def _group_findings(tests: pd.DataFrame) -> Iterator[str]:
-    for (task, attribute), rows in tests.groupby(["task", "attribute"], sort=False):
-        subject = f"In {task!r}, the groups by {attribute!r}"
+def _groups(tests: pd.DataFrame) -> Iterator[str]:
+    for attribute, rows in tests.groupby("attribute", sort=False):
+        subject = f"The groups by {attribute!r}"
         what = "mean ratings" if rows["test"].str.endswith("their means").all() else "label rates"
         clear, least = (rows["p_holm"] < 0.05).sum(), rows["p_holm"].min()
         found = "differ" if clear else "do not clearly differ"
@@ -218,36 +220,30 @@ def _group_findings(tests: pd.DataFrame) -> Iterator[str]:
 
 def _verdicts(judges: pd.DataFrame) -> Iterator[str]:
     """Which models pass the alternative annotator test, which fail, and which cannot take it."""
-    for task, rows in judges.groupby("task", sort=False):
-        rate, margin = rows["winning_rate"], f"at ε = {rows['epsilon'].iloc[0]:g}"
-        outcomes = {
-            f"can stand in for an annotator {margin}": rate >= PASS_MARK,
-            f"cannot be shown to stand in for an annotator {margin}": rate < PASS_MARK,
-            f"cannot be tested: {rows['note'].max()}": rate.isna(),
-        }
-        for words, applies in outcomes.items():
-            if applies.any():
-                yield f"For {task!r}, {listing(rows['judge'][applies].tolist(), None)} {words}."
+    rate, margin = judges["winning_rate"], f"at ε = {judges['epsilon'].iloc[0]:g}"
+    outcomes = {
+        f"can stand in for an annotator {margin}": rate >= PASS_MARK,
+        f"cannot be shown to stand in for an annotator {margin}": rate < PASS_MARK,
+        f"cannot be tested: {judges['note'].max()}": rate.isna(),
+    }
+    for words, applies in outcomes.items():
+        if names := judges["judge"][applies].tolist():
+            yield f"The {'models' if len(names) > 1 else 'model'} {listing(names, None)} {words}."
 
 
-def _judges(tables: Tables) -> Iterator[str]:
-    """For each model that was tested: its wins, its agreement, and whose view it takes."""
-    for row in tables["judges"].dropna(subset="winning_rate").itertuples():
-        found = _rows(tables, task=row.task, judge=row.judge)
-        model, people, _ = (
-            f"{kappa.estimate:.2f} [{kappa.low:.2f}, {kappa.high:.2f}]"
-            for kappa in found["judge_agreement"].itertuples()
-        )
-        wins = found["judge_annotators"]["wins"].sum()
-        sentences = [
-            f"In {row.task!r}, {row.judge!r} can stand in for {wins} of {row.annotators} people. "
-            f"Its κ with a person is {model}, where two people reach {people}.",
-            _view(found["judge_annotators"].set_index("annotator"), "the annotators"),
-        ]
-        if "judge_groups" in found:
-            for attribute, rows in found["judge_groups"].groupby("attribute", sort=False):
-                sentences.append(_view(rows.set_index("group"), f"the groups by {attribute!r}"))
-        yield " ".join(sentences)
+def _judge(name: str, tables: Tables) -> Iterator[str]:
+    """A model's wins, its agreement, and whose view it takes."""
+    people = tables["judge_annotators"].set_index("annotator")
+    with_model, among_people, _ = (
+        f"{kappa.estimate:.2f} [{kappa.low:.2f}, {kappa.high:.2f}]"
+        for kappa in tables["judge_agreement"].itertuples()
+    )
+    yield f"{name!r} can stand in for {people['wins'].sum()} of {len(people)} people."
+    yield f"Its κ with a person is {with_model}, where two people reach {among_people}."
+    yield _view(people, "the annotators")
+    if "judge_groups" in tables:
+        for attribute, rows in tables["judge_groups"].groupby("attribute", sort=False):
+            yield _view(rows.set_index("group"), f"the groups by {attribute!r}")
 
 
 def _view(table: pd.DataFrame, among: str) -> str:

@@ -11,10 +11,9 @@ import pandas as pd
 from perspectives_lib.data import Annotations
 from perspectives_lib.data.levels import EMPTY_SET, ORDERED, as_set, membership, numbers
 from perspectives_lib.metrics import annotators, fleiss_kappa, krippendorff_alpha
+from perspectives_lib.metrics.agreement import kappa_weights, kappas
 from perspectives_lib.metrics.coded import Coded
 from perspectives_lib.metrics.consensus import consensus, dawid_skene, mace, most_probable
-from perspectives_lib.metrics.distances import distance_at, squared
-from perspectives_lib.metrics.kappas import kappas
 from perspectives_lib.metrics.reliability import LEVELS
 from perspectives_lib.metrics.scores import ratio
 
@@ -24,7 +23,7 @@ MOST_VALUES = 30
 MOST_WEIGHTED = 2000
 # The models of each item's class hold a number for each class of each item, and of each answer.
 MOST_NUMBERS = 30_000_000
-MOST_PAIRED, MOST_CONTESTED = 30, 20
+MOST_PAIRED, MOST_CONTESTED, FEWEST_FOR_KAPPA = 30, 20, 4
 PANELS = np.array([1, 2, 3, 5, 7, 10, 15, 20, 30, 50])
 BETWEEN = " | "
 
@@ -56,11 +55,14 @@ class Task:
 
     @cached_property
     def weights(self) -> np.ndarray:
-        """κ's weights: squared gaps on a scale, MASI between sets, and else 0 or 1."""
-        every = np.arange(len(self.coded.classes))
-        if self.is_rated:
-            return squared(self.coded.places())(every[:, None], every)
-        return distance_at(self.alpha_level, self.coded.classes)(every[:, None], every)
+        return kappa_weights(self.coded, self.level)
+
+    def kappas(self, coded: Coded, rater: np.ndarray, raters: pd.Index) -> pd.DataFrame:
+        """Cohen's κ between each two raters of some of the labels, if they share enough items."""
+        table = kappas(coded, rater, raters, self.weights)
+        too_few = table["estimate"].notna() & (table["items"] < FEWEST_FOR_KAPPA)
+        table.loc[too_few, ["estimate", "note"]] = np.nan, "too few items in common"
+        return table
 
     def reliability(self, coded: Coded) -> dict[str, Any]:
         """For some of the labels: counts, α and Fleiss' κ; or why they are undefined."""
@@ -256,7 +258,7 @@ def _annotator_pairs(task: Task) -> pd.DataFrame:
         task.notes.append(f"κ between annotators covers the {MOST_PAIRED} with the most labels.")
         active = pd.Series(np.bincount(coded.annotator)).nlargest(MOST_PAIRED).index
         coded = coded.only(np.isin(coded.annotator, active))
-    return kappas(coded, coded.annotator, coded.annotators, task.weights)
+    return task.kappas(coded, coded.annotator, coded.annotators)
 
 
 def _variation(task: Task) -> Tables:
