@@ -255,9 +255,8 @@ def test_a_groups_rate_is_covered_from_five_people_up():
 @pytest.mark.parametrize("differ", [False, True])
 def test_four_alike_people_a_group_get_a_p(differ):
     rng, side = np.random.default_rng(0), np.arange(8) % 2
-    views = np.column_stack(
-        [first := rng.random(80) < 0.3, first | differ & (rng.random(80) < 0.5)]
-    )
+    first, more = rng.random(80) < 0.3, rng.random(80) < 0.5
+    views = np.column_stack([first, first | more if differ else first])
     p = audit(long(views[:, side], group=side)).tables["tests"]["p"].item()
     assert p < 0.01 if differ else p > 0.5
 
