@@ -113,7 +113,7 @@ def answers(tables: Tables, counts: dict[str, int | None], levels: dict[str, str
     first, rest = [], []
     for task, level in levels.items():
         prefix = f"Task {task!r}: " if len(levels) > 1 else ""
-        answer, *others = (prefix + text for text in _findings(_rows(tables, task=task), level))
+        answer, *others = (prefix + text for text in _findings(_rows(tables, "task", task), level))
         first.append(answer)
         rest += others
     return [" ".join(first), f"The audit covers {_counted(counts)}.", *rest]
@@ -145,10 +145,9 @@ def method(tables: Tables, counts: dict[str, int | None], levels: dict[str, str]
     return text
 
 
-def _rows(tables: Tables, **key: object) -> Tables:
-    """Each table's rows with these values, if it has any."""
-    able = {name: table for name, table in tables.items() if set(key) <= set(table)}
-    found = {name: t[t[list(key)].eq(pd.Series(key)).all(axis=1)] for name, t in able.items()}
+def _rows(tables: Tables, column: str, value: str) -> Tables:
+    """Each table's rows with this value, if it has any."""
+    found = {name: t[t[column] == value] for name, t in tables.items() if column in t}
     return {name: table for name, table in found.items() if len(table)}
 
 
@@ -162,7 +161,7 @@ def _findings(tables: Tables, level: str) -> Iterator[str]:
     if "judges" in tables:
         yield " ".join(_verdicts(tables["judges"]))
         for judge in tables["judges"].dropna(subset="winning_rate")["judge"]:
-            yield " ".join(_judge(judge, _rows(tables, judge=judge)))
+            yield " ".join(_judge(judge, _rows(tables, "judge", judge)))
     yield _agreement(tables["reliability"].iloc[0], level)
     if "tests" in tables:
         yield from _groups(tables["tests"])
