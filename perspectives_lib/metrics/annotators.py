@@ -15,6 +15,8 @@ FEWEST_LABELS = 10
 SHRINKAGE = 10
 # The weighted correlation counts only if it lies this many standard errors above zero.
 CLEARLY = 3
+# A competence that is clearly under this is noise, however others do.
+NEGLIGIBLE = 0.05
 CONSISTENT, MINORITY, NOISE = "consistent", "minority view", "noise"
 ONE_LABEL, UNCLEAR = "one label only", "unclear"
 SOURCES = ["item", "annotator", "rest"]
@@ -134,7 +136,7 @@ def _patterns(
     apart = (shared < 0.6 * shared[clear].quantile(0.5)) & (gain > margin)
     # Where most people guess the median is 0, so those who clearly do not also set a bar.
     typical = np.fmax(table["competence"][enough & varies].quantile(0.5), least_of_able)
-    poor = table["high"] < typical / 2
+    poor = table["high"] < np.fmax(typical / 2, NEGLIGIBLE)
     cases = [~enough, ~varies, clear & apart, clear, poor]
     return np.select(cases, [UNCLEAR, ONE_LABEL, MINORITY, CONSISTENT, NOISE], UNCLEAR)
 

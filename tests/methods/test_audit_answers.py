@@ -82,11 +82,11 @@ def test_dawid_skene_and_mace_are_crowd_kits_and_beat_the_majority():
         assert (ours == truth).mean() > (items["majority"] == truth.astype(str)).mean() + 0.1
 
 
-@pytest.mark.parametrize(("able", "guessers"), [(4, 6), (4, 16), (10, 0)])
+@pytest.mark.parametrize(("able", "guessers"), [(4, 6), (4, 16), (0, 20), (10, 0)])
 def test_guessers_are_flagged_however_many_they_are(able, guessers):
     rng = np.random.default_rng(0)
     right = np.repeat([0.8, 0], [able, guessers])
-    found = competence(Annotations(long(noisy(rng.integers(3, size=200), len(right), right, rng))))
+    found = competence(Annotations(long(noisy(rng.integers(3, size=400), len(right), right, rng))))
     assert sorted(found.index[found["pattern"] == "noise"].astype(int)) == [
         *range(able, able + guessers)
     ]

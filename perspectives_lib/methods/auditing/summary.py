@@ -188,7 +188,7 @@ def _agreement(row: pd.Series, level: str) -> str:
     if row["note"]:
         return f"{subject} is {row['note']}."
     reading = next(words for least, words in READINGS.items() if alpha >= least)
-    return f"{reading}: {subject} is {alpha:.3f}."
+    return f"{reading}: {subject} is {alpha:z.3f}."
 
 
 def _people(table: pd.DataFrame) -> str:
