@@ -9,6 +9,7 @@ unless a design says otherwise. A planted effect moves the first group by two su
 """
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from scipy.special import ndtr
 from tqdm import tqdm
 
 from perspectives_lib import Annotations
+from perspectives_lib.methods.transferring.maps import TransferMap
 from perspectives_lib.metrics import label_rates
 from perspectives_lib.metrics.group_tests import group_effect, group_test
 
@@ -120,6 +122,71 @@ def rates() -> None:
     for people in (2, 5, 10, 30):
         found = [coverage(people, *setting) for setting in settings]
         print(f"{people} people a group: covered in {min(found):.1%} to {max(found):.1%}")
+
+
+def transfer_study(
+    rng: np.random.Generator,
+    people: tuple[int, ...],
+    *,
+    leaning: float = 1.0,
+    tastes: float = 0.0,
+    shift: float = 0.0,
+    group_taste: float = 0.0,
+    labels_an_item: int | None = None,
+) -> pd.DataFrame:
+    """`transfer`'s tests on 400 items with 10 features. Least squares stands in for the encoder.
+
+    People differ by a `leaning`, and by `tastes` for the features. The first group's threshold is
+    moved by `shift`, and it shares a `group_taste`. Each item has `labels_an_item` from each group.
+    """
+    features, is_test = rng.normal(size=(400, 10)) / np.sqrt(10), np.arange(400) >= 280
+    design, common = np.column_stack([features, np.ones(400)]), rng.normal(0, 1.5, 10)
+    given, predicted = [], []
+    for source, size in enumerate(people):
+        weights = common[:, None] + rng.normal(0, tastes, (10, size))
+        score = features @ weights + rng.normal(0, leaning, size) + rng.normal(size=(400, size))
+        if source == 0:
+            score += shift + features @ rng.normal(0, group_taste, (10, 1))
+        item, person = np.nonzero(rng.random((400, size)).argsort() < (labels_an_item or size))
+        rows = pd.DataFrame({"item": item, "person": person + 1000 * source, "source": source})
+        given.append(rows.assign(positive=score[item, person] > 0))
+        majority = given[-1].groupby("item")["positive"].mean() + rng.normal(0, 1e-6, 400) > 0.5
+        fit = np.linalg.lstsq(design[~is_test], majority[~is_test].astype(float))[0]
+        p = design[is_test] @ fit
+        answers = {"item": np.flatnonzero(is_test), "p": p, "said": p > 0.5}
+        predicted.append(pd.DataFrame(answers).assign(source=source, seed=0))
+    return TransferMap(pd.concat(predicted), pd.concat(given)).own_advantages()
+
+
+TRANSFERS: dict[str, dict[str, Any]] = {
+    "4 and 4": {"people": (4, 4)},
+    "4 and 4, with tastes": {"people": (4, 4), "leaning": 0.3, "tastes": 1.0},
+    "4 and 20, with tastes": {"people": (4, 20), "tastes": 1.0},
+    "five groups of 6, with tastes": {"people": (6,) * 5, "tastes": 1.0},
+    "30 and 30, with tastes, 3 labels": {"people": (30, 30), "tastes": 1.0, "labels_an_item": 3},
+    "6 and 6, with tastes, 1 label": {"people": (6, 6), "tastes": 1.0, "labels_an_item": 1},
+    "planted threshold, 10 and 10": {"people": (10, 10), "shift": PLANTED},
+    "planted taste, 4 and 4": {"people": (4, 4), "tastes": 0.5, "group_taste": PLANTED},
+    "planted taste, 30 and 30, 3 labels": {
+        "people": (30, 30),
+        "tastes": 0.5,
+        "group_taste": PLANTED,
+        "labels_an_item": 3,
+    },
+}
+
+
+@app.command()
+def transfer(studies: int = 200) -> None:
+    """The per cent of studies with a clear own advantage, and what the models' test alone says."""
+    shares = {}
+    for name, design in tqdm(TRANSFERS.items()):
+        rng = np.random.default_rng(0)
+        tests = pd.concat(transfer_study(rng, **design) for _ in range(studies))
+        shares[name] = (
+            (tests.set_index("measure")[["p", "p_models"]] < 0.05).groupby(level=0).mean().unstack()
+        )
+    print((100 * pd.DataFrame(shares).T).round(1).to_string())
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Scores, agreement, group tests and intervals, for any `Annotations`. None of it needs torch."""
 
 from perspectives_lib.metrics.agreement import pairwise_agreement
-from perspectives_lib.metrics.competence import competence
+from perspectives_lib.metrics.annotators import competence, variance_shares
 from perspectives_lib.metrics.consensus import dawid_skene, mace
 from perspectives_lib.metrics.group_tests import (
     adjust_p,
@@ -13,7 +13,6 @@ from perspectives_lib.metrics.lewidi import error_rate, lewidi_interval, soft_la
 from perspectives_lib.metrics.rates import label_rates, mediation, rate_differences
 from perspectives_lib.metrics.reliability import fleiss_kappa, krippendorff_alpha
 from perspectives_lib.metrics.scores import Scores, f1_interval, score
-from perspectives_lib.metrics.variance import variance_shares
 
 __all__ = [
     "Scores",

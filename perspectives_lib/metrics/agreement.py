@@ -17,6 +17,7 @@ from perspectives_lib.metrics.reliability import distance_at, squared
 
 # Pairs with fewer items in common get no interval.
 FEWEST_FOR_INTERVAL = 10
+MOST_CLASSES = 5000
 COLUMNS = ["first", "second", "items", "estimate", "low", "high", "note"]
 
 
@@ -126,6 +127,8 @@ def pairwise_agreement(
 def kappa_weights(coded: Coded, level: str) -> np.ndarray:
     """How far apart each two classes are: the squared gap on a scale, MASI's distance, or 1."""
     check_choice("level", level, ("nominal", *ORDERED, "set", "masi"))
+    if len(coded.classes) > MOST_CLASSES:
+        raise InputError(f"Cohen's κ allows {MOST_CLASSES:,} classes, not {len(coded.classes):,}.")
     distance = squared(coded.places()) if level in ORDERED else distance_at(level, coded.classes)
     every = np.arange(len(coded.classes))
     return distance(every[:, None], every)

@@ -11,7 +11,7 @@ from planted import label_sets, ratings
 from perspectives_lib.data import load_paraphrase, load_varierr
 from perspectives_lib.data.levels import usual_level
 from perspectives_lib.methods import PerspectiveClassifier
-from perspectives_lib.metrics import lewidi_interval
+from perspectives_lib.metrics import error_rate, lewidi_interval
 from perspectives_lib.training.predictions import baselines
 
 
@@ -25,6 +25,29 @@ def test_distances_on_a_scale_with_an_unused_point():
     always_two = data.labels.assign(label="2", **shares)
     assert measured(data, always_two, "absolute_distance") == pytest.approx((1 + 2) / 2 / 4 / 2)
     assert measured(data, always_two, "wasserstein") == pytest.approx((0.5 * 1 + 0.5 * 2) / 2)
+
+
+def test_the_interval_level_uses_the_values_and_the_ordinal_one_the_ranks():
+    data = table("item annotator label \n 1 a 0.5 \n 2 a 1 \n 3 a 10")
+    always_one = data.labels.assign(label="1", **{"share(0.5)": 0, "share(1)": 1, "share(10)": 0})
+    interval, ordinal = data.at_level("interval"), data.at_level("ordinal")
+    assert measured(interval, always_one, "wasserstein") == pytest.approx((0.5 + 9) / 3)
+    assert measured(interval, always_one, "absolute_distance") == pytest.approx((0.5 + 9) / 3 / 9.5)
+    assert measured(ordinal, always_one, "wasserstein") == pytest.approx(2 / 3)
+
+
+def test_a_set_that_nobody_gave_is_scored_by_its_tags():
+    data = table("item annotator label \n 1 a x \n 1 b x,y \n 2 a y \n 2 b z")
+    novel = data.labels.assign(label="y,z", **{"share(x)": 0, "share(y)": 1, "share(z)": 1})
+    assert measured(data, novel, "set_error_rate") == pytest.approx((3 + 2 + 1 + 1) / 4 / 3)
+    assert measured(data, novel, "set_manhattan") == pytest.approx((2.5 + 1) / 3)
+
+
+def test_there_is_one_error_rate():
+    data = table("item annotator label \n 1 a x \n 1 b y \n 2 a x")
+    always_x = data.labels.assign(label="x")
+    assert error_rate(data, always_x) == pytest.approx(measured(data, always_x, "error_rate"))
+    assert error_rate(data, always_x) == (0.5 + 0) / 2
 
 
 def test_sets_are_scored_label_by_label():

@@ -11,7 +11,7 @@ from sklearn.metrics import f1_score, roc_auc_score
 from perspectives_lib import Annotations, InputError
 from perspectives_lib.methods import transfer
 from perspectives_lib.methods.transferring.maps import TransferMap
-from perspectives_lib.methods.transferring.sources import by_source
+from perspectives_lib.methods.transferring.transfer import by_source
 from perspectives_lib.training.learner import Learner
 
 QUICK = {"profile": "smoke", "progress": False, "epochs": 20}
@@ -29,21 +29,41 @@ def under(**rules):
     )
 
 
-def simulated(rng, items=150):
-    """Three sources that label alike, and models of unequal skill and threshold."""
+def simulated(rng, items=150, people=4, leaning=0.0):
+    """Three arbitrary groups of people, and models of unequal skill and threshold."""
     truth = rng.normal(size=items)
     grid = pd.MultiIndex.from_product([list("abc"), range(items)], names=["source", "item"])
     rows = grid.to_frame(index=False)
     p = truth + rng.normal(size=(3, items)) * [[0.5], [1], [2]] + [[-0.5], [0], [0.5]]
-    given = truth + rng.normal(size=(3, items)) > 0
     predicted = rows.assign(seed=0, p=p.ravel().round(1), said=p.ravel() > 0)
-    return predicted, rows.assign(positive=given.ravel())
+    labels = rows.merge(pd.DataFrame({"person": range(people)}), "cross")
+    labels["person"] += people * pd.factorize(labels["source"])[0]
+    score = truth[labels["item"]] + rng.normal(0, leaning, 3 * people)[labels["person"]]
+    return predicted, labels.assign(positive=score + rng.normal(size=len(labels)) > 0)
+
+
+def with_tastes(rng, shared=0.0):
+    """Five groups of four people who each weigh eight features in their own way.
+
+    A group's model has learnt its people's mean weights. `shared` is the SD of the group's part.
+    """
+    features = rng.normal(size=(80, 8))
+    weights = 1 + rng.normal(0, shared, (5, 1, 8)) + rng.normal(size=(5, 4, 8))
+    score = weights @ features.T
+    source, person, item = np.indices(score.shape).reshape(3, -1)
+    labels = pd.DataFrame({"source": source, "person": 4 * source + person, "item": item})
+    predicted = labels.assign(p=score.ravel()).groupby(["source", "item"])["p"].mean().reset_index()
+    found = (
+        predicted.assign(seed=0, said=predicted["p"] > 0),
+        labels.assign(positive=score.ravel() > 0),
+    )
+    return TransferMap(*found).own_advantages()
 
 
 def test_each_cell_is_scikit_learns_on_every_single_label():
     predicted, labels = simulated(np.random.default_rng(0))
-    labels = labels.sample(frac=1.5, replace=True, random_state=0)
-    found = TransferMap(predicted, labels, resamples=50)
+    labels = labels.sample(frac=0.6, random_state=0)
+    found = TransferMap(predicted, labels)
     pairs = labels[labels["source"] == "c"].merge(predicted[predicted["source"] == "a"], on="item")
     f1, auc = (found.cells(m).set_index(["trained", "tested"])["estimate"] for m in ("f1", "auc"))
     assert f1["a", "c"] == pytest.approx(f1_score(pairs["positive"], pairs["said"]))
@@ -52,11 +72,42 @@ def test_each_cell_is_scikit_learns_on_every_single_label():
     assert f1["always positive", "c"] == pytest.approx(always)
 
 
-def test_without_a_difference_it_rejects_about_one_time_in_twenty():
+@pytest.mark.parametrize(
+    ("measure", "peer", "column"), [("f1", f1_score, "said"), ("auc", roc_auc_score, "p")]
+)
+def test_with_one_person_a_cells_interval_is_the_jackknifes_over_items(measure, peer, column):
+    predicted, labels = simulated(np.random.default_rng(0), items=80, people=1)
+    cell = TransferMap(predicted, labels).cells(measure).iloc[0]
+    given, answers = labels["positive"][:80], predicted[column][:80]
+    left_out = [peer(given.drop(item), answers.drop(item)) for item in range(80)]
+    assert (cell["high"] - cell["low"]) / 2 == pytest.approx(
+        1.99 * np.sqrt(79 * np.var(left_out)), rel=0.05
+    )
+
+
+def test_people_who_differ_widen_the_intervals():
+    widths = []
+    for leaning in (0, 1.5):
+        rates = TransferMap(*simulated(np.random.default_rng(0), 600, 8, leaning)).rates()[:3]
+        widths.append((rates["high"] - rates["low"]).mean())
+    assert widths[1] > 3 * widths[0]
+
+
+def test_arbitrary_groups_have_an_advantage_but_are_not_credited_with_it():
     rng = np.random.default_rng(0)
-    maps = [TransferMap(*simulated(rng), resamples=100) for _ in range(200)]
-    for measure in ("f1", "auc"):
-        assert 0.015 <= np.mean([one.own_advantage(measure)["p"] < 0.05 for one in maps]) <= 0.1
+    tests = pd.concat(with_tastes(rng) for _ in range(20))
+    assert (tests["p_models"] < 0.05).mean() > 0.8
+    assert (tests["p"] < 0.05).mean() <= 0.1
+    assert (with_tastes(rng, shared=2)["p"] < 0.001).all()
+
+
+def test_one_person_a_source_gives_no_p():
+    assert (
+        TransferMap(*simulated(np.random.default_rng(0), people=1))
+        .own_advantages()["p"]
+        .isna()
+        .all()
+    )
 
 
 @pytest.mark.parametrize("shared", [False, True])
@@ -64,12 +115,13 @@ def test_it_finds_a_planted_difference_in_ranking(shared, opposed):
     result = transfer(opposed, shared=shared, **QUICK)
     assert (result.tables["tests"]["p_holm"] < 0.001).all()
     assert result.tables["tests"]["estimate"].min() > 0.4
-    assert "By AUC: models do better on their own" in " ".join(result.summary)
+    assert "rank the items differently and do better on their own" in result.summary[0]
 
 
 def test_models_inherit_a_planted_rate():
-    rates = transfer(under(strict=[2], lax=[-1, 0, 1, 2]), **QUICK).tables["rates"]
-    wide = rates.pivot(index="source", columns="of", values="estimate")
+    result = transfer(under(strict=[2], lax=[-1, 0, 1, 2]), **QUICK)
+    assert "needs two people or more" in result.summary[0]
+    wide = result.tables["rates"].pivot(index="source", columns="of", values="estimate")
     np.testing.assert_allclose(wide["model"], wide["labels"], atol=0.15)
     assert wide["model"]["lax"] > wide["model"]["strict"] + 0.3
 
@@ -78,15 +130,21 @@ def test_a_shift_of_threshold_moves_f1_and_not_auc():
     predicted, labels = simulated(np.random.default_rng(0), 600)
     score, cut = predicted["p"][:600].to_numpy(), np.array([[-1], [0], [1]])
     shifted = predicted.assign(p=(score - cut).ravel(), said=(score > cut).ravel())
-    found = TransferMap(shifted, labels.assign(positive=shifted["said"]), resamples=100)
-    assert found.own_advantage("f1")["low"] > 0.2
-    assert found.own_advantage("auc")["estimate"] == pytest.approx(0)
+    labels["positive"] = np.repeat(shifted["said"].to_numpy(), 4)
+    f1, auc = TransferMap(shifted, labels).own_advantages().itertuples()
+    assert f1.low > 0.2 > 0.001 > f1.p
+    assert auc.estimate == pytest.approx(0)
 
 
-def test_ties_within_a_source_favour_no_label():
+def test_ties_within_a_source_do_not_depend_on_the_labels_names():
     rows = pd.DataFrame({"item": np.arange(800) // 2, "annotator": ["a", "b"] * 400, "group": "g"})
-    chosen = by_source(Annotations(rows.assign(label=rows["annotator"])), "group")
-    assert (chosen.labels["label"] == "a").mean() == pytest.approx(0.5, abs=0.1)
+    first, second = (
+        by_source(Annotations(rows.assign(label=[name, "m"] * 400)), "group").labels["label"]
+        == name
+        for name in "az"
+    )
+    assert first.equals(second)
+    assert first.mean() == pytest.approx(0.5, abs=0.1)
 
 
 def test_the_command_writes_its_page_and_resumes(run, tmp_path, monkeypatch):

@@ -6,7 +6,7 @@ import pytest
 from helpers import table
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import chi2_contingency
+from scipy.stats import chi2_contingency, t
 from sklearn.metrics import cohen_kappa_score, f1_score
 from statsmodels.formula.api import ols
 from statsmodels.stats import inter_rater
@@ -37,6 +37,17 @@ def test_cohens_kappa_is_scikit_learns_on_the_common_items(seed):
         both = wide[[int(pair.first), int(pair.second)]].dropna()
         assert pair.items == len(both)
         assert pair.estimate == pytest.approx(cohen_kappa_score(*both.to_numpy().T))
+
+
+def test_kappa_on_a_scale_and_its_interval_are_statsmodels():
+    wide, data = ratings(0, classes=4, raters=2)
+    theirs = inter_rater.cohens_kappa(pd.crosstab(wide[0], wide[1]).to_numpy(), wt="quadratic")
+    ours = metrics.pairwise_agreement(data.at_level("ordinal")).iloc[0]
+    assert ours["estimate"] == pytest.approx(theirs.kappa)
+    plain, size = inter_rater.cohens_kappa(pd.crosstab(wide[0], wide[1]).to_numpy()), len(wide)
+    ours = metrics.pairwise_agreement(data).iloc[0]
+    margin = t.ppf(0.975, size - 1) * plain.std_kappa * np.sqrt(size / (size - 1))
+    assert ours["high"] - ours["estimate"] == pytest.approx(margin)
 
 
 @seeds

@@ -53,3 +53,9 @@ def test_the_kappas_in_the_prose_match():
     table, count = compared("kappa")
     assert count == 3
     assert table.differences().empty
+
+
+def test_the_ladder_leads_with_the_score_form():
+    counts = Study().table("bias/ladder").matrix()
+    assert counts["original labels"].tolist() == [8, 8, 5, 1, 1, 7]
+    assert counts["yes/no labels"].tolist() == [8, 8, 6, 1, 1, 7]

@@ -2,14 +2,13 @@
 
 from dataclasses import replace
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from synthetic_ukp import write_corpus
 
 from perspectives_lib import InputError
 from perspectives_lib.studies import Study
-from perspectives_lib.studies.bias import claims, experiments, figures, grid, labels
+from perspectives_lib.studies.bias import claims, experiments, grid, labels
 from perspectives_lib.studies.exhibit import find_exhibits
 from perspectives_lib.studies.options import Options
 from perspectives_lib.training import Store
@@ -101,10 +100,6 @@ def test_the_book_shows_the_results_without_the_corpus_but_never_smoke(study):
     later = Study(profile="smoke", results_dir=root).table("bias/fig6")
     assert later.matrix().equals(study.table("bias/fig6").matrix())
     assert Study(profile="all", results_dir=root).table("bias/fig6").frame["ours"].isna().all()
-    figures.transfer_maps(later)
-    assert len(plt.gcf().axes) == 8
-    assert len(figures.whole_corpus(study.table("bias/fig7")).axes) == 3
-    plt.close("all")
 
 
 def test_stand_in_text_cannot_pass_for_a_reproduction(study):

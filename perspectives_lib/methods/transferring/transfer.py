@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
@@ -14,13 +15,13 @@ from perspectives_lib.data.reading.formats import Source
 from perspectives_lib.data.reading.names import listing
 from perspectives_lib.data.splitting import leak_notes
 from perspectives_lib.errors import InputError, check_choice, check_count
-from perspectives_lib.files import writable_folder
 from perspectives_lib.methods.columns import attribute_columns, with_texts
 from perspectives_lib.methods.estimator.samples import cut_note
 from perspectives_lib.methods.report import Report
-from perspectives_lib.methods.transferring.sources import by_source, map_of, source_runs
+from perspectives_lib.methods.transferring.maps import ALWAYS, map_of, predictions_by_source
 from perspectives_lib.metrics import adjust_p
-from perspectives_lib.training import Record, Store, profiles, sweep
+from perspectives_lib.models import Architecture
+from perspectives_lib.training import RunSpec, Store, profiles, sweep
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -29,6 +30,7 @@ log = logging.getLogger(__name__)
 
 MOST_SOURCES = 30
 MEASURES = {"f1": "F1", "auc": "AUC"}
+SETTINGS = ("encoder", "epochs", "learning_rate", "batch_size", "precision")
 
 
 @dataclass(repr=False, eq=False)
@@ -41,21 +43,25 @@ class Transfer(Report):
     SECTIONS = {
         "tests": (
             "Is a model better on its own labels?",
-            "The mean of a map's diagonal less that of its other cells, with a 95% interval over "
-            "test items. F1 can differ by a shift of threshold alone. AUC differs only if items "
-            "are ranked differently. It speaks of these annotators, and not of others like them.",
+            "The mean of a map's diagonal less that of its other cells. F1 can differ by a shift "
+            "of threshold alone, and AUC only if items are ranked differently. The p-value also "
+            "needs the sources to differ by more than arbitrary groups of these people would.",
         ),
         "rates": (
             "How often the label is given",
-            "By each source's annotators on test, and by the model that they trained.",
+            "By each source's annotators on the test items, and by the model that they trained.",
         ),
         "f1": (
             "F1 of the label",
-            "Against every single test label. Intervals cover seeds and items. minus_own is the "
-            "paired difference from the model that was trained on the tested source.",
+            "Against every single test label. Intervals cover seeds, items and people. The last "
+            "column is the difference from the model that was trained on the tested source.",
         ),
         "auc": ("AUC", "The chance that an item with the label ranks above one without."),
     }
+    HIDDEN = {"tests": ["p_models", "p_people", "p"]} | dict.fromkeys(
+        ["rates", "f1", "auc"], ["minus_low", "minus_high"]
+    )
+    SOFTWARE = ("torch", "transformers")
 
     def figures(self, name: str) -> Iterator["Figure"]:
         from perspectives_lib.methods import figures
@@ -98,39 +104,59 @@ def transfer(
             and `precision`.
     """
     check_count("seeds", seeds)
+    for name in settings:
+        check_choice("A setting", name, [*SETTINGS, *profiles.settings(profile)])
     given = with_texts(annotations, group=group, condition=condition)
     source = _source(given, condition, group)
     data = _train_and_test(given, source)
-    questions = list(_questions(data, positive))
-    training = by_source(data, source)
+    questions, training = list(_questions(data, positive)), by_source(data, source)
+    settings |= {"dataset": "transfer", "class_weights": settings.get("class_weights", False)}
+    by_seed = [source_runs(training, profile, shared, seed=n, **settings) for n in range(seeds)]
 
-    model = "SepHeads" if shared else "PerAnnotator"
-    chosen = profiles.settings(profile, model) | {"class_weights": False}
-    for name, value in settings.items():
-        check_choice("A setting", name, [*chosen, "precision"])
-        chosen |= {} if value is None else {name: value}
-    specs = source_runs(training, range(seeds), shared=shared, dataset="transfer", **chosen)
     with TemporaryDirectory() as scratch:
-        store = Store(writable_folder(out or scratch))
+        store = Store(Transfer.check_folder(out or scratch))
         where: dict[str, Any] = {"jobs": jobs, "scheduler": scheduler, "device": device}
-        outcome = sweep(specs, {"transfer": training}, store, progress=progress, **where)
+        outcome = sweep(sum(by_seed, []), {"transfer": training}, store, progress=progress, **where)
         if outcome.errors:
             raise outcome.errors[-1]
-        records = list(filter(None, map(store.get, specs)))
+        records = [list(filter(None, map(store.get, specs))) for specs in by_seed]
 
-    tables, notes = _tables(records, data, source, questions), [*data.notes, *leak_notes(data)]
-    if cut := records[0].measures.get("texts_cut"):
+    tables = _tables(predictions_by_source(records, training), data, source, questions)
+    notes = [*data.notes, *data.level_notes(), *leak_notes(data)]
+    notes += profiles.encoder_notes(data, profile, settings.get("encoder"))
+    if cut := records[0][0].measures.get("texts_cut"):
         notes.append(cut_note(cut, len(data.items)))
-    sizes = data.items["split"].value_counts()
-    basis = (
-        f"{len(training.annotators)} values of {source!r}. Items: {sizes['train']:,} train, "
-        f"{sizes['test']:,} test. {'A head' if shared else 'A model'} for each; {profile} profile, "
-        f"{specs[0].encoder}, {seeds} seed{'s' * (seeds > 1)}."
-    )
-    report = Transfer([basis, *_findings(tables)], tables, notes, source, origin=data.origin)
+    summary = [_answer(tables["tests"], source), *_findings(tables)]
+    method = _method(data, source, by_seed[0][0], seeds)
+    report = Transfer(summary, tables, notes, source, origin=data.origin, method=method)
     if out:
         log.info("Wrote %s.", report.write(out))
     return report
+
+
+def by_source(data: Annotations, source: str) -> Annotations:
+    """Each value of the column `source` as one annotator, who gives its people's `majority`.
+
+    >>> from perspectives_lib.data import load_demo
+    >>> by_source(load_demo(), "group").annotators
+    ['A', 'B']
+    """
+    parts = [
+        data.with_labels(rows).majority().labels.assign(annotator=name)
+        for name, rows in data.labels.groupby(data.column(source).astype(str))
+    ]
+    return data.with_labels(pd.concat(parts, ignore_index=True))
+
+
+def source_runs(training: Annotations, profile: str, shared: bool, **fields: Any) -> list[RunSpec]:
+    """A model for each source of `by_source`, or one `shared` by all, with a head for each.
+
+    Where sources share no items, each of its batches is from one of them.
+    """
+    if shared and training.labels.groupby("item")["annotator"].nunique().max() == 1:
+        fields["batching"] = "perspectives_lib.training.examples:one_annotator_a_batch"
+    architecture = Architecture("SepHeads" if shared else "PerAnnotator")
+    return profiles.specs_for(architecture, training, profile, **fields)
 
 
 def _source(data: Annotations, condition: str | None, group: str | None) -> str:
@@ -163,13 +189,10 @@ def _train_and_test(given: Annotations, source: str) -> Annotations:
         notes.append(f"{(split == 'test').sum():,} items are held back for test, by a fixed draw.")
     data = data.replace(items=items.assign(split=split).reset_index(), notes=notes)
 
-    cells = pd.crosstab(data.column(source), [data.labels["task"], data.column("split")])
-    wanted = pd.MultiIndex.from_product([list(data.classes), ["train", "test"]])
-    counts = cells.reindex(columns=wanted, fill_value=0).stack([0, 1])
-    for value, task, name in counts.index[counts == 0]:
-        raise InputError(
-            f"{value!r} has no {name} labels in the task {task!r}. It needs more items."
-        )
+    present = set(zip(data.column(source), data.labels["task"], data.column("split"), strict=True))
+    for value, task, name in product(values.dropna().unique(), data.classes, ["train", "test"]):
+        if (value, task, name) not in present:
+            raise InputError(f"{value!r} has no {name} labels in {task!r}. It needs more items.")
     return data
 
 
@@ -179,50 +202,76 @@ def _questions(data: Annotations, positive: str | None) -> Iterator[tuple[str, s
             raise InputError(
                 f"The task {task!r} has {len(names):,} labels. transfer needs 2 to {MOST_SOURCES}."
             )
-        if positive is not None:
+        if positive is None:
+            yield from ((task, label) for label in (names[1:] if len(names) == 2 else names))
+        else:
             check_choice(f"For the task {task!r}, --positive", str(positive), names)
-        usual = names[1:] if len(names) == 2 else names
-        yield from ((task, label) for label in (usual if positive is None else [str(positive)]))
+            yield task, str(positive)
 
 
 def _tables(
-    records: list[Record], data: Annotations, source: str, questions: list[tuple[str, str]]
+    predicted: pd.DataFrame, data: Annotations, source: str, questions: list[tuple[str, str]]
 ) -> dict[str, pd.DataFrame]:
     parts: dict[str, dict[tuple[str, str], pd.DataFrame]] = {n: {} for n in Transfer.SECTIONS}
     for question in questions:
-        found = map_of(records, data, source, *question)
-        tests = [{"measure": name} | found.own_advantage(name) for name in MEASURES]
-        parts["tests"][question], parts["rates"][question] = pd.DataFrame(tests), found.rates()
+        found = map_of(predicted, data, source, *question)
+        parts["tests"][question], parts["rates"][question] = found.own_advantages(), found.rates()
         for measure in MEASURES:
             parts[measure][question] = found.cells(measure)
     tables = {
-        name: pd.concat(own, names=["task", "label"]).droplevel(2).reset_index()
-        for name, own in parts.items()
+        name: pd.concat(by_question, names=["task", "label"]).droplevel(2).reset_index()
+        for name, by_question in parts.items()
     }
     tables["tests"]["p_holm"] = adjust_p(tables["tests"]["p"])
     return tables
 
 
+def _answer(tests: pd.DataFrame, source: str) -> str:
+    clear = set(tests.loc[(tests["p_holm"] < 0.05) & (tests["estimate"] > 0), "measure"])
+    carries = f"differences by {source!r} carry into models"
+    if "auc" in clear:
+        return f"The {carries}, which rank the items differently and do better on their own labels."
+    if clear:
+        return (
+            f"The {carries}, which have a better F1 on their own labels, but no clearly better AUC."
+        )
+    if tests["p"].notna().any():
+        return f"There is no clear sign that {carries}, beyond those between single people."
+    needs = "two people or more under each value, who give the label to some test items only"
+    return f"These labels cannot show whether {carries}. That needs {needs}."
+
+
 def _findings(tables: dict[str, pd.DataFrame]) -> Iterator[str]:
+    """A paragraph for each label that was scored."""
+    rates, f1 = (tables[name].groupby(["task", "label"]) for name in ("rates", "f1"))
     for (task, label), tests in tables["tests"].groupby(["task", "label"], sort=False):
-        rates, f1 = (
-            tables[name][(tables[name]["task"] == task) & (tables[name]["label"] == label)]
-            for name in ("rates", "f1")
-        )
-        spans = rates.groupby("of")["estimate"].agg(["min", "max"]).map("{:.0%}".format)
-        yield (
-            f"{label!r} in {task!r}: the sources give it to {' to '.join(spans.loc['labels'])} of "
-            f"items, and their models to {' to '.join(spans.loc['model'])}."
-        )
-        for test in tests.itertuples():
-            verdict = "no clear own advantage"
-            if test.p_holm < 0.05:
-                verdict = f"models do {'better' if test.estimate > 0 else 'worse'} on their own"
-            size = f"{test.estimate:+.3f} [{test.low:+.3f}, {test.high:+.3f}]"
-            found = f"{verdict}, {size} (Holm's p = {test.p_holm:.2g})"
-            undefined = "undefined, since a source's test labels are all alike"
-            yield f"By {MEASURES[test.measure]}: {undefined if pd.isna(test.p) else found}."
-        own = f1[f1["trained"] == f1["tested"]]
-        always = f1["estimate"].to_numpy()[-len(own) :]
-        if weak := own.loc[own["estimate"].to_numpy() <= always, "tested"].tolist():
-            yield f"On its own labels, the model of {listing(weak)} does not beat always saying so."
+        spans = rates.get_group((task, label)).groupby("of")["estimate"].agg(["min", "max"])
+        given, said = ("{:.0%} to {:.0%}".format(*spans.loc[of]) for of in ("labels", "model"))
+        name = f"{label!r} in {task!r}" if tables["tests"]["task"].nunique() > 1 else repr(label)
+        sentences = [f"People give {name} to {given} of test items, and their models to {said}."]
+        for test in tests.dropna(subset="p_holm").itertuples():
+            verdict = "is clear" if test.p_holm < 0.05 else "may be chance"
+            sentences.append(
+                f"In {MEASURES[test.measure]}, the advantage of {test.estimate:+z.3f} on a model's "
+                f"own labels {verdict} (Holm's p = {test.p_holm:.2g})."
+            )
+        cells = f1.get_group((task, label)).pivot(index="tested", columns="trained")["estimate"]
+        if weak := [one for one in cells.index if cells.at[one, one] <= cells.at[one, ALWAYS]]:
+            sentences.append(
+                f"For {listing(weak)}, always saying {label!r} is as good as the model."
+            )
+        yield " ".join(sentences)
+
+
+def _method(data: Annotations, source: str, spec: RunSpec, seeds: int) -> str:
+    sizes = data.items["split"].value_counts()
+    trained = "a model" if spec.annotator else "a head on one shared encoder"
+    return (
+        f"For each of the {data.column(source).nunique()} values of {source!r}, we trained "
+        f"{trained} on its majority labels of {sizes['train']:,} items (encoder: {spec.encoder}, "
+        f"epochs: {spec.epochs}, learning rate: {spec.learning_rate:g}, batch size: "
+        f"{spec.batch_size}, seeds: {seeds}). We scored it on every single label of "
+        f"{sizes['test']:,} other items. The 95% intervals are the jackknife's over items and "
+        "people. An advantage on a model's own labels counted only if the labels also differed by "
+        "more than single people's do, with Holm's correction."
+    )

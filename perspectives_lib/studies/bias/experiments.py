@@ -11,7 +11,6 @@ import pandas as pd
 from perspectives_lib import metrics
 from perspectives_lib.data import Annotations
 from perspectives_lib.data.datasets.annotator_bias import GROUPS, GUIDELINES
-from perspectives_lib.methods.transferring.sources import probabilities
 from perspectives_lib.metrics.agreement import Agreement, positive_f1
 from perspectives_lib.studies.bias import grid, labels
 from perspectives_lib.studies.bias.grid import LABEL_SETS, TOPICS
@@ -39,10 +38,10 @@ class Votes:
             raise NotRunError
         self.seeds.append(len(records))
         self.encoder = records[0].spec.encoder
-        rows = probabilities(records, "argument", "positive")
+        rows = pd.concat(record.predictions() for record in records)
         if not records[0].spec.architecture.blind:  # Each sentence is read by its topic's head.
-            rows = rows[rows["source"] == rows["item"].map(labels.load().items["topic"])]
-        return rows.groupby("item")["said"].mean() > 0.5
+            rows = rows[rows["annotator"] == rows["item"].map(labels.load().items["topic"])]
+        return (rows["label"] == "positive").groupby(rows["item"]).mean() > 0.5
 
     def cross_topic(self, study: str, topic: str, label_set: str) -> pd.Series:
         """The votes on the other topic."""

@@ -1,7 +1,6 @@
 """The model experiments, as data sets and run specs. All need the UKP sentences."""
 
 import hashlib
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,6 @@ import pandas as pd
 from perspectives_lib.data import Annotations, load_ukp
 from perspectives_lib.data.datasets.annotator_bias import CLASSES, GROUPS, GUIDELINES
 from perspectives_lib.errors import DataUnavailableError, InputError
-from perspectives_lib.methods.transferring.sources import source_runs
 from perspectives_lib.models import Architecture
 from perspectives_lib.studies.bias import labels
 from perspectives_lib.studies.options import SEEDS, Options
@@ -80,18 +78,23 @@ def _data(options: Options) -> dict[str, Annotations]:
     return load_all(options)
 
 
-def _settings(options: Options, experiment: str) -> dict[str, Any]:
-    settings = profiles.settings(options.profile, experiment, study=PROFILES)
-    return settings | {
-        "encoder": options.encoder or settings["encoder"],
-        "precision": options.precision,
-    }
+def _runs(
+    model: Architecture, dataset: str, experiment: str, options: Options, **fields: Any
+) -> list[RunSpec]:
+    data = _data(options)[dataset]
+    fields |= profiles.settings(options.profile, experiment, study=PROFILES)
+    fields |= {"dataset": dataset, "checksum": data.checksum, "precision": options.precision}
+    fields["encoder"] = options.encoder or fields["encoder"]
+    return [
+        spec
+        for seed in SEEDS[: options.seeds]
+        for spec in profiles.run_specs(model, data.annotators, seed=seed, **fields)
+    ]
 
 
 @cache
 def _on_topic(study: str, topic: str, options: Options) -> list[RunSpec]:
-    name, settings = dataset_name(study, topic), _settings(options, "cross_topic")
-    return source_runs(_data(options)[name], SEEDS[: options.seeds], dataset=name, **settings)
+    return _runs(Architecture("PerAnnotator"), dataset_name(study, topic), "cross_topic", options)
 
 
 def cross_topic(study: str, topic: str, label_set: str, options: Options) -> list[RunSpec]:
@@ -107,12 +110,8 @@ def cross_topic_runs(study: str, options: Options) -> list[RunSpec]:
 
 def whole_corpus(model: str, options: Options) -> list[RunSpec]:
     """The seeds of BERT, or of BERT with one head a topic, trained on the whole corpus."""
-    seeds, settings = SEEDS[: options.seeds], _settings(options, "whole_corpus")
     batching = f"{__package__}.batches:one_topic_a_batch" if model == "MT-DNN" else None
-    specs = source_runs(
-        _data(options)["ukp"], seeds, shared=True, dataset="ukp", batching=batching, **settings
-    )
-    return [replace(spec, architecture=WHOLE_CORPUS[model]) for spec in specs]
+    return _runs(WHOLE_CORPUS[model], "ukp", "whole_corpus", options, batching=batching)
 
 
 def whole_corpus_runs(options: Options) -> list[RunSpec]:

@@ -1,42 +1,75 @@
-"""The label findings, and the transfer maps from recorded runs."""
+"""The runs on the data of Kern et al., and the study's exhibits. One model learns both tasks."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cache, partial
+from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from perspectives_lib.methods.transferring.maps import TransferMap
-from perspectives_lib.methods.transferring.sources import map_of
+from perspectives_lib.data import Annotations
+from perspectives_lib.data.annotations import KEY
+from perspectives_lib.methods.transferring.maps import TransferMap, map_of, predictions_by_source
+from perspectives_lib.methods.transferring.transfer import source_runs
 from perspectives_lib.studies.exhibit import Exhibit
-from perspectives_lib.studies.options import Options
-from perspectives_lib.studies.sensitivity import grid, labels
-from perspectives_lib.training import RunSpec
+from perspectives_lib.studies.options import SEEDS, Options
+from perspectives_lib.studies.sensitivity import labels
+from perspectives_lib.studies.sensitivity.labels import TASKS, kern
+from perspectives_lib.training import RunSpec, profiles
 
+PROFILES = Path(__file__).with_name("profiles.toml")
+MOST_SEEDS = 5
 Maps = dict[str, TransferMap]
 
 
 @cache
-def _maps(specs: tuple[RunSpec, ...], options: Options) -> Maps:
-    records = list(filter(None, map(options.store.get, specs)))
-    return {task: map_of(records, grid.kern(), "condition", task, "yes") for task in grid.TASKS}
+def by_condition() -> Annotations:
+    """Each condition's most frequent labels. The recorded runs rest on this draw of the ties."""
+    rows = kern().labels.assign(annotator=kern().column("condition").astype(str))
+    votes = rows.groupby([*KEY, "label"]).size()
+    votes = votes + np.random.default_rng(0).random(len(votes))
+    chosen = votes.sort_values().reset_index(name="votes").drop_duplicates(KEY, keep="last")
+    return kern().with_labels(chosen[[*KEY, "label"]].sort_values(KEY))
+
+
+def runs_by_seed(options: Options, shared: bool) -> list[list[RunSpec]]:
+    """A model for each condition; or, with one seed, one encoder with a head for each."""
+    fields = profiles.settings(
+        options.profile, "SepHeads" if shared else "PerAnnotator", study=PROFILES
+    )
+    fields |= {"dataset": "kern", "precision": options.precision}
+    fields["encoder"] = options.encoder or fields["encoder"]
+    seeds = SEEDS[: 1 if shared else min(options.seeds, MOST_SEEDS)]
+    return [source_runs(by_condition(), options.profile, shared, seed=n, **fields) for n in seeds]
+
+
+@cache
+def _maps(seeds: tuple[tuple[RunSpec, ...], ...], options: Options) -> Maps:
+    records = [list(filter(None, map(options.store.get, specs))) for specs in seeds]
+    predicted = predictions_by_source(records, by_condition())
+    return {task: map_of(predicted, kern(), "condition", task, "yes") for task in TASKS}
 
 
 def _on_runs(title: str, compute: Callable[[Maps], pd.DataFrame], shared: bool = False) -> Exhibit:
-    """An exhibit on the seeds that every condition has. The shared model has one seed."""
+    """An exhibit on the seeds that every condition has."""
 
     def runs(options: Options) -> list[RunSpec]:
-        return grid.runs(replace(options, seeds=1) if shared else options, shared=shared)
+        return sum(runs_by_seed(options, shared), [])
 
     def on_complete_seeds(options: Options) -> pd.DataFrame:
-        lacking = {spec.seed for spec in runs(options) if not options.store.get(spec)}
-        specs = tuple(spec for spec in runs(options) if spec.seed not in lacking)
-        if not specs:
+        seeds = [
+            specs for specs in runs_by_seed(options, shared) if all(map(options.store.get, specs))
+        ]
+        if not seeds:
             return pd.DataFrame()
-        table = compute(_maps(specs, options)).rename(columns={"estimate": "ours"})
-        return table.assign(n=len({spec.seed for spec in specs}), encoder=specs[0].encoder)
+        table = compute(_maps(tuple(map(tuple, seeds)), options)).rename(
+            columns={"estimate": "ours"}
+        )
+        return table.assign(n=len(seeds), encoder=seeds[0][0].encoder)
 
-    return Exhibit(title, on_complete_seeds, 3, runs, grid.load_all, needs_labels=True)
+    return Exhibit(
+        title, on_complete_seeds, 3, runs, lambda _: {"kern": by_condition()}, needs_labels=True
+    )
 
 
 def _map(task: str, measure: str, maps: Maps) -> pd.DataFrame:
@@ -44,17 +77,15 @@ def _map(task: str, measure: str, maps: Maps) -> pd.DataFrame:
 
 
 def _rates(maps: Maps) -> pd.DataFrame:
-    parts = (own.rates().assign(task=task) for task, own in maps.items())
+    parts = (found.rates().assign(task=task) for task, found in maps.items())
     table = pd.concat(parts, ignore_index=True).rename(columns={"source": "row"})
     return table.assign(column=table.pop("task") + ", " + table.pop("of"))
 
 
 def _own_advantage(maps: Maps) -> pd.DataFrame:
-    return pd.DataFrame(
-        {"row": task, "column": measure.upper()} | own.own_advantage(measure)
-        for task, own in maps.items()
-        for measure in ("f1", "auc")
-    )
+    parts = (found.own_advantages().assign(row=task) for task, found in maps.items())
+    table = pd.concat(parts, ignore_index=True)
+    return table.assign(column=table.pop("measure").str.upper())
 
 
 def _own_heads(maps: Maps) -> pd.DataFrame:

@@ -5,12 +5,12 @@ from functools import cache
 import pandas as pd
 
 from perspectives_lib import metrics
-from perspectives_lib.data import Annotations, load_roettger
+from perspectives_lib.data import Annotations, load_kern, load_roettger
 from perspectives_lib.studies.aggregates import aggregate
 from perspectives_lib.studies.exhibit import cells
-from perspectives_lib.studies.sensitivity.grid import TASKS, kern
 
-roettger = cache(load_roettger)
+TASKS = ("offensive", "hate")
+kern, roettger = cache(load_kern), cache(load_roettger)
 
 
 def _as_cells(table: pd.DataFrame, row: str, column: str) -> pd.DataFrame:

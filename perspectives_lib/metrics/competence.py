@@ -1,3 +1,0 @@
-from perspectives_lib.metrics.annotators import competence
-
-__all__ = ["competence"]
