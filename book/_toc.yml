@@ -6,6 +6,7 @@ parts:
       - file: coverage
       - file: method
       - file: discussion
+      - file: questions
   - caption: Architectures (Heinisch et al. 2023)
     chapters:
       - file: notebooks/spectrum_architectures
@@ -39,6 +40,7 @@ parts:
   - caption: Your own annotations
     chapters:
       - file: notebooks/tutorial
+      - file: guide/experiments
       - file: guide/own_data
       - file: guide/files
       - file: guide/audit
@@ -56,5 +58,6 @@ parts:
       - file: guide/development
   - caption: Appendix
     chapters:
+      - file: notebooks/spectrum_departures
       - file: notebooks/differences
       - file: references

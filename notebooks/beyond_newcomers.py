@@ -8,19 +8,8 @@
 
 # %% [markdown]
 # # A new annotator, from a few labels
-#
-# The paper's annotator-aware models cannot predict for someone they were not trained on.
-# We train ShareREC on four
-# of Concreteness's five annotators, freeze it, and fit only a user vector $u$ and a bias $b$ for each
-# class to $k$ training labels of the fifth:
-#
-# $$\min_{z,\,b}\; \sum_{i=1}^{k} w_{y_i}\, \ell\big(f(x_i, u) + b,\; y_i\big) + \tfrac12 \lVert z \rVert^2 + \tfrac12 \lVert b \rVert^2, \qquad u = \bar u + S z.$$
-#
-# Here $\ell$ is cross-entropy, $w$ balances the classes, and $\bar u$ and $SS^\top$ are the mean and
-# covariance of the known annotators' vectors. Nothing is tuned. Each annotator is left out in turn,
-# and each seed draws its own $k$ items. `PerspectiveClassifier.adapt` does the same on your data.
 
-# %% tags=["parameters", "hide-input"]
+# %% mystnb={"code_prompt_show": "Show the parameters"} tags=["parameters", "hide-input"]
 profile = "all"  # paper, laptop, smoke, or all: each of the first two that has runs
 seeds = 10  # how many of the ten seeds
 train = False  # whether to train the missing runs first
@@ -31,62 +20,89 @@ device = "auto"
 jobs = None  # worker processes
 scheduler = None  # a Dask scheduler's address
 
-# %% tags=["hide-input"]
-from perspectives_lib.book import keys, sentences
-from perspectives_lib.book.steps import at_hand, runs_of
-from perspectives_lib.studies import Study
-from perspectives_lib.studies.spectrum import figures
+# %% tags=["remove-input"]
 
-study = Study(
-    profile=profile,
-    seeds=seeds,
-    train=train,
-    results_dir=results_dir,
-    encoder=encoder,
-    precision=precision,
-    device=device,
-    jobs=jobs,
-    scheduler=scheduler,
-)
+from perspectives_lib import plots
+from perspectives_lib.plots.style import WIDTH, shared_legend, styled
+from perspectives_lib.studies.page import Page, interval
+from perspectives_lib.studies.spectrum.grid import KS
+
+page = Page(globals())
 
 # %% tags=["remove-input"]
-keys.SPECTRUM
-
-# %%
-table = study.table("spectrum/newcomers")
-table
-
-# %% mystnb={"figure": {"caption": "F1 for a left-out annotator against their number of labels. Bars are 95% intervals over seeds and test items. The dashed line is ShareREC trained with all their labels.", "name": "fig-newcomers"}, "image": {"alt": "F1 for a left-out annotator against their number of labels"}}
-figure = figures.newcomers(table)
+table = page.table("spectrum/newcomers")
+gains, everything = table.only(rows="^k=", columns="gain"), "trained with all their labels"
+page.rests_on({"no number of labels gives a clear gain": gains.values("low").max() < 0})
+page.say(f"""
+    **Up to 50 labels do not help ShareREC predict a new annotator.** They change F1 by
+    {gains.values().min():+.1f} to {gains.values().max():+.1f} points. There is little to gain: training on all
+    of that person's labels adds {interval(table, everything, "gain over k=0")}.
+""")
 
 # %% [markdown]
-# ## Do it yourself
+# ## The method
 #
-# A run with `held_out` does not train on that annotator. Its record also holds their predictions after
-# each $k$. This is one annotator; the table averages over five.
+# The paper's annotator-aware models cannot predict for someone they were not trained on. We train
+# [ShareREC](spectrum_architectures.ipynb) on four of Concreteness's five annotators, freeze it, and fit only a user
+# vector $u$ and a bias $b$ for each class to $k$ training labels of the fifth:
+#
+# $$\min_{z,\,b}\; \sum_{i=1}^{k} w_{y_i}\, \ell\big(f(x_i, u) + b,\; y_i\big) + \tfrac12 \lVert z \rVert^2 + \tfrac12 \lVert b \rVert^2, \qquad u = \bar u + S z.$$
+#
+# Here $\ell$ is cross-entropy, $w$ balances the classes, and $\bar u$ and $SS^\top$ are the mean and
+# covariance of the known annotators' vectors. Nothing is tuned, and each seed draws its own $k$ items.
+# `PerspectiveClassifier.adapt` does the same on your data.
+#
+# A run with `held_out` does not train on that annotator. Its record holds their predictions after each $k$.
 
 # %%
-from perspectives_lib.data import load_concreteness
+from perspectives_lib.experiment import Experiment
 from perspectives_lib.metrics import f1_interval
-from perspectives_lib.models import Architecture
+from perspectives_lib.studies.spectrum import CONCRETENESS
 
-with at_hand():
-    test = load_concreteness().where(split="test", annotator="#1")
-    hook = "perspectives_lib.studies.spectrum.hooks:adapt_to_held_out"
-    runs = runs_of(study, Architecture("ShareREC"), "concreteness", held_out="#1", finish=hook)
-    before, after = ([run.predictions(k) for run in runs] for k in ("k=0", "k=50"))
-    found = f1_interval(test, after, minus=before)
-    print("{estimate:.2f} [{low:.2f}, {high:.2f}]".format_map(found))
+left_out = {"held_out": "#1", "finish": "perspectives_lib.studies.spectrum.hooks:adapt_to_held_out"}
+(runs,) = Experiment(CONCRETENESS, "ShareREC", **left_out, **page.settings).runs()
+with page.at_hand():
+    test = CONCRETENESS.data.where(split="test", annotator="#1")
+    before, after = (
+        [run.predictions(k) for (run,) in runs.seeds.values()] for k in ("k=0", "k=50")
+    )
+    if runs.seeds:
+        print(
+            "{estimate:.2f} [{low:.2f}, {high:.2f}]".format_map(
+                f1_interval(test, after, minus=before)
+            )
+        )
+
+# %% [markdown]
+# That is what 50 labels add for one annotator. The table leaves each of the five out in turn.
+
+# %% tags=["remove-input"]
+table
+
+
+# %% mystnb={"figure": {"caption": "F1 for a left-out annotator against their number of labels. Bars are 95% intervals over seeds and test items. The dashed line is ShareREC trained with all their labels.", "name": "fig-newcomers"}, "image": {"alt": "F1 for a left-out annotator against their number of labels"}} tags=["remove-input"]
+@styled
+def curve():
+    figure, (ax,) = plots.panels(size=(WIDTH, 3.2))
+    f1, low, high = (
+        [table.ours(f"k={k}", "F1", field) for k in KS] for field in ("ours", "low", "high")
+    )
+    ax.plot(KS, f1, "o-", label="adapted")
+    ax.vlines(KS, low, high, linewidth=1)
+    ax.axhline(table.ours(everything, "F1"), color="0.3", linestyle="--", label=everything)
+    ax.set(
+        xticks=KS, xlabel="k, the newcomer's labels", ylabel="macro F1, mean over five annotators"
+    )
+    shared_legend(figure)
+    return figure
+
+
+figure = curve()
 
 # %% [markdown]
 # ## Conclusion
 #
-# Does any $k$ beat $k = 0$? The last row of the table shows how much there is to gain.
-
-# %% tags=["remove-input"]
-sentences.clear_effects(table.only(columns="gain"))
-
-# %% [markdown]
-# Adapting can help only as far as ShareREC [uses who is labelling](spectrum_annotator_use.ipynb). The
-# $k$ items are also ones that the model was trained on, with other people's labels. On synthetic
-# annotators with opposed views, the procedure finds the newcomer's side (`tests/test_classifier.py`).
+# Adapting can help only as far as ShareREC [uses who is labelling](spectrum_annotator_use.ipynb), which is
+# hardly at all. The $k$ items are also ones that the model was trained on, with other people's labels. The
+# procedure itself works: on synthetic annotators with opposed views, our tests show that it finds the
+# newcomer's side.

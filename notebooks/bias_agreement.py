@@ -8,101 +8,108 @@
 
 # %% [markdown]
 # # Figures 4 and 5: kappa heatmaps of who agrees
-#
-# Two groups can accept equally many sentences and still accept different ones. Cohen's κ sets their
-# observed agreement $p_o$ against the agreement $p_e$ that their rates give by chance:
-#
-# $$\kappa = \frac{p_o - p_e}{1 - p_e}.$$
-#
-# Labels are binary unless stated. The intervals are ours, and resample sentences.
 
-# %% tags=["parameters", "hide-input"]
+# %% mystnb={"code_prompt_show": "Show the parameters"} tags=["parameters", "hide-input"]
+data = None  # a file of your own labels; by default the paper's
+group = "group"  # the column with each annotator's group
+condition = None  # the column with the guideline or other condition, if your file has one
 profile = "all"  # paper, laptop, smoke, or all: each of the first two that has runs
 seeds = 10  # how many of the ten seeds
 train = False  # whether to train the missing runs first
 results_dir = None  # the run store; by default the project's results/
 
-# %% tags=["hide-input"]
-from perspectives_lib.book import keys
-from perspectives_lib.book.sentences import Prose
-from perspectives_lib.book.steps import at_hand
-from perspectives_lib.studies import Study
-from perspectives_lib.studies.bias import figures
+# %% tags=["remove-input"]
 
-study = Study(profile=profile, seeds=seeds, train=train, results_dir=results_dir)
+import pandas as pd
+from IPython.display import display
+
+from perspectives_lib.studies.page import Page
+
+page = Page(globals())
+condition = condition or (None if data else "guideline")
 
 # %% tags=["remove-input"]
-keys.BIAS
-
-# %% mystnb={"figure": {"caption": "Kappa heatmaps: Cohen's κ between groups, within each guideline. These are the values of Figure 4.", "name": "fig-kappa-maps"}, "image": {"alt": "Heatmaps of Cohen's kappa between groups"}}
-between = study.table("bias/fig4")
-figure = figures.agreement(between, limits=(0, 0.4))
-
-# %% mystnb={"figure": {"caption": "**Figure 4.** Cohen's κ between groups, with 95% intervals and guideline means.", "name": "fig-kappa"}, "image": {"alt": "Cohen's kappa between groups, by guideline"}}
-figure = figures.by_guideline(between, "Cohen's κ")
-
-# %%
-between
-
-# %% [markdown]
-# ## With the original corpus
-#
-# The sentences also carry the labels of {cite:t}`stab2018`, whose guideline G3 rebuilds. That study's
-# non-experts agreed at about 0.4.
-
-# %% mystnb={"figure": {"caption": "**Figure 5.** Cohen's κ with the original corpus, with 95% intervals. The dashed line is its non-experts' agreement.", "name": "fig-kappa-original"}, "image": {"alt": "Cohen's kappa with the original corpus"}}
-original = study.table("bias/fig5")
-figure = figures.by_guideline(original, "Cohen's κ", line=0.4)
-
-# %%
-original
-
-# %% [markdown]
-# ## The values in the prose
-#
-# The paper says that coarser groups agree at about 0.2 at best. A coarse group holds two labels a
-# sentence, and the text does not say which meets which, so we give both pairings. The last row is the
-# best agreement between the pilot and the main study in one cell of the design.
-
-# %%
-prose = study.table("bias/kappa")
-prose
-
-# %% [markdown]
-# ## Do it yourself
-#
-# `pairwise_agreement` compares the values of any column, within the values of another.
-
-# %%
-from perspectives_lib.data import load_prolific
-from perspectives_lib.metrics import pairwise_agreement
-
-with at_hand():
-    kappas = pairwise_agreement(load_prolific(), "group", condition="guideline")
-    print(
-        kappas.query("guideline == 'G3'")[["first", "second", "estimate", "low", "high"]].round(3)
+if page.as_written:
+    between, original = page.table("bias/fig4"), page.table("bias/fig5")
+    means, g3 = between.matrix()["mean"], original.matrix().loc["G3"]
+    page.rests_on(
+        {
+            "each guideline's lowest pair includes the male conservatives": between.matrix()
+            .idxmin(axis=1)
+            .str.contains("MC")
+            .all()
+        }
     )
+    page.say(f"""
+        **Groups agree little under any guideline, and least with the male conservatives,** as the paper says.
+        Their mean κ runs from {means.min():.2f} to {means.max():.2f}, where 0 is chance and 1 is full agreement.
+    """)
 
 # %% [markdown]
-# ## Verdicts
+# ## Between groups
 #
-# Each claim is put as a difference and judged by its 95% interval, under [one rule](../method.md).
+# Two groups can accept equally many items and still accept different ones. Cohen's κ sets their observed
+# agreement $p_o$ against the agreement $p_e$ that their rates give by chance:
+#
+# $$\kappa = \frac{p_o - p_e}{1 - p_e}.$$
+#
+# The intervals allow for the choice of items. The paper's groups are female and male liberals (*FL*, *ML*) and conservatives (*FC*, *MC*). Its
+# [guidelines](bias_design.ipynb) ask for an opinion (*G1*), a claim (*G2*), a reason (*G3*) or evidence (*G4*).
 
-# %%
-study.claims("bias").about("fig4")
+# %% mystnb={"figure": {"caption": "Kappa heatmaps: Cohen's κ between groups, within each condition.", "name": "fig-kappa-maps"}, "image": {"alt": "Heatmaps of Cohen's kappa between groups"}}
+from perspectives_lib.data import load_prolific, read_annotations
+from perspectives_lib.metrics import pairwise_agreement
+from perspectives_lib.plots import agreement_panels
+
+with page.at_hand():
+    labels = read_annotations(data, group=group, condition=condition) if data else load_prolific()
+    kappas = pairwise_agreement(labels, group, condition=condition)
+    panels = dict(list(kappas.groupby(condition))) if condition else {"": kappas}
+    figure = agreement_panels(panels, limits=(0, kappas["estimate"].max()))
+
+# %% mystnb={"figure": {"caption": "**Figure 4.** Cohen's κ between groups on binary labels, with 95% intervals and each guideline's mean.", "name": "fig-kappa"}, "image": {"alt": "Cohen's kappa between groups, by guideline"}} tags=["remove-input"]
+if page.as_written:
+    figure = between.only(columns="-").plot_points("guideline", "Cohen's κ")
+    at = pd.RangeIndex(len(means))
+    figure.axes[0].hlines(means, at - 0.42, at + 0.42, "black", linewidth=1)
+
+# %% tags=["remove-input"]
+display(between if page.as_written else kappas.round(3))
+
+# %% tags=["remove-input"]
+if page.as_written:
+    page.say("""
+        **With the original corpus.** The sentences also carry the labels of Stab et al., whose guideline G3
+        rebuilds. That study's non-experts agreed at about 0.4.
+    """)
+
+# %% mystnb={"figure": {"caption": "**Figure 5.** Cohen's κ with the original corpus, with 95% intervals. The dashed line is its non-experts' agreement.", "name": "fig-kappa-original"}, "image": {"alt": "Cohen's kappa with the original corpus"}} tags=["remove-input"]
+if page.as_written:
+    figure = original.plot_points("guideline", "Cohen's κ", rule=0.4)
+
+# %% tags=["remove-input"]
+if page.as_written:
+    display(original)
+    page.say("""
+        **The values in the prose.** The paper says that coarser groups agree at about 0.2 at best. A coarse group
+        holds two labels a sentence, and the text does not say which meets which, so we give both pairings. The last
+        row is the best agreement between the pilot and the main study in one cell of the design.
+    """)
+    prose = page.table("bias/kappa")
+    display(prose)
 
 # %% [markdown]
 # ## Conclusion
+#
+# A low κ between groups shows bias only if people agree more within a group.
 
 # %% tags=["remove-input"]
-means, g3 = between.matrix()["mean"], original.matrix().loc["G3"]
-Prose(
-    f"Agreement is low everywhere: from {means.min():.2f} to {means.max():.2f} on average, and "
-    "highest under G3. In each guideline the lowest pair includes the male conservatives, and in "
-    "three of four a liberal group is closest to the original labels, as the paper says.\n\n"
-    "Two things differ. Figure 5's caption puts G3 above the non-experts; that holds for the "
-    f"liberals ({g3['FL']:.2f} and {g3['ML']:.2f}), but not for the conservatives "
-    f"({g3['FC']:.2f} and {g3['MC']:.2f}). And women and men of the same politics agree at up to "
-    f"{prose.ours('female-male, same politics', 'highest'):.2f}; the paper's 0.2 fits the other "
-    "pairing."
-)
+if page.as_written:
+    page.say(f"""
+        These data cannot show that, since each group labelled each sentence once. The paper's description holds but
+        for two details. Figure 5's caption puts G3 above the non-experts, which is true of the liberals
+        ({g3["FL"]:.2f} and {g3["ML"]:.2f}) and not of the conservatives ({g3["FC"]:.2f} and {g3["MC"]:.2f}). And women and
+        men of the same politics agree at up to {prose.ours("female-male, same politics", "highest"):.2f}, where the
+        paper's 0.2 fits the other pairing. The verdicts follow [one rule](../method.md).
+    """)
+    display(page.study.claims("bias", about="fig4"))

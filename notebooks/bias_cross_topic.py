@@ -8,15 +8,8 @@
 
 # %% [markdown]
 # # Figure 6, Tables 4, 13 and 15: models across topics
-#
-# The paper trains BERT on one topic with one set of labels, and tests it on the other topic against
-# each other set. A model's prediction is the majority vote of its seeds.
-#
-# This needs the sentences of the UKP corpus, which only its owners hand out. A cell says "not run"
-# unless it has been [trained on a copy](../guide/ukp.md). [Does it carry over?](carry_over.ipynb) puts
-# the same question to public data.
 
-# %% tags=["parameters", "hide-input"]
+# %% mystnb={"code_prompt_show": "Show the parameters"} tags=["parameters", "hide-input"]
 profile = "all"  # paper, laptop, smoke, or all: each of the first two that has runs
 seeds = 10  # how many of the ten seeds
 train = False  # whether to train the missing runs first
@@ -28,61 +21,92 @@ jobs = None  # worker processes
 scheduler = None  # a Dask scheduler's address
 ukp = None  # a folder with your copy of the UKP corpus
 
-# %% tags=["hide-input"]
-from perspectives_lib.book import keys
-from perspectives_lib.book.sentences import Prose
-from perspectives_lib.book.steps import at_hand
-from perspectives_lib.studies import Study
-from perspectives_lib.studies.bias import figures
+# %% tags=["remove-input"]
 
-study = Study(
-    profile=profile,
-    seeds=seeds,
-    train=train,
-    results_dir=results_dir,
-    encoder=encoder,
-    precision=precision,
-    device=device,
-    jobs=jobs,
-    scheduler=scheduler,
-    ukp=ukp,
-)
+import pandas as pd
+from IPython.display import display
+
+from perspectives_lib import plots
+from perspectives_lib.data.datasets.annotator_bias import GROUPS, GUIDELINES
+from perspectives_lib.plots.style import WIDTH, styled
+from perspectives_lib.studies.page import Page
+from perspectives_lib.tables import PROFILE_NAMES
+
+page = Page(globals())
 
 # %% tags=["remove-input"]
-keys.BIAS
+maps, reference = page.table("bias/fig6"), page.table("bias/reference")
+lead = reference.matrix()["Always positive"] - reference.matrix("paper")["Published model mean"]
+page.rests_on({"these models have not been trained": maps.values().isna().all()})
+page.say(f"""
+    **We could not rerun these models, but the labels alone say something about them.** Always predicting
+    "positive" beats all eight published means of Figure 6, by {lead.min():.2f} to {lead.max():.2f} in F1.
+""")
 
 # %% [markdown]
 # ## Figure 6 and Table 4
 #
-# A group's map varies the guideline between training and test; a guideline's map varies the group.
-# The paper leaves some choices open, and we make them so: the votes on both topics are pooled into one
-# F1 of the positive class; a tied vote is negative; and means and Tukey's tests leave out a map's
-# diagonal. BERT reads the sentence without its topic.
+# The paper trains BERT on one topic with one set of labels, and tests it on the other topic against each other set.
+# A model's prediction is the majority vote of its seeds. The paper's groups are female and male liberals (*FL*, *ML*) and conservatives (*FC*, *MC*). Its
+# [guidelines](bias_design.ipynb) ask for an opinion (*G1*), a claim (*G2*), a reason (*G3*) or evidence (*G4*).
+#
+# A group's map varies the guideline between training and test; a guideline's map varies the group. The paper leaves
+# some choices open, and we make them so: the votes on both topics are pooled into one F1 of the positive class; a
+# tied vote is negative; and means and Tukey's tests leave out a map's diagonal. BERT reads the sentence without its
+# topic.
+#
+# These models need the sentences of the UKP corpus, which only its owners hand out. A cell says "not run" unless it has been
+# [trained on a copy](../guide/ukp.md). [Does it carry over?](carry_over.ipynb) puts the same question to public data.
+# [`perspectives transfer`](../guide/transfer.md) draws such maps for your own labels.
 
-# %%
-maps = study.table("bias/fig6")
-figures.transfer_maps(maps)
+
+# %% tags=["remove-input"]
+@styled
+def transfer_maps(scores):
+    figure, axes = plots.panels(4, 2, size=(WIDTH, 9))
+    for ax, (fixed, cells) in zip(axes, scores.iterrows(), strict=True):
+        names = GUIDELINES if fixed in GROUPS else GROUPS
+        matrix = pd.DataFrame([[cells[f"{a}→{b}"] for b in names] for a in names], names, names)
+        matrix = matrix.rename_axis(index="trained on", columns="tested on")
+        plots.plot_heatmap(matrix, limits=(0, 1), ax=ax).set(title=fixed)
+    return figure
+
+
+for name, part in maps.by_profile().items():
+    if part.values().notna().any():
+        transfer_maps(part.matrix()).suptitle(f"ours, {PROFILE_NAMES[name]}")
 maps.only(columns="mean")
 
 # %% [markdown]
-# Differences are second minus first. Groups are in the order FL, ML, FC, MC, so three of the published
-# signs are turned round.
+# Differences are second minus first. Groups are in the order FL, ML, FC, MC, so three of the published signs are
+# turned round.
 
-# %%
-study.table("bias/table4")
+# %% tags=["remove-input"]
+page.table("bias/table4")
 
 # %% [markdown]
 # ## What to read Figure 6 against
 #
-# This part needs no sentences. F1 of the positive class rewards saying yes: against labels with
-# positive rate $r$, a model that accepts everything scores $2r/(1+r)$. *Human against human* takes one
-# set of labels as the prediction for another.
-
-# %% mystnb={"figure": {"caption": "Figure 6's published means beside two references from the labels. Bars are 95% intervals over sentences.", "name": "fig-reference"}, "image": {"alt": "Figure 6's published means beside two references from the labels"}}
-reference = study.table("bias/reference")
-figure = figures.reference(reference)
+# F1 of the positive class rewards saying yes: against labels with positive rate $r$, a model that accepts everything
+# scores $2r/(1+r)$. *Human against human* takes one set of labels as the prediction for another. Both references need
+# only the labels.
 
 # %%
+from perspectives_lib.data import load_prolific
+from perspectives_lib.metrics import label_rates
+
+with page.at_hand():
+    rate = label_rates(load_prolific(), ["guideline", "group"]).set_index("guideline")["estimate"]
+    print((2 * rate / (1 + rate)).groupby("guideline").mean().round(3).to_dict())
+
+# %% mystnb={"figure": {"caption": "Figure 6's published means beside two references from the labels. Bars are 95% intervals over sentences.", "name": "fig-reference"}, "image": {"alt": "Figure 6's published means beside two references from the labels"}} tags=["remove-input"]
+from dataclasses import replace
+
+cells = reference.frame.assign(ours=reference.values().fillna(reference.values("paper")))
+across = "group (across guidelines) or guideline (across groups)"
+figure = replace(reference, frame=cells).plot_points(across, "positive-class F1")
+
+# %% tags=["remove-input"]
 reference
 
 # %% [markdown]
@@ -90,45 +114,15 @@ reference
 #
 # Tables 13 and 15 train on the Mechanical Turk labels, and test on the same set of labels.
 
-# %%
-study.table("bias/table13")
-
-# %%
-study.table("bias/table15")
-
-# %% [markdown]
-# ## Do it yourself
-#
-# The two references need only the labels, and so can be set beside any model's F1.
-
-# %%
-from perspectives_lib.data import load_prolific
-from perspectives_lib.metrics import label_rates, pairwise_agreement
-
-with at_hand():
-    data = load_prolific()
-    rate = label_rates(data, ["guideline", "group"], resamples=0).set_index("guideline")["estimate"]
-    print((2 * rate / (1 + rate)).groupby("guideline").mean().round(3).to_dict())
-    humans = pairwise_agreement(data, "group", condition="guideline", measure="f1", mean=True)
-    print(humans.set_index("guideline")["estimate"].round(3).to_dict())
-
-# %% [markdown]
-# ## Verdicts
-#
-# Each claim is put as a difference and judged by its 95% interval, under [one rule](../method.md).
-
-# %%
-study.claims("bias").about("table4")
+# %% tags=["remove-input"]
+display(page.table("bias/table13"), page.table("bias/table15"))
 
 # %% [markdown]
 # ## Conclusion
+#
+# Like the published models, always saying yes scores highest for MC among the groups, and lowest for G4 among the
+# guidelines. So those differences in Figure 6 may reflect the labels' positive rates as much as anything that the
+# models learnt.
 
 # %% tags=["remove-input"]
-always = reference.matrix()["Always positive"]
-lead = always - reference.matrix("paper")["Published model mean"]
-Prose(
-    f"Always predicting positive beats all eight published means, by {lead.min():.2f} to "
-    f"{lead.max():.2f}. It too is highest for MC among the groups, and lowest for G4 among the "
-    "guidelines. So those differences in Figure 6 may reflect the positive rates of the labels as "
-    "much as anything that the models learnt."
-)
+page.study.claims("bias", about="table4")

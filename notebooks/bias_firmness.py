@@ -8,120 +8,136 @@
 
 # %% [markdown]
 # # How firm are the findings?
-#
-# A χ² test counts a guideline's 2,400 labels as 2,400 independent draws. But each sentence comes back
-# four times, and each person gave about ten labels. A few generous people can then look like a
-# generous group. This page goes beyond the paper.
-#
-# ## Table 3 with clustered errors
-#
-# We fit a linear probability model with one equation for each label,
-#
-# $$\mathbb{1}[y_i = c] = \alpha_c + \beta_{c,\,\text{group}(i)} + \varepsilon_{ic},$$
-#
-# and test all $\beta = 0$ with errors clustered by sentence, or by sentence and annotator stand-in
-# {cite:p}`cameron2011`. Twelve tests invite a lucky one, so we also correct them, by Holm's method and
-# by Benjamini and Hochberg's (BH).
 
-# %% tags=["parameters", "hide-input"]
+# %% mystnb={"code_prompt_show": "Show the parameters"} tags=["parameters", "hide-input"]
+data = None  # a file of your own labels; by default the paper's
+group = "group"  # the column with each annotator's group
+condition = None  # the column with the guideline or other condition, if your file has one
 profile = "all"  # paper, laptop, smoke, or all: each of the first two that has runs
 seeds = 10  # how many of the ten seeds
 train = False  # whether to train the missing runs first
 results_dir = None  # the run store; by default the project's results/
 
-# %% tags=["hide-input"]
-from perspectives_lib.book import keys
-from perspectives_lib.book.sentences import Prose
-from perspectives_lib.book.steps import at_hand
-from perspectives_lib.studies import Study
-from perspectives_lib.studies.bias import figures
+# %% tags=["remove-input"]
+from IPython.display import display
 
-study = Study(profile=profile, seeds=seeds, train=train, results_dir=results_dir)
+from perspectives_lib.studies.page import Page
+
+page = Page(globals())
+condition = condition or (None if data else "guideline")
 
 # %% tags=["remove-input"]
-keys.BIAS
-
-# %%
-ladder = study.table("bias/ladder")
-ladder
-
-# %% [markdown]
-# Holm's method guards against a single false finding among the twelve, and BH only limits their share.
-# The first column uses the labels as the guidelines name them, as the paper's tests do:
-
-# %%
-study.table("bias/clustered")
-
-# %% [markdown]
-# The paper's argument is about positive rates, so here is the same on binary labels.
-
-# %%
-study.table("bias/clustered-binary")
-
-# %% tags=["remove-input"]
-counts = ladder.matrix()
-(published, _), _, (clustered, _), (bh, bh_binary), (holm, _) = counts.to_numpy()
-Prose(
-    f"The paper has {published} significant cells, and {clustered} remain with errors clustered both "
-    f"ways. BH then keeps {bh_binary} on yes/no labels, most of them narrowly, and {bh} on the "
-    f"original ones. Holm's method keeps {holm}: politics under G3. So the pattern is firmer than "
-    "any single cell."
-)
+if page.as_written:
+    ladder, direct, mc = (page.table(f"bias/{name}") for name in ("ladder", "interaction", "mc"))
+    p, counts = direct.matrix()["p"], ladder.matrix()
+    clustered, corrected = (
+        counts.loc["Clustered by sentence and annotator"],
+        counts.filter(like="The same", axis=0),
+    )
+    page.rests_on(
+        {
+            "guideline and group interact narrowly": 0.03 < p["guideline × group"] < 0.05,
+            "one cell survives either correction": (corrected == 1).all(axis=None),
+            "the other three groups do not differ": p["group, without MC"] > 0.05,
+        }
+    )
+    page.say(f"""
+        **The title's claim holds narrowly, and few of the single tests do.** Guideline and group interact at
+        p = {p["guideline × group"]:.3f}, though not by every form of the test. Of the paper's {counts.iloc[0, 0]} significant cells, {clustered.iloc[0]} remain
+        once we allow that each person gave several labels, and one after a correction for twelve tests.
+    """)
 
 # %% [markdown]
-# ## The title's claim
+# ## Count people, not labels
 #
-# An effect under one guideline and none under another does not show that the two differ. That takes
-# a test of the interaction. These use binary labels, clustered both ways.
-
-# %%
-direct = study.table("bias/interaction")
-direct
-
-# %% mystnb={"figure": {"caption": "Male conservatives' positive rate minus that of the other three groups. Bars are 95% intervals.", "name": "fig-mc"}, "image": {"alt": "Male conservatives' positive rate minus that of the other three groups"}}
-mc = study.table("bias/mc")
-figure = figures.by_guideline(mc, "difference in positive rate", line=0)
-
-# %% [markdown]
-# ## Do it yourself
+# A χ² test counts every label as an independent draw. But each item comes back several times, and each person
+# gives several labels, so a few generous people can look like a generous group. We fit a linear probability
+# model with one equation for each label,
 #
-# These are the tests of politics on yes/no labels, and the test of the title's claim.
+# $$\mathbb{1}[y_i = c] = \alpha_c + \beta_{c,\,\text{group}(i)} + \varepsilon_{ic},$$
+#
+# and test all $\beta = 0$ with errors clustered by item and by annotator {cite:p}`cameron2011`. That test has
+# three forms. The usual *Wald* form [rejects too often](../guide/performance.md). The *score* form takes its errors
+# from the model without groups, and we use it for the paper's data, where every group has dozens of people. The
+# *Rao–Scott* form holds its level with few people too, and is the library's default.
+#
+# The paper's groups are female and male liberals (*FL*, *ML*) and conservatives (*FC*, *MC*). Its
+# [guidelines](bias_design.ipynb) ask for an opinion (*G1*), a claim (*G2*), a reason (*G3*) or evidence (*G4*).
 
 # %%
-from perspectives_lib.data import load_prolific
+from perspectives_lib.data import load_prolific, read_annotations
 from perspectives_lib.metrics import clustered_test, interaction_test
 
-with at_hand():
-    data = load_prolific()
-    print(clustered_test(data, "politics", condition="guideline", cluster=["item", "annotator"]))
-    print(interaction_test(data, "group", "guideline"))
+with page.at_hand():
+    labels = read_annotations(data, group=group, condition=condition) if data else load_prolific()
+    form = "rao-scott" if data else "score"
+    display(clustered_test(labels, group, condition=condition, form=form).round(4))
+
+# %% tags=["remove-input"]
+if page.as_written:
+    page.say("""
+        Here are the paper's twelve tests of politics, gender and age, treated so. Its files have no annotator
+        ids, so we cluster by [a stand-in](bias_design.ipynb). Holm's method guards against a single false finding
+        among the twelve, and Benjamini and Hochberg's (BH) only limits their share.
+    """)
+    display(ladder, page.table("bias/clustered"), page.table("bias/clustered-binary"))
+    adjusted = page.table("bias/clustered-binary").matrix()["by sentence and annotator, BH"]
+    page.say(f"""
+        The cell that survives is politics under G3. On yes/no labels, {adjusted.between(0.05, 0.06).sum()} more miss BH's
+        bar only just, so the pattern is firmer than any single cell.
+    """)
 
 # %% [markdown]
-# ## Is it task complexity?
+# ## Does the bias depend on the condition?
 #
-# The paper's abstract says that task complexity does not explain the differences. If it did, the
-# groups would lie further apart under G3 and G4 than under G1 and G2, which is the paper's own split.
-# We test that on positive rates, where the paper grants that it may hold, and on agreement. With one
-# guideline at each level of complexity, such a test is coarse.
-#
-# ## Verdicts
-#
-# Each claim is put as a difference and judged by its 95% interval, under [one rule](../method.md).
+# An effect under one condition and none under another does not show that the two differ. That takes a test of
+# the interaction.
 
 # %%
-study.claims("bias").about("firmness")
+if condition:
+    with page.at_hand():
+        labels = labels if data else load_prolific()
+        print(interaction_test(labels, group, condition, form=form).to_dict())
+
+# %% tags=["remove-input"]
+if page.as_written:
+    display(direct)
+    gap = 100 * mc.matrix().iloc[:, 0]
+    page.say(f"""
+        The first row tests the title's claim, and its p depends on the form:
+        {direct.ours("guideline × group", "p, Wald form"):.3f} by Wald's, {p["guideline × group"]:.3f} by the score form,
+        and {direct.ours("guideline × group", "p, Rao–Scott form"):.2f} by Rao and Scott's, which weighs all nine contrasts
+        alike. We had settled on the score form before trying the last, and call the verdict borderline.
+
+        The gap lies with the male conservatives, whom the paper names
+        too. They accept {gap.drop("G1").min():.0f} to {gap.drop("G1").max():.0f} more sentences in a hundred than the rest
+        under G2 to G4, and {gap["G1"]:.0f} more under G1. That contrast has p = {p["guideline × MC"]:.3f}, but the same data
+        suggested it, so it is weaker evidence than it looks.
+    """)
+
+# %% mystnb={"figure": {"caption": "Male conservatives' positive rate minus that of the other three groups. Bars are 95% intervals.", "name": "fig-mc"}, "image": {"alt": "Male conservatives' positive rate minus that of the other three groups"}} tags=["remove-input"]
+if page.as_written:
+    figure = mc.plot_points("guideline", "difference in positive rate", rule=0)
+
+# %% tags=["remove-input"]
+if page.as_written:
+    page.say("""
+        **Is it task complexity?** The paper's abstract says that it does not explain the differences. If it did,
+        the groups would lie further apart under G3 and G4 than under G1 and G2, which is the paper's own split. We
+        test that on positive rates, where the paper grants that it may hold, and on agreement. With one guideline at
+        each level of complexity, such a test is coarse.
+    """)
 
 # %% [markdown]
 # ## Conclusion
+#
+# Trust the clustered tests over χ², and the test of the interaction over a count of significant cells.
 
 # %% tags=["remove-input"]
-p, gap = direct.matrix()["p"], mc.matrix().iloc[:, 0]
-Prose(
-    f"The title's claim holds: guideline and group interact (p = {p['guideline × group']:.3f}). "
-    f"It rests on one group. Male conservatives accept {gap.drop('G1').min():.2f} to "
-    f"{gap.drop('G1').max():.2f} more than the rest under G2 to G4, and {gap['G1']:.2f} more under "
-    f"G1 (p = {p['guideline × MC']:.3f} for that contrast, which the same data suggested). We find "
-    f"no difference among the other three groups (p = {p['group, without MC']:.2f}), and no clear "
-    f"one by age once the group is known (p = {p['age, given group']:.2f}). Table 3's single cells "
-    "are less certain than their p-values suggest."
-)
+if page.as_written:
+    page.say(f"""
+        By that standard the paper's main claim is likely but not firm, and rests on one group. We find no difference among the other
+        three (p = {p["group, without MC"]:.2f}), and no clear one by age once the group is known
+        (p = {p["age, given group"]:.2f}). The verdicts follow [one rule](../method.md).
+    """)
+    display(page.study.claims("bias", about="firmness"))

@@ -8,83 +8,132 @@
 
 # %% [markdown]
 # # Figures 2 and 3: interaction plots of who says yes
-#
-# The *positive rate* is the share of sentences that a group accepts as a claim or argument. All
-# groups saw the same sentences, so a gap between rates is a gap between annotators. The paper prints
-# no values for these figures; we compare with its prose.
-#
-# The 95% intervals are ours, and allow for both sentences and annotator stand-ins
-# {cite:p}`cameron2011`. A rate's comes from the jackknife, and a difference's from the bootstrap.
 
-# %% tags=["parameters", "hide-input"]
+# %% mystnb={"code_prompt_show": "Show the parameters"} tags=["parameters", "hide-input"]
+data = None  # a file of your own labels; by default the paper's
+group = "group"  # the column with each annotator's group
+condition = None  # the column with the guideline or other condition, if your file has one
+positive = None  # the label whose rate is wanted, if there are more than two
 profile = "all"  # paper, laptop, smoke, or all: each of the first two that has runs
 seeds = 10  # how many of the ten seeds
 train = False  # whether to train the missing runs first
 results_dir = None  # the run store; by default the project's results/
 
-# %% tags=["hide-input"]
-from perspectives_lib.book import keys
-from perspectives_lib.book.sentences import Prose
-from perspectives_lib.book.steps import at_hand
-from perspectives_lib.studies import Study
-from perspectives_lib.studies.bias import figures
+# %% tags=["remove-input"]
 
-study = Study(profile=profile, seeds=seeds, train=train, results_dir=results_dir)
+from IPython.display import display
+
+from perspectives_lib import plots
+from perspectives_lib.data.datasets.annotator_bias import AGES, GROUPS, GUIDELINES
+from perspectives_lib.plots.style import WIDTH, styled
+from perspectives_lib.studies.page import Page
+
+page = Page(globals())
+condition = condition or (None if data else "guideline")
 
 # %% tags=["remove-input"]
-keys.BIAS
-
-# %% mystnb={"figure": {"caption": "**Figure 2.** Interaction plots of the positive rate, by guideline, group, politics, gender and age. Bars are 95% intervals.", "name": "fig-rates"}, "image": {"alt": "Interaction plots of the positive rate"}}
-rates = study.table("bias/fig2")
-figure = figures.rates(rates)
-
-# %%
-rates.only(rows="^G", columns="^[FM][LC]$")
-
-# %% [markdown]
-# Figure 3 takes each pair of groups within a guideline. An interval that reaches below zero leaves
-# open which of the two is higher.
-
-# %% mystnb={"figure": {"caption": "**Figure 3.** Absolute differences in positive rate between groups. Bars are 95% intervals.", "name": "fig-gaps"}, "image": {"alt": "Differences in positive rate between groups"}}
-gaps = study.table("bias/fig3")
-figure = figures.by_guideline(gaps, "difference in positive rate", line=0)
-
-# %%
-gaps
+if page.as_written:
+    rates, gaps = page.table("bias/fig2"), page.table("bias/fig3")
+    wide = gaps.matrix()
+    with_mc = wide.drop(index="G1").filter(like="MC")
+    page.rests_on(
+        {
+            "male conservatives accept the most under G2 to G4": (
+                gaps.matrix("higher").drop(index="G1").filter(like="MC") == "MC"
+            ).all(axis=None)
+        }
+    )
+    page.say(f"""
+        **Male conservatives accept more sentences than each other group under three of the four guidelines,**
+        by {100 * with_mc.min(axis=None):.0f} to {100 * with_mc.max(axis=None):.0f} in a hundred. Under the first
+        guideline no two groups differ by more than {100 * wide.loc["G1"].max():.0f}. Thorn Jakobsen et al. name this
+        group themselves, and their description holds.
+    """)
 
 # %% [markdown]
-# ## Do it yourself
+# ## The rates
 #
-# `label_rates` takes any columns to compare by. `rate_differences` takes each two groups, and gives
-# the second's rate minus the first's.
+# A group's *positive rate* is the share of items that it accepts. If all groups saw the same items, a gap between
+# rates is a gap between annotators. The 95% intervals allow for both items and people {cite:p}`cameron2011`.
+#
+# The paper's groups are female and male liberals (*FL*, *ML*) and conservatives (*FC*, *MC*). Its
+# [guidelines](bias_design.ipynb) ask for an opinion (*G1*), a claim (*G2*), a reason (*G3*) or evidence (*G4*).
 
-# %%
-from perspectives_lib.data import load_prolific
-from perspectives_lib.metrics import label_rates, rate_differences
+# %% mystnb={"figure": {"caption": "The positive rate of each group, under each condition. Bars are 95% intervals.", "name": "fig-rates-by-group"}, "image": {"alt": "An interaction plot of the positive rate"}}
+from perspectives_lib.data import load_prolific, read_annotations
+from perspectives_lib.metrics import label_rates
+from perspectives_lib.plots import plot_estimates
 
-with at_hand():
-    data = load_prolific()
-    print(label_rates(data.where(guideline="G3"), ["group"]).round(3))
-    print(rate_differences(data, "politics", condition="guideline").round(3))
+with page.at_hand():
+    labels = read_annotations(data, group=group, condition=condition) if data else load_prolific()
+    by = [condition, group] if condition else [group]
+    plot_estimates(label_rates(labels, by, positive=positive), *by, ylabel="positive rate")
+
+# %% tags=["remove-input"]
+if page.as_written:
+    page.say("""
+        The paper's Figure 2 also splits the rates by politics, gender and age. It prints no values for its
+        figures, so we compare with its prose.
+    """)
+
+# %% mystnb={"figure": {"caption": "**Figure 2.** Interaction plots of the positive rate, by guideline, group, politics, gender and age. Bars are 95% intervals.", "name": "fig-rates"}, "image": {"alt": "Interaction plots of the positive rate"}} tags=["remove-input"]
+POLITICS, GENDERS = ("liberal", "conservative"), ("female", "male")
+
+
+@styled
+def interactions(cells):
+    figure, axes = plots.panels(3, 2, size=(WIDTH, 7.5), sharey=True)
+    for ax, names in zip(axes, (GROUPS, POLITICS, GENDERS, AGES.values()), strict=False):
+        part = cells[cells["row"].isin(GUIDELINES) & cells["column"].isin(names)]
+        plots.plot_estimates(part, "row", "column", ax=ax).set(xlabel="guideline")
+    for ax, names in zip(axes[4:], (POLITICS, GENDERS), strict=True):
+        plots.plot_estimates(cells[cells["row"].isin(names)], "column", "row", ax=ax).set(
+            xlabel="age"
+        )
+    for ax in axes:
+        ax.legend(loc="lower left", ncols=2, fontsize=8)
+    axes[0].set_ylim(0.15, 0.85)
+    figure.supylabel("positive rate", size=9)
+    return figure
+
+
+if page.as_written:
+    figure = interactions(rates.frame.rename(columns={"ours": "estimate"}))
+
+# %% tags=["remove-input"]
+if page.as_written:
+    display(rates.only(rows="^G", columns="^[FM][LC]$"))
 
 # %% [markdown]
-# ## Verdicts
+# ## The gaps
 #
-# Each claim is put as a difference and judged by its 95% interval, under [one rule](../method.md).
+# Each pair of groups is compared within a condition. `rate_differences` gives the second group's rate minus the
+# first's.
 
 # %%
-study.claims("bias").about("fig2")
+from perspectives_lib.metrics import rate_differences
+
+if data:
+    display(rate_differences(labels, group, condition=condition, positive=positive).round(3))
+
+# %% mystnb={"figure": {"caption": "**Figure 3.** Absolute differences in positive rate between groups. Bars are 95% intervals. One that reaches below zero leaves open which group is higher.", "name": "fig-gaps"}, "image": {"alt": "Differences in positive rate between groups"}} tags=["remove-input"]
+if page.as_written:
+    figure = gaps.plot_points("guideline", "difference in positive rate", rule=0)
+
+# %% tags=["remove-input"]
+if page.as_written:
+    display(gaps)
 
 # %% [markdown]
 # ## Conclusion
+#
+# A gap is clear where its interval excludes zero.
 
 # %% tags=["remove-input"]
-wide = gaps.matrix()
-with_mc = wide.drop(index="G1").filter(like="MC")
-others = wide.drop(columns=with_mc.columns)
-Prose(
-    f"Under G1 no two groups differ by more than {wide.loc['G1'].max():.3f}. Under G2 to G4, male "
-    f"conservatives accept more than each other group, by {with_mc.min(axis=None):.3f} to "
-    f"{with_mc.max(axis=None):.3f}. The other three stay within {others.max(axis=None):.3f} of "
-    "one another. Every group accepts least under G4. All this is as the paper describes."
-)
+if page.as_written:
+    page.say(f"""
+        The other three groups stay within {100 * wide.drop(columns=with_mc.columns).max(axis=None):.0f} in a hundred of
+        one another, and every group accepts least under G4. So the gaps by gender and by politics
+        [go back to one group](bias_firmness.ipynb). The verdicts follow [one rule](../method.md).
+    """)
+    display(page.study.claims("bias", about="fig2"))

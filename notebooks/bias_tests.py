@@ -7,76 +7,72 @@
 # ---
 
 # %% [markdown]
-# # Table 3: the paper's tests, and age
-#
-# Within each guideline, a χ² test asks whether the labels, before they are made binary, depend on
-# politics, gender or age.
+# # The bias study's Table 3: χ² tests, and age
 
-# %% tags=["parameters", "hide-input"]
+# %% mystnb={"code_prompt_show": "Show the parameters"} tags=["parameters", "hide-input"]
+data = None  # a file of your own labels; by default the paper's
+group = "group"  # the column with each annotator's group
+condition = None  # the column with the guideline or other condition, if your file has one
 profile = "all"  # paper, laptop, smoke, or all: each of the first two that has runs
 seeds = 10  # how many of the ten seeds
 train = False  # whether to train the missing runs first
 results_dir = None  # the run store; by default the project's results/
 
-# %% tags=["hide-input"]
-from perspectives_lib.book import keys
-from perspectives_lib.book.sentences import Prose
-from perspectives_lib.book.steps import at_hand
-from perspectives_lib.studies import Study
+# %% tags=["remove-input"]
+from IPython.display import display
 
-study = Study(profile=profile, seeds=seeds, train=train, results_dir=results_dir)
+from perspectives_lib.studies.page import Page
+
+page = Page(globals())
+condition = condition or (None if data else "guideline")
 
 # %% tags=["remove-input"]
-keys.BIAS
-
-# %%
-tests = study.table("bias/table3")
-tests
-
-# %% [markdown]
-# ## Is it age?
-#
-# The male conservatives are older than the others, and the paper reports that age does not mediate
-# their higher rate. It names the tool, statsmodels' `Mediation`, but not the recipe. We compare MC
-# with all other groups over all guidelines, with a linear model for age, a logistic one for the label,
-# and errors clustered by annotator stand-in. Age enters once as a scale of five bands, and once as
-# the band that the paper singles out.
-
-# %%
-mediation = study.table("bias/mediation")
-mediation
+if page.as_written:
+    tests, mediation = page.table("bias/table3"), page.table("bias/mediation")
+    page.say(f"""
+        **All twelve p-values fall in the bands that the paper reports,** and {(tests.values() < 0.05).sum()} are
+        below 0.05. As the paper says, age does not explain why male conservatives accept more.
+    """)
 
 # %% [markdown]
-# ## Do it yourself
+# ## The tests
 #
-# The tests use the answers as the guidelines name them, and not the yes/no labels.
+# Within each condition, a χ² test asks whether the labels depend on the annotator's group.
+#
+# The paper's groups are female and male liberals (*FL*, *ML*) and conservatives (*FC*, *MC*). Its
+# [guidelines](bias_design.ipynb) ask for an opinion (*G1*), a claim (*G2*), a reason (*G3*) or evidence (*G4*).
 
 # %%
-from perspectives_lib.data import Annotations, load_prolific
+from perspectives_lib.data import load_prolific, read_annotations
 from perspectives_lib.metrics import chi_square
 
-with at_hand():
-    data = load_prolific()
-    answers = Annotations(data.labels.assign(label=data.labels["answer"]))
-    print(chi_square(answers, "politics", condition="guideline"))
+with page.at_hand():
+    labels = read_annotations(data, group=group, condition=condition) if data else load_prolific()
+    display(chi_square(labels, group, condition=condition))
 
-# %% [markdown]
-# ## Verdicts
-#
-# Each claim is put as a difference and judged by its 95% interval, under [one rule](../method.md).
-
-# %%
-study.claims("bias").about("table3")
+# %% tags=["remove-input"]
+if page.as_written:
+    page.say("""
+        The paper tests politics, gender and age in turn. It takes the answers as each guideline names them,
+        before they are made binary.
+    """)
+    display(tests)
+    page.say("""
+        **Is it age?** The male conservatives are older than the others. The paper names its tool for mediation,
+        statsmodels' `Mediation`, but not the recipe. We compare MC with all other groups over all guidelines, with
+        a linear model for age, a logistic one for the label, and errors clustered by annotator stand-in.
+    """)
+    display(mediation)
+    band = "aged 31–40 or not"
+    page.say(f"""
+        As a scale of five bands, age mediates nothing. The second row is a coding of our own, and no claim of the
+        paper's: being aged 31–40 carries about {mediation.ours(band, "Mediated") / mediation.ours(band, "Total"):.0%}
+        of the gap. That band was picked from the same data.
+    """)
+    display(page.study.claims("bias", about="table3"))
 
 # %% [markdown]
 # ## Conclusion
-
-# %% tags=["remove-input"]
-effects = mediation.matrix()
-share = effects.at["aged 31–40 or not", "Mediated"] / effects.at["aged 31–40 or not", "Total"]
-Prose(
-    "All twelve p-values fall in the paper's bands. As a scale, age mediates nothing, as the paper "
-    f"says. Being aged 31–40 carries a small part of the gap, about {share:.0%}. That band was "
-    "picked from the same data, and most of the gap remains either way. These χ² tests take every label to be independent: "
-    "[How firm are the findings?](bias_firmness.ipynb) drops that assumption."
-)
+#
+# A χ² test takes every label to be independent. Where each person gives several labels, it finds differences too
+# easily. [How firm are the findings?](bias_firmness.ipynb) drops that assumption, and fewer of them remain.

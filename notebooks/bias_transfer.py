@@ -8,13 +8,8 @@
 
 # %% [markdown]
 # # The same method on Concreteness
-#
-# Figure 6's method needs only texts and several sets of labels. The first paper's Concreteness data
-# have both. We train a model on each of its five annotators, and test it against each of them. These
-# are the PerAnnotator runs of [Table 3](spectrum_table3.ipynb). This applies the method to other
-# data; it does not reproduce Figure 6.
 
-# %% tags=["parameters", "hide-input"]
+# %% mystnb={"code_prompt_show": "Show the parameters"} tags=["parameters", "hide-input"]
 profile = "all"  # paper, laptop, smoke, or all: each of the first two that has runs
 seeds = 10  # how many of the ten seeds
 train = False  # whether to train the missing runs first
@@ -25,57 +20,54 @@ device = "auto"
 jobs = None  # worker processes
 scheduler = None  # a Dask scheduler's address
 
-# %% tags=["hide-input"]
-from perspectives_lib.book import keys, sentences
-from perspectives_lib.book.steps import at_hand, runs_of
-from perspectives_lib.studies import Study
-from perspectives_lib.studies.bias import figures
+# %% tags=["remove-input"]
 
-study = Study(
-    profile=profile,
-    seeds=seeds,
-    train=train,
-    results_dir=results_dir,
-    encoder=encoder,
-    precision=precision,
-    device=device,
-    jobs=jobs,
-    scheduler=scheduler,
-)
+
+from perspectives_lib import plots
+from perspectives_lib.studies.page import Page
+
+page = Page(globals())
 
 # %% tags=["remove-input"]
-keys.SPECTRUM
-
-# %% mystnb={"figure": {"caption": "Test macro F1 on Concreteness, for a model trained on one annotator and tested on another.", "name": "fig-transfer"}, "image": {"alt": "Test macro F1 on Concreteness, for a model trained on one annotator and tested on another."}}
-transfer = study.table("bias/transfer")
-figure = figures.heatmap(transfer, "trained on", "tested on", decimals=1)
-
-# %%
-transfer
+transfer = page.table("bias/transfer")
+f1 = transfer.matrix().astype(float)
+peaks = [name for name in f1 if f1.at[name, name] == f1[name].max()]
+page.rests_on({"most annotators' own model is their best": len(peaks) >= 3})
+page.say(f"""
+    **A model does take on the view of the person who trained it.** For {len(peaks)} of Concreteness's five
+    annotators, the model of their own labels predicts them best.
+""")
 
 # %% [markdown]
-# ## Do it yourself
+# ## The method
 #
-# A PerAnnotator run learns one person's labels, and can be scored against everyone's. This is the
-# first row.
+# [Figure 6](bias_cross_topic.ipynb)'s method needs only texts and several sets of labels, and the first paper's
+# Concreteness data have both. We take the PerAnnotator runs of [its Table 3](spectrum_table3.ipynb), and score each
+# person's model against everyone. This applies the method to other data; it does not reproduce Figure 6.
 
 # %%
-import pandas as pd
-
-from perspectives_lib.data import load_concreteness
+from perspectives_lib.experiment import Experiment
 from perspectives_lib.metrics import score
-from perspectives_lib.models import Architecture
+from perspectives_lib.studies.spectrum import CONCRETENESS
 
-with at_hand():
-    test = load_concreteness().where(split="test")
-    runs = runs_of(study, Architecture("PerAnnotator"), "concreteness", annotator="#1")
-    f1 = pd.concat((score(test, run.predictions()).by_annotator for run in runs), axis=1)
-    print(f1.mean(axis=1).round(2).to_dict())
+(runs,) = Experiment(CONCRETENESS, "PerAnnotator", **page.settings).runs()
+with page.at_hand():
+    test = CONCRETENESS.data.where(split="test")
+    for first_annotator, *_ in list(runs.seeds.values())[:1]:
+        print(score(test, first_annotator.predictions()).by_annotator.round(1).T)
+
+# %% [markdown]
+# That is one seed of the first annotator's model. The map averages over seeds.
+
+# %% mystnb={"figure": {"caption": "Test macro F1 on Concreteness, for a model trained on one annotator and tested on another.", "name": "fig-transfer"}, "image": {"alt": "Test macro F1 for a model trained on one annotator and tested on another"}} tags=["remove-input"]
+ax = plots.plot_heatmap(f1.rename_axis(index="trained on", columns="tested on"), decimals=1)
+
+# %% tags=["remove-input"]
+transfer
 
 # %% [markdown]
 # ## Conclusion
 #
-# If annotators have perspectives that a model can learn, each column should peak on the diagonal.
-
-# %% tags=["remove-input"]
-sentences.diagonal(transfer)
+# If annotators have perspectives that a model can learn, each column should peak on the diagonal, and most do. So there
+# is something personal to learn in these labels, even though ShareREC
+# [does not learn it](spectrum_annotator_use.ipynb).

@@ -8,14 +8,8 @@
 
 # %% [markdown]
 # # Does it carry over?
-#
-# The second paper asks whether a difference in labels carries into the models trained on them. Its
-# sentences come [only on request](../guide/ukp.md), so here we put its questions to public data. This
-# is a **conceptual replication**: the texts, tasks and people are others. It fills none of that
-# paper's cells, and changes none of our verdicts on it. The data are tweets with offensive language,
-# and we quote none.
 
-# %% tags=["parameters", "hide-input"]
+# %% mystnb={"code_prompt_show": "Show the parameters"} tags=["parameters", "hide-input"]
 profile = "all"  # paper, laptop, smoke, or all: each of the first two that has runs
 seeds = 10  # how many of the ten seeds
 train = False  # whether to train the missing runs first
@@ -26,140 +20,182 @@ device = "auto"
 jobs = None  # worker processes
 scheduler = None  # a Dask scheduler's address
 
-# %% tags=["hide-input"]
-from perspectives_lib.book import extensions
-from perspectives_lib.book.steps import at_hand
-from perspectives_lib.studies import Study
-from perspectives_lib.studies.sensitivity import figures
+# %% tags=["remove-input"]
+from itertools import combinations
 
-study = Study(
-    profile=profile,
-    seeds=seeds,
-    train=train,
-    results_dir=results_dir,
-    encoder=encoder,
-    precision=precision,
-    device=device,
-    jobs=jobs,
-    scheduler=scheduler,
+import pandas as pd
+from IPython.display import display
+
+from perspectives_lib import plots
+from perspectives_lib.plots.style import WIDTH, styled
+from perspectives_lib.studies.page import Page, interval
+
+page = Page(globals())
+
+# %% tags=["remove-input"]
+tests, inherited = page.table("sensitivity/tests"), page.table("sensitivity/inherited")
+own, rates = page.table("sensitivity/own"), page.table("sensitivity/rates")
+TASKS, CONDITIONS = ("offensive", "hate"), "ABCDE"
+
+
+def follows(task):
+    """How closely the models' rates follow their conditions', as a correlation."""
+    sides = (
+        [inherited.ours(name, f"{task}, {side}") for name in CONDITIONS]
+        for side in ("labels", "model")
+    )
+    return pd.DataFrame(sides, dtype=float).T.corr().iloc[0, 1]
+
+
+page.rests_on(
+    {
+        "the condition clearly moves Kern et al.'s rates": tests.only(
+            rows="Kern", columns="clustered"
+        )
+        .values()
+        .max()
+        < 0.01,
+        "no difference by gender is clear": tests.only(rows="gender", columns="clustered")
+        .values()
+        .min()
+        > 0.05,
+        "models follow their condition's rate": min(map(follows, TASKS)) > 0.9,
+        "the advantage on a model's own condition is small": own.values().abs().max() < 0.02,
+    }
 )
+page.say(f"""
+    **On public data, how people are asked changes their labels, and models inherit that.** Over five versions of
+    one questionnaire, a model's rate of "offensive" follows its labels' with a correlation of
+    {follows("offensive"):.2f}. But a model is hardly better on its own version than on the others. We find no clear
+    gap between women and men under any guideline, in a sample too small to rule one out.
+""")
 
 # %% [markdown]
+# The second paper's sentences come [only on request](../guide/ukp.md), so here we put its questions to public data.
+# This is a **conceptual replication**: the texts, tasks and people are others. It fills none of that paper's cells, and
+# changes none of our verdicts on it. The data are tweets with offensive language, and we quote none.
+#
 # ## Five ways to ask
 #
-# {cite:t}`kern2023` had 917 people label 3,000 tweets as offensive and as hateful. Each person worked
-# under one of five conditions, A to E, which are versions of the questionnaire. Each tweet has about
-# three labels under each. The data say nothing of who the annotators are.
+# {cite:t}`kern2023` had 917 people label 3,000 tweets as offensive and as hateful. Each person worked under one of five
+# conditions, A to E, which are versions of the questionnaire. Each tweet has about three labels under each. The data say
+# nothing of who the annotators are.
 
-# %% mystnb={"figure": {"caption": "The share of positive labels under each condition. Bars are 95% intervals that allow for tweets and annotators.", "name": "fig-kern-rates"}, "image": {"alt": "Positive rates by condition"}}
-rates = study.table("sensitivity/rates")
-figure = figures.rates({task: rates.only(columns=task) for task in rates.matrix()}, "condition")
+# %% mystnb={"figure": {"caption": "The share of positive labels under each condition. Bars are 95% intervals that allow for tweets and annotators.", "name": "fig-kern-rates"}, "image": {"alt": "Positive rates by condition"}} tags=["remove-input"]
+figure = rates.plot_points("condition", "positive rate")
 
-# %%
+# %% tags=["remove-input"]
 rates
 
-# %% mystnb={"figure": {"caption": "Cohen's κ between one annotator of each of two conditions.", "name": "fig-kern-kappa"}, "image": {"alt": "Agreement between conditions"}}
-figure = figures.agreement(study.table("sensitivity/kappa"))
+# %% mystnb={"figure": {"caption": "Cohen's κ between one annotator of each of two conditions.", "name": "fig-kern-kappa"}, "image": {"alt": "Agreement between conditions"}} tags=["remove-input"]
+kappa = page.table("sensitivity/kappa")
+pairs = pd.DataFrame(combinations(CONDITIONS, 2), columns=["first", "second"])
+by_task = {
+    task: pairs.assign(estimate=[kappa.ours(f"{a}-{b}", task) for a, b in pairs.to_numpy()])
+    for task in TASKS
+}
+figure = plots.agreement_panels(by_task, limits=(0.2, 0.7))
 
 # %% [markdown]
 # ## Three guidelines
 #
-# {cite:t}`rottger2022` had 60 people label 200 tweets as hateful or not, 20 under each of three
-# guidelines. G1 to G3 are their three files, and not the second paper's guidelines. Each column's
-# name holds an F or an M, which we read as its annotator's gender.
+# {cite:t}`rottger2022` had 60 people label 200 tweets as hateful or not, 20 under each of three guidelines. G1 to G3 are
+# their three files, and not the second paper's guidelines. Each column's name holds an F or an M, which we read as its
+# annotator's gender.
 
-# %%
-guidelines = study.table("sensitivity/guidelines")
+# %% tags=["remove-input"]
+guidelines = page.table("sensitivity/guidelines")
 guidelines
 
-# %% mystnb={"figure": {"caption": "The share of tweets that men and women call hateful, with 95% intervals.", "name": "fig-roettger"}, "image": {"alt": "Rates of hateful by guideline and gender"}}
-figure = figures.rates({"hateful": guidelines.only(columns="^(?:men|women)$")}, "guideline")
+# %% mystnb={"figure": {"caption": "The share of tweets that men and women call hateful, with 95% intervals.", "name": "fig-roettger"}, "image": {"alt": "Rates of hateful by guideline and gender"}} tags=["remove-input"]
+figure = guidelines.only(columns="^(?:men|women)$").plot_points("guideline", "positive rate")
 
 # %% [markdown]
 # ## Which differences are clear?
 #
-# As [in the second paper](bias_firmness.ipynb), plain χ² takes every label to be independent. The
-# clustered test allows for people and tweets, and is the one to trust.
-
-# %%
-tests = study.table("sensitivity/tests")
-tests
-
-# %% tags=["remove-input"]
-extensions.significant(tests)
-
-# %% [markdown]
-# ## Do models inherit their condition's rate?
-#
-# For each of Kern et al.'s conditions we train a model on the 2,250 training tweets, with that
-# condition's majority labels. One model learns both tasks. It has the second paper's encoder and
-# epochs, but a batch of 32, and we tuned nothing. It is tested on each single label of the other 750
-# tweets. A majority drops a rare label more often than single annotators do, so compare the
-# conditions with one another.
-
-# %% mystnb={"figure": {"caption": "Positive rates on the test tweets: of each condition's labels, and of the model trained under it. Bars are 95% intervals over seeds and tweets.", "name": "fig-inherited"}, "image": {"alt": "Positive rates of labels and of models"}}
-inherited = study.table("sensitivity/inherited")
-panels = {task: inherited.only(columns=task) for task in rates.matrix()}
-figure = figures.rates(panels, "condition")
-
-# %%
-inherited
-
-# %% tags=["remove-input"]
-extensions.inherited(inherited)
-
-# %% [markdown]
-# ## Is a model best on its own condition?
-#
-# F1 falls when a model only says yes too often or too seldom. AUC falls only when it ranks the tweets
-# differently. The row *yes* is a model that always says yes.
-
-# %% mystnb={"figure": {"caption": "Trained under one condition and tested under another. Each map has its own colour scale.", "name": "fig-kern-maps"}, "image": {"alt": "Transfer maps of F1 and AUC"}}
-names = {
-    "offensive, F1": "transfer",
-    "hate, F1": "transfer-hate",
-    "offensive, AUC": "auc",
-    "hate, AUC": "auc-hate",
-}
-maps = {title: study.table(f"sensitivity/{name}") for title, name in names.items()}
-figure = figures.maps(maps)
-
-# %%
-maps["offensive, F1"]
-
-# %%
-maps["hate, F1"]
-
-# %% [markdown]
-# Some conditions' labels are easier, and some train better models. Both cancel when the diagonal's
-# mean is set against that of the other cells. The interval resamples tweets.
-
-# %%
-own = study.table("sensitivity/own")
-own
-
-# %% tags=["remove-input"]
-extensions.own_advantage(own, maps)
-
-# %% [markdown]
-# ## One encoder, many heads
-#
-# The second paper also trains one encoder with a head for each topic. Here the same model has a head
-# for each condition, and is trained once.
-
-# %%
-study.table("sensitivity/shared")
-
-# %% [markdown]
-# ## Do it yourself
-#
-# `perspectives transfer FILE --condition COLUMN` gives these maps and tests for
-# [your own labels](../guide/transfer.md). The label findings need no training:
+# As [in the second paper](bias_firmness.ipynb), plain χ² takes every label to be independent. The clustered test allows
+# for people and tweets, and is the one to trust.
 
 # %%
 from perspectives_lib.data import load_roettger
 from perspectives_lib.metrics import clustered_test
 
-with at_hand():
-    data = load_roettger()
-    print(clustered_test(data, "gender", condition="guideline", form="score").round(3))
+with page.at_hand():
+    display(clustered_test(load_roettger(), "gender", condition="guideline").round(3))
+
+# %% tags=["remove-input"]
+page.say(
+    "By χ², women and men differ under all three guidelines. Counted as people, they clearly differ under none."
+)
+tests
+
+# %% [markdown]
+# ## Do models inherit their condition's rate?
+#
+# Kern et al. ran this experiment on their data first: they fine-tuned BERT under each condition, and tested it under all
+# five. We repeat it in the second paper's form. Each model trains on the 2,250 training tweets, with one condition's
+# majority labels, and learns both tasks. It has the second paper's encoder and epochs, but a batch of 32, and we tuned
+# nothing. It is tested on each single label of the other 750 tweets. A majority drops a rare label more often than single
+# annotators do, so compare the conditions with one another.
+
+# %% mystnb={"figure": {"caption": "Positive rates on the test tweets: of each condition's labels, and of the model trained under it. Bars are 95% intervals.", "name": "fig-inherited"}, "image": {"alt": "Positive rates of labels and of models"}} tags=["remove-input"]
+if inherited.values().notna().any():
+    figure = next(iter(inherited.by_profile().values())).plot_points("condition", "positive rate")
+
+# %% tags=["remove-input"]
+inherited
+
+# %% [markdown]
+# ## Is a model best on its own condition?
+#
+# F1 falls when a model only says yes too often or too seldom. AUC falls only when it ranks the tweets differently. The row
+# *yes* is a model that always says yes. [`perspectives transfer`](../guide/transfer.md) draws these maps for your own labels.
+
+# %% mystnb={"figure": {"caption": "Trained under one condition and tested under another. Each map has its own colour scale.", "name": "fig-kern-maps"}, "image": {"alt": "Transfer maps of F1 and AUC"}} tags=["remove-input"]
+NAMES = {
+    "offensive, F1": "transfer",
+    "hate, F1": "transfer-hate",
+    "offensive, AUC": "auc",
+    "hate, AUC": "auc-hate",
+}
+maps = {title: page.table(f"sensitivity/{name}") for title, name in NAMES.items()}
+
+
+@styled
+def transfer_maps():
+    figure, axes = plots.panels(2, 2, size=(WIDTH, 5.4))
+    for ax, (title, table) in zip(axes, maps.items(), strict=True):
+        matrix = table.matrix().rename_axis(index="trained on", columns="tested on")
+        plots.plot_heatmap(matrix.rename({"always positive": "yes"}), ax=ax).set(title=title)
+    return figure
+
+
+if own.values().notna().any():
+    figure = transfer_maps()
+
+# %% tags=["remove-input"]
+display(maps["offensive, F1"], maps["hate, F1"])
+
+# %% [markdown]
+# Some conditions' labels are easier, and some train better models. Both cancel when the diagonal's mean is set against
+# that of the other cells.
+
+# %% tags=["remove-input"]
+own
+
+# %% [markdown]
+# The second paper also trains one encoder with a head for each topic. Here the same model has a head for each condition,
+# and is trained once.
+
+# %% tags=["remove-input"]
+page.table("sensitivity/shared")
+
+# %% [markdown]
+# ## Conclusion
+
+# %% tags=["remove-input"]
+page.say(f"""
+    A condition mostly shifts how often people say yes, and a model takes over that shift. It hardly changes which tweets
+    the model ranks highest: on offensive language, a model's own condition adds {interval(own, "offensive", "AUC", 3)} in
+    AUC. So fix the questionnaire before collecting labels, and report it with any rate that a model produces.
+""")

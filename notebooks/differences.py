@@ -8,10 +8,8 @@
 
 # %% [markdown]
 # # Differences from the papers
-#
-# Where our set-up is not theirs, where their text and their tables part, and what our runs cost.
 
-# %% tags=["parameters", "hide-input"]
+# %% mystnb={"code_prompt_show": "Show the parameters"} tags=["parameters", "hide-input"]
 profile = "all"  # paper, laptop, smoke, or all: each of the first two that has runs
 seeds = 10  # how many of the ten seeds
 train = False  # whether to train the missing runs first
@@ -22,22 +20,15 @@ device = "auto"
 jobs = None  # worker processes
 scheduler = None  # a Dask scheduler's address
 
-# %% tags=["hide-input"]
-from perspectives_lib.book import conclusions
-from perspectives_lib.book.steps import at_hand, runs_of
-from perspectives_lib.studies import Study
+# %% tags=["remove-input"]
+from perspectives_lib.studies.page import Page
 
-study = Study(
-    profile=profile,
-    seeds=seeds,
-    train=train,
-    results_dir=results_dir,
-    encoder=encoder,
-    precision=precision,
-    device=device,
-    jobs=jobs,
-    scheduler=scheduler,
-)
+page = Page(globals())
+
+# %% [markdown]
+# **Our set-up differs from the papers' in three ways that matter:** some runs train only the encoder's top
+# layer, the German encoder is another, and the batch size is inferred. The papers also have some small slips
+# of their own, none of which changes an argument.
 
 # %% [markdown]
 # ## Ours
@@ -45,7 +36,7 @@ study = Study(
 # | | the paper | here |
 # |---|---|---|
 # | layers trained | all twelve | all in the `paper` profile; the top one in `laptop`, above layers that run without dropout |
-# | German encoder | roberta-base-wechsel-german | the same by default in `paper`, and XLM-R where that has no runs; XLM-R in `laptop`. Each table names its encoders |
+# | German encoder | roberta-base-wechsel-german | XLM-R in every recorded run. The `paper` profile trains the paper's by default |
 # | batch size | 2 for SepREC; the other figure is missing from our copy of the text | 8, [which we infer](spectrum_gain.ipynb); in `laptop` also for SepREC |
 # | learning rate | 1e-5 | the same in `paper`; chosen on dev in `laptop` |
 # | seeds | ten | the same ten, in their order; each table says how many are run |
@@ -57,29 +48,25 @@ study = Study(
 # For `laptop`, every architecture got the same budget: two rates, one seed, both data sets. It keeps
 # the rate with the higher dev F1, however small the lead.
 
-# %%
-study.table("spectrum/tuning")
+# %% tags=["remove-input"]
+page.table("spectrum/tuning")
 
 # %% [markdown]
-# ## Do it yourself
-#
-# A record keeps its learning curve on dev, and what it was trained on. The last point of this curve
-# enters the table of rates.
+# Those scores are each model's on dev. For one model and rate:
 
 # %%
-from perspectives_lib.models import Architecture
+from perspectives_lib.experiment import Experiment
+from perspectives_lib.studies.spectrum import VALNOV
 
-with at_hand():
-    first_seed = runs_of(study, Architecture("SepHeads"), "valnov", learning_rate=3e-4)[0]
-    print([epoch["dev_f1"]["Validity"] for epoch in first_seed.curve])
-    print(first_seed.seconds, "seconds on", first_seed.hardware)
+first_seed = page.settings | {"seeds": 1}
+Experiment(VALNOV, "SepHeads", learning_rate=3e-4, **first_seed).scores(split="dev")
 
 # %% [markdown]
 # ## Theirs
 #
-# These are small slips, of the kind that any close reading finds. None changes a paper's argument.
+# These are slips of the kind that any close reading finds.
 # The places where the released code departs from the first paper have
-# [their own chapter](spectrum_gain.ipynb).
+# [their own appendix](spectrum_departures.ipynb).
 #
 # **Heinisch et al. 2023**
 #
@@ -103,8 +90,12 @@ with at_hand():
 # Hours are wall-clock time summed over runs, which may have shared the machine. They leave out the
 # one pass through the frozen layers.
 
-# %%
-study.table("spectrum/compute")
-
 # %% tags=["remove-input"]
-conclusions.precisions(study)
+page.table("spectrum/compute")
+
+# %% [markdown]
+# ## Conclusion
+#
+# Read a result that says *top layer* as indicative, and one on Concreteness as a test of the architectures with
+# another encoder. Some all-layer runs used bf16 arithmetic for speed, and the note under each table says which
+# rows hold them. We have not measured what that changes.

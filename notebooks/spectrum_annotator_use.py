@@ -8,11 +8,8 @@
 
 # %% [markdown]
 # # Do the models use the annotator?
-#
-# A model can take an annotator's id and ignore it. Four checks, none of them in the paper's tables,
-# show how much the id matters.
 
-# %% tags=["parameters", "hide-input"]
+# %% mystnb={"code_prompt_show": "Show the parameters"} tags=["parameters", "hide-input"]
 profile = "all"  # paper, laptop, smoke, or all: each of the first two that has runs
 seeds = 10  # how many of the ten seeds
 train = False  # whether to train the missing runs first
@@ -23,121 +20,125 @@ device = "auto"
 jobs = None  # worker processes
 scheduler = None  # a Dask scheduler's address
 
-# %% tags=["hide-input"]
-from perspectives_lib.book import conclusions, keys, sentences
-from perspectives_lib.book.steps import at_hand, runs_of
-from perspectives_lib.studies import Study
-from perspectives_lib.studies.spectrum import figures
+# %% tags=["remove-input"]
+from IPython.display import display
 
-study = Study(
-    profile=profile,
-    seeds=seeds,
-    train=train,
-    results_dir=results_dir,
-    encoder=encoder,
-    precision=precision,
-    device=device,
-    jobs=jobs,
-    scheduler=scheduler,
-)
+from perspectives_lib.studies.page import Page
+
+page = Page(globals())
 
 # %% tags=["remove-input"]
-keys.SPECTRUM
+permuted, kappa = page.table("spectrum/permuted"), page.table("spectrum/kappa")
+lost, top = permuted.only(rows="ShareREC").values(), permuted.only(profile="laptop")
+separate = top.only(rows="PerAnnotator|SepREC|SepHeads").values()
+page.rests_on(
+    {
+        "permuted ids cost ShareREC under half a point": lost.max() < 0.5,
+        "they cost the models with private parts more": separate.min() > 0.5,
+    }
+)
+page.say(f"""
+    **ShareREC takes the annotator's id and all but ignores it.** Told the wrong person, it loses at most
+    {lost.max():.1f} points of F1 on any task. The three models that keep a private part for each person
+    lose {separate.min():.0f} to {separate.max():.0f} points with the top layer. Heinisch et al. note
+    themselves that ShareREC's predictions hardly diverge. This page measures what that means for its score.
+""")
 
 # %% [markdown]
 # ## Permuted ids
 #
-# Give each annotator the predictions meant for someone else. A model that has learnt who is who loses
-# F1; Majority loses nothing.
+# Give each annotator the predictions meant for someone else. A model that has learnt who is who loses F1,
+# and Majority loses nothing. [The five models](spectrum_architectures.ipynb) run from sharing nothing between annotators to sharing
+# everything: *PerAnnotator*, *SepREC*, *ShareREC*, *SepHeads* and *Majority*.
 
 # %%
-permuted = study.table("spectrum/permuted")
+from perspectives_lib.experiment import Experiment
+from perspectives_lib.metrics import score
+from perspectives_lib.studies.spectrum import CONCRETENESS
+
+next_person = {"#1": "#2", "#2": "#3", "#3": "#4", "#4": "#5", "#5": "#1"}
+with page.at_hand():
+    test = CONCRETENESS.data.where(split="test")
+    for runs in Experiment(CONCRETENESS, "ShareREC,SepHeads", **page.settings).runs():
+        for (record,) in list(runs.seeds.values())[:1]:
+            right = record.predictions()
+            wrong = right.assign(annotator=right["annotator"].map(next_person))
+            loss = score(test, right).overall - score(test, wrong).overall
+            print(f"{runs.name} loses {loss.item():.2f} points.")
+
+# %% [markdown]
+# That is one seed and one rotation. The table averages over all of both.
+
+# %% tags=["remove-input"]
 permuted
 
 # %% [markdown]
 # ## Predicted agreement
 #
-# If a model captured the disagreement, its five predictions for an item would agree about as much as
-# the five people do. The paper reports this κ for SepREC.
+# If a model captured the disagreement, its five predictions for an item would agree about as much as the
+# five people do. A low κ can also come from noise, so it is no merit by itself.
 
-# %%
-kappa = study.table("spectrum/kappa")
+# %% tags=["remove-input"]
 kappa
 
 # %% tags=["remove-input"]
-sentences.gap(kappa, "ShareREC", "Humans")
+all_layers, top_layer = kappa.only(profile="paper"), kappa.only(profile="laptop")
+released = page.table("spectrum/kappa-departure7", "laptop")
+page.rests_on(
+    {
+        "SepREC's κ is far below the published one": (
+            kappa.only(rows="SepREC").values("paper") - kappa.only(rows="SepREC").values()
+        ).min()
+        > 0.2
+    }
+)
+page.say(f"""
+    As the paper says, ShareREC's predictions agree far more than SepREC's. But **we do not reproduce its
+    figures for SepREC.** On Novelty it gives 0.73, and we find {all_layers.ours("SepREC", "Novelty"):.2f} with
+    all layers and {top_layer.ours("SepREC", "Novelty"):.2f} with the top layer. We take all five predictions
+    for every test item. The paper does not say which it took, and the released code has nothing for this κ.
 
-# %% [markdown]
-# The paper itself notes that ShareREC's predictions hardly diverge, and that SepREC's diverge more. It
-# gives two figures for SepREC, and does not say on which predictions. Ours takes all five for every test
-# item.
-
-# %% tags=["remove-input"]
-conclusions.published_agreement(kappa)
-
-# %% [markdown]
-# A low κ can come from noise as well as from perspectives, so it is no merit by itself. The verdict
-# follows [one rule](../method.md). It is on which of the two models agrees more, and not on those figures.
-
-# %%
-study.claims("spectrum").about("kappa")
+    One large difference in training could be the cause: the released loss weakens the class weights
+    ([departure 7](spectrum_departures.ipynb)), most of all at SepREC's batch of 2. With both, our top-layer κ
+    on Novelty is {released.ours("SepREC, departure 7 at batch 2", "Novelty"):.2f}.
+""")
+display(released, page.study.claims("spectrum", about="kappa"))
 
 # %% [markdown]
 # ## Unanimous and contested items
 #
 # Knowing the annotator can help only where annotators differ.
 
-# %%
-agreement = study.table("spectrum/contested")
-agreement.only(columns="unanimous")
-
-# %%
-contested = agreement.only(columns="contested")
-contested
-
 # %% tags=["remove-input"]
-sentences.gap(contested, "ShareREC", "Majority")
+contested = page.table("spectrum/contested")
+display(contested.only(columns="unanimous"), contested.only(columns="contested"))
 
 # %% [markdown]
 # ## Controls
 #
-# *Annotator-blind* is ShareREC with every id made the same: it has all individual labels, the same
-# head and the same epochs. *Annotator bias only* adds to it one constant for each annotator and class.
-# *Text length alone* is a logistic regression for each annotator on the log length of the text.
+# *Annotator-blind* is ShareREC with every id made the same: it has all individual labels, the same head and
+# the same epochs. *Annotator bias only* adds to it one constant for each annotator and class. *Text length
+# alone* is a logistic regression for each annotator on the log length of the text.
 
-# %%
-controls = study.table("spectrum/controls")
+# %% tags=["remove-input"]
+controls = page.table("spectrum/controls")
 controls
 
-# %% mystnb={"figure": {"caption": "ShareREC beside its controls. Each tick is one seed, and a missing marker is a cell that was not run.", "name": "fig-controls"}, "image": {"alt": "ShareREC beside its controls"}}
-figure = figures.comparison(controls)
-
-# %% [markdown]
-# ## Do it yourself
-#
-# To test any model, hand each annotator's predictions to the next person, and score them again. This
-# is one seed and one such rotation; the table averages over all.
-
-# %%
-from perspectives_lib.data import load_concreteness
-from perspectives_lib.metrics import score
-from perspectives_lib.models import Architecture
-
-with at_hand():
-    test = load_concreteness().where(split="test")
-    own = runs_of(study, Architecture("SepHeads"), "concreteness")[0].predictions()
-    next_person = {"#1": "#2", "#2": "#3", "#3": "#4", "#4": "#5", "#5": "#1"}
-    swapped = own.assign(annotator=own["annotator"].map(next_person))
-    print((score(test, own).overall - score(test, swapped).overall).round(2).to_dict())
+# %% mystnb={"figure": {"caption": "ShareREC beside its controls. Each tick is one seed, and a missing marker is a cell that was not run.", "name": "fig-controls"}, "image": {"alt": "ShareREC beside its controls"}} tags=["remove-input"]
+figure = controls.plot()
 
 # %% [markdown]
 # ## Conclusion
-#
-# If ShareREC modelled anyone's perspective, it would beat the blind control, and lose F1 when the ids
-# are permuted. A lead over Majority that survives both comes from how it is trained.
 
 # %% tags=["remove-input"]
-sentences.gap(controls, "ShareREC", "Annotator-blind")
-
-# %% tags=["remove-input"]
-conclusions.annotator_use(permuted.only(rows="^(?!Majority)"))
+top = controls.only(profile="laptop")
+apart = max(
+    abs(top.ours("ShareREC", task) - top.ours("Annotator-blind", task))
+    for task in ("Concreteness", "Validity", "Novelty")
+)
+page.rests_on({"ShareREC is within a point of its blind control": apart < 1})
+page.say(f"""
+    If ShareREC modelled anyone's perspective, it would beat its blind control and lose F1 when the ids are
+    permuted. It does neither: with the top layer, the two lie within {apart:.1f} points on every task.
+    Whatever lead it has over Majority comes from how it is trained, such as on everyone's single labels.
+""")

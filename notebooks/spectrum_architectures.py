@@ -8,28 +8,84 @@
 
 # %% [markdown]
 # # Figure 1: five architectures
-#
-# {cite:t}`heinisch2023` ask how much of a model its annotators should share, when the goal is to
-# predict each one's own label. This page draws their five answers (their Figure 1), gives the
-# training recipe, and counts the weights.
 
-# %% tags=["parameters", "hide-input"]
+# %% mystnb={"code_prompt_show": "Show the parameters"} tags=["parameters", "hide-input"]
 profile = "all"  # paper, laptop, smoke, or all: each of the first two that has runs
 seeds = 10  # how many of the ten seeds
 train = False  # whether to train the missing runs first
 results_dir = None  # the run store; by default the project's results/
 
-# %% tags=["hide-input"]
-from perspectives_lib.book.sentences import Prose
-from perspectives_lib.studies import Study
-from perspectives_lib.studies.spectrum import figures
+# %% tags=["remove-input"]
+from perspectives_lib.studies.page import Page
 
-study = Study(profile=profile, seeds=seeds, train=train, results_dir=results_dir)
-
-# %% mystnb={"figure": {"caption": "**Figure 1.** The spectrum, drawn for three annotators A, B and C. Blue parts serve everyone; orange parts, marked with a letter, belong to one annotator.", "name": "fig-spectrum"}, "image": {"alt": "Diagrams of the five architectures"}}
-figure = figures.spectrum()
+page = Page(globals())
 
 # %% [markdown]
+# **The five architectures differ in what their annotators share:** nothing, a combiner, a whole
+# recommender, an encoder, or everything. {cite:t}`heinisch2023` ask which is best when the goal is to
+# predict each person's own label. This page draws them, gives the training recipe, and counts the weights.
+
+# %% mystnb={"figure": {"caption": "**Figure 1.** The spectrum, drawn for three annotators A, B and C. Blue parts serve everyone; orange parts, marked with a letter, belong to one annotator.", "name": "fig-spectrum"}, "image": {"alt": "Diagrams of the five architectures"}} tags=["remove-input"]
+from perspectives_lib import plots
+from perspectives_lib.plots.style import WIDTH, styled
+
+SHARED, PRIVATE = "#CFE8F7", "#FBD9B5"
+# From the input up: each block's name, and whether each annotator has their own.
+BLOCKS = {
+    "PerAnnotator": [("enc.", True), ("head", True)],
+    "SepREC": [("enc.", True), ("combiner", False)],
+    "ShareREC": [("encoder", False), ("combiner", False)],
+    "SepHeads": [("encoder", False), ("head", True)],
+    "Majority": [("encoder", False), ("head", False)],
+}
+
+
+def box(ax, x, y, width, text, colour):
+    ax.bar(x, 0.6, width - 0.08, y - 0.3, color=colour, edgecolor="0.3", linewidth=0.7, zorder=2)
+    ax.text(x, y, text, ha="center", va="center", fontsize=8)
+
+
+def arrow(ax, x, to_level):
+    style = {"arrowstyle": "->", "color": "0.3"}
+    ax.annotate("", (x, to_level - 0.3), (x, to_level - 0.72), arrowprops=style)
+
+
+def draw(ax, name):
+    text_width = 2.1 if name.endswith("REC") else 3
+    box(ax, text_width / 2, 0, text_width, "text", "white")
+    for level, (block, private) in enumerate(BLOCKS[name], start=1):
+        texts = [f"{block}\n{owner}" for owner in "ABC"] if private else [block]
+        width = (text_width if level == 1 else 3) / len(texts)
+        for index, text in enumerate(texts):
+            box(ax, (index + 0.5) * width, level, width, text, PRIVATE if private else SHARED)
+            arrow(ax, (index + 0.5) * width, level)
+    if name.endswith("REC"):
+        for level, text, colour in ((0, "who", "white"), (1, "user\ntower", SHARED)):
+            box(ax, 2.55, level, 0.9, text, colour)
+            arrow(ax, 2.55, level + 1)
+    outputs = ["one label for all"] if name == "Majority" else ["A's", "B's", "C's"]
+    for index, text in enumerate(outputs):
+        x = (index + 0.5) * 3 / len(outputs)
+        arrow(ax, x, 3)
+        ax.text(x, 2.85, text, ha="center", va="center", fontsize=8)
+
+
+@styled
+def spectrum():
+    figure, axes = plots.panels(2, 3, size=(WIDTH, 5))
+    axes.pop().remove()
+    for place, (ax, name) in enumerate(zip(axes, BLOCKS, strict=True), start=1):
+        draw(ax, name)
+        ax.set(title=f"{place}. {name}", xlim=(-0.1, 3.1), ylim=(-0.4, 3.1))
+        ax.set_axis_off()
+    return figure
+
+
+figure = spectrum()
+
+# %% [markdown]
+# In order, from sharing nothing to sharing everything:
+#
 # - **PerAnnotator** trains a separate model on each person's labels.
 # - **SepREC** keeps a private encoder for each person, but one combiner reads them all.
 # - **ShareREC** has one encoder. A user tower turns the annotator's id into a vector, and a combiner
@@ -68,24 +124,21 @@ figure = figures.spectrum()
 # The counts are read from the models that this project builds, for ValNov's five annotators and an
 # encoder of roberta-base's shape.
 
-# %%
-sizes = study.table("spectrum/fig1")
+# %% tags=["remove-input"]
+sizes = page.table("spectrum/fig1")
 sizes
 
 # %% [markdown]
-# ## Do it yourself
-#
 # An `Architecture` names a model and its options. With a profile and some data it makes a *run spec*,
 # which holds all that decides a run. The data here are the synthetic demo corpus.
 
 # %%
 from perspectives_lib.data import load_demo
-from perspectives_lib.methods import PerspectiveClassifier
+from perspectives_lib.experiment import Experiment
 from perspectives_lib.models import Architecture
 
 architecture = Architecture("SepREC", combiner="Simple", shared=True)
-model = PerspectiveClassifier(architecture, profile="paper")
-(spec,) = model.specs(load_demo())  # model.fit(load_demo()) would train it
+(spec,) = Experiment(load_demo(), architecture, profile="paper", seeds=1).specs()
 print(spec)
 
 # %% [markdown]
@@ -93,9 +146,9 @@ print(spec)
 
 # %% tags=["remove-input"]
 encoders, other = sizes.matrix()["Encoder weights (M)"], sizes.matrix()["Other weights (M)"]
-Prose(
-    f"Nearly all weights are in the encoders: ShareREC adds {other['ShareREC']:.2f} million to "
-    f"its encoder's {encoders['ShareREC']:.0f} million. SepREC needs {encoders['SepREC']:.0f} "
-    "million for five people. The paper's Appendix A gives that fivefold size to ShareREC; it "
-    "is SepREC's. (Its 125 million include a pooling layer, which no model here uses.)"
-)
+page.say(f"""
+    Nearly all weights are in the encoders: ShareREC adds {other["ShareREC"]:.2f} million to its
+    encoder's {encoders["ShareREC"]:.0f} million. SepREC needs {encoders["SepREC"]:.0f} million for five
+    people. The paper's Appendix A gives that fivefold size to ShareREC, but it is SepREC's. The
+    paper's 125 million include a pooling layer, which no model here uses.
+""")

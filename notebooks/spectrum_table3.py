@@ -8,122 +8,141 @@
 
 # %% [markdown]
 # # Table 3: which architecture is best?
-#
-# This is the paper's main result. A model is scored in two steps: macro F1 against each annotator's
-# own test labels, then the mean over the $A$ annotators, so that each person counts alike:
-#
-# $$F = \frac{1}{A} \sum_{a=1}^{A} \text{macro-F1}_a.$$
-#
-# The Baseline always predicts an annotator's most frequent training label. For runs of the top layer,
-# compare the *shape* of the results with the paper's, and not their level.
 
-# %% tags=["parameters", "hide-input"]
+# %% mystnb={"code_prompt_show": "Show the parameters"} tags=["parameters", "hide-input"]
+data = None  # a file of your own labels, with texts; by default the paper's data
+models = None  # such as "Majority,SepREC(penalty=0.5)"; by default the paper's
 profile = "all"  # paper, laptop, smoke, or all: each of the first two that has runs
 seeds = 10  # how many of the ten seeds
 train = False  # whether to train the missing runs first
 results_dir = None  # the run store; by default the project's results/
+epochs = None  # these three are the profile's by default
+learning_rate = None
+batch_size = None
 encoder = None  # in place of the profile's
 precision = "auto"
 device = "auto"
 jobs = None  # worker processes
 scheduler = None  # a Dask scheduler's address
 
-# %% tags=["hide-input"]
-from perspectives_lib.book import conclusions, keys, sentences
-from perspectives_lib.book.steps import at_hand, runs_of
-from perspectives_lib.studies import Study
-from perspectives_lib.studies.spectrum import figures
+# %% tags=["remove-input"]
+from IPython.display import display
 
-study = Study(
-    profile=profile,
-    seeds=seeds,
-    train=train,
-    results_dir=results_dir,
-    encoder=encoder,
-    precision=precision,
-    device=device,
-    jobs=jobs,
-    scheduler=scheduler,
-)
+from perspectives_lib.studies.page import Page, both, interval
+
+page = Page(globals())
 
 # %% tags=["remove-input"]
-keys.SPECTRUM
+if page.as_written:
+    f1, lead = page.table("spectrum/table3", "paper"), page.table("spectrum/lead", "paper")
+    claims, gain = page.study.claims("spectrum", about="table3"), "ShareREC minus Majority"
+    english = lead.only(columns="Validity|Novelty")
+    page.rests_on(
+        {
+            "ShareREC scores within three points of the paper": (
+                f1.only(rows="ShareREC").values() - f1.only(rows="ShareREC").values("paper")
+            )
+            .abs()
+            .max()
+            <= 3,
+            "its English leads are positive and unclear": english.values().min()
+            > 0
+            > english.values("low").max(),
+            "the published English leads are ruled out": (
+                english.values("paper") - english.values("high")
+            ).min()
+            > 0,
+            "the German lead is reproduced, borderline": claims.ours(
+                "ShareREC beats Majority", "Concreteness", "qualifier"
+            )
+            == "borderline"
+            and lead.ours(gain, "Concreteness", "low") > 0,
+        }
+    )
+    page.say(f"""
+        **ShareREC is best, as published, but by a far smaller margin.** On the two English tasks, Validity and
+        Novelty, it scores {both(f1, "ShareREC")}, close to the paper's {both(f1, "ShareREC", "paper")}.
+        What differs is the baseline: our Majority scores {both(f1, "Majority")}, and the paper's
+        {both(f1, "Majority", "paper")}. So a lead of {both(lead, gain, "paper")} points shrinks to
+        {both(lead, gain)}. [Two lines of the released code](spectrum_gain.ipynb) can account for that.
+    """)
+
+# %% [markdown]
+# ## The experiment
+#
+# [The five models](spectrum_architectures.ipynb) run from sharing nothing between annotators to sharing
+# everything: *PerAnnotator*, *SepREC*, *ShareREC*, *SepHeads* and *Majority*. Each is scored by macro F1 against
+# every annotator's own test labels, and then by the mean over the $A$ annotators, so that each person counts alike:
+#
+# $$F = \frac{1}{A} \sum_{a=1}^{A} \text{macro-F1}_a.$$
+#
+# The *Baseline* row reads no text, and gives each annotator their most frequent training label.
+# `Experiment("labels.csv")` makes the same table for [your own labels](../guide/experiments.md).
 
 # %%
-table = study.table("spectrum/table3")
-table
+from perspectives_lib.experiment import Experiment
+from perspectives_lib.studies.spectrum import PAPER_DATA
 
-# %% mystnb={"figure": {"caption": "Table 3 as a chart, published against ours. Each tick is one seed, and a missing marker is a cell that was not run.", "name": "fig-table3"}, "image": {"alt": "Table 3, published against ours"}}
-figure = figures.comparison(table)
+experiment = Experiment(data or PAPER_DATA, models, **page.settings)
+if train:
+    experiment.train(**page.workers)
+scores = experiment.scores()
 
 # %% tags=["remove-input"]
-sentences.against_published(table)
+scores = page.beside(scores, "spectrum/table3")
+scores
+
+# %% mystnb={"figure": {"caption": "Table 3 as a chart. Each tick is one seed, and a missing marker is a cell that was not run.", "name": "fig-table3"}, "image": {"alt": "F1 of each model on each task"}}
+figure = scores.plot()
 
 # %% [markdown]
-# ## The sweet spot
+# ## The lead over Majority
 #
-# The paper's thesis is that F1 peaks between the two poles, PerAnnotator and Majority. Read each line
-# from sharing nothing, on the left, to sharing everything.
+# A difference is paired: both models are scored on the same seeds and the same test items.
 
-# %% mystnb={"figure": {"caption": "F1 along the spectrum. Bars are one standard deviation over seeds.", "name": "fig-sweet-spot"}, "image": {"alt": "F1 along the spectrum of architectures"}}
-figure = figures.sweet_spot(table)
+# %%
+with page.at_hand("spectrum/lead"):
+    display(experiment.differences())
 
 # %% tags=["remove-input"]
-sentences.spread(table)
+if page.as_written:
+    dev = page.table("spectrum/dev", "paper")
+    page.rests_on(
+        {
+            "Majority leads on Validity's dev set": dev.ours("Majority", "Validity")
+            > dev.ours("ShareREC", "Validity")
+        }
+    )
+    page.say(f"""
+        With all layers, the English leads are {interval(lead, gain, "Validity")} and
+        {interval(lead, gain, "Novelty")}. Both intervals hold zero. They rest on
+        {lead.ours(gain, "Validity", "n")} trainings of each model and on one test set, and the order
+        can turn round: on Validity's dev set, Majority scores {dev.ours("Majority", "Validity"):.1f}
+        and ShareREC {dev.ours("ShareREC", "Validity"):.1f}.
 
-# %% [markdown]
-# ## The headline
-#
-# The paper's headline is ShareREC's lead over Majority. Its "up to 43%" is that lead on Novelty, as a
-# share of Majority's score.
-
-# %%
-lead = study.table("spectrum/lead")
-lead
-
-# %% [markdown]
-# ## Do it yourself
-#
-# A run's record holds its predictions. `score` compares them with each annotator's labels, and
-# `f1_interval` gives a paired difference. ValNov's items are resampled by premise.
-
-# %%
-from perspectives_lib.data import load_valnov
-from perspectives_lib.metrics import f1_interval, score
-from perspectives_lib.models import Architecture
-
-with at_hand():
-    test = load_valnov().where(task="Validity", split="test")
-    aware = [run.predictions() for run in runs_of(study, Architecture("ShareREC"), "valnov")]
-    blind = [run.predictions() for run in runs_of(study, Architecture("Majority"), "valnov")]
-    print([round(score(test, seed).overall.item(), 1) for seed in aware])
-    paired = min(len(aware), len(blind))
-    found = f1_interval(test, aware[:paired], minus=blind[:paired], cluster="premise")
-    print("{estimate:.2f} [{low:.2f}, {high:.2f}]".format_map(found))
-
-# %% [markdown]
-# ## Verdicts
-#
-# Each claim is put as a difference and judged by its 95% interval, under [one rule](../method.md).
-# For the sweet spot, the model between the poles is chosen on dev. It has to beat both poles, so its
-# smaller lead counts.
-
-# %%
-claims = study.claims("spectrum").about("table3")
-claims
-
-# %% [markdown]
-# A verdict takes all layers once both models have three such seeds. Here is SepREC in each profile,
-# however few its seeds:
-
-# %% tags=["remove-input"]
-sentences.gap(table, "ShareREC", "SepREC")
+        On the German task, Concreteness, the lead is {interval(lead, gain, "Concreteness", 2)}. That
+        interval only just clears zero, and our encoder there is XLM-R, not the paper's.
+    """)
 
 # %% [markdown]
 # ## Conclusion
+#
+# A model is clearly better than another only where the interval of their difference lies above zero.
 
 # %% tags=["remove-input"]
-conclusions.verdicts(claims)
-
-# %% [markdown]
-# [A later chapter](spectrum_gain.ipynb) asks where the published lead comes from.
+if page.as_written:
+    page.say("""
+        There is no pronounced sweet spot in our runs. ShareREC clearly beats PerAnnotator on the
+        English tasks, by less than published, but it does not clearly beat the other pole, Majority.
+        For that claim we take the middle model that is best on dev, and its smaller lead over the two
+        poles. Every verdict follows [one rule](../method.md).
+    """)
+    page.rests_on(
+        {
+            "ShareREC's English lead over PerAnnotator is smaller than published": set(
+                claims.only(rows="beats PerAnnotator", columns="Val|Nov").frame["verdict"]
+            )
+            == {"smaller than published"}
+        }
+    )
+    display(claims)

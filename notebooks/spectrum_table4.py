@@ -8,85 +8,88 @@
 
 # %% [markdown]
 # # Table 4: the worst- and best-served annotator
-#
-# A good mean can hide a person whom the model fails. Table 4 takes each annotator's F1, averages it
-# over seeds, and reports the lowest and the highest.
 
-# %% tags=["parameters", "hide-input"]
+# %% mystnb={"code_prompt_show": "Show the parameters"} tags=["parameters", "hide-input"]
+data = None  # a file of your own labels, with texts; by default the paper's data
+models = None  # such as "Majority,SepREC(penalty=0.5)"; by default the paper's
 profile = "all"  # paper, laptop, smoke, or all: each of the first two that has runs
 seeds = 10  # how many of the ten seeds
 train = False  # whether to train the missing runs first
 results_dir = None  # the run store; by default the project's results/
+epochs = None  # these three are the profile's by default
+learning_rate = None
+batch_size = None
 encoder = None  # in place of the profile's
 precision = "auto"
 device = "auto"
 jobs = None  # worker processes
 scheduler = None  # a Dask scheduler's address
 
-# %% tags=["hide-input"]
-from perspectives_lib.book import keys, sentences
-from perspectives_lib.book.steps import at_hand, runs_of
-from perspectives_lib.studies import Study
-from perspectives_lib.studies.spectrum import figures
+# %% tags=["remove-input"]
+from IPython.display import display
 
-study = Study(
-    profile=profile,
-    seeds=seeds,
-    train=train,
-    results_dir=results_dir,
-    encoder=encoder,
-    precision=precision,
-    device=device,
-    jobs=jobs,
-    scheduler=scheduler,
-)
+from perspectives_lib.studies.page import Page, both
+
+page = Page(globals())
 
 # %% tags=["remove-input"]
-keys.SPECTRUM
-
-# %%
-table = study.table("spectrum/table4")
-table
-
-# %% mystnb={"figure": {"caption": "Table 4 as a chart, published against ours. Each tick is one seed of the annotator in question, and a missing marker is a cell that was not run.", "name": "fig-table4"}, "image": {"alt": "Table 4, published against ours"}}
-figure = figures.comparison(table, across=2)
+if page.as_written:
+    ends, claims = (
+        page.table("spectrum/table4", "paper"),
+        page.study.claims("spectrum", about="table4"),
+    )
+    (claim,) = claims.frame["row"].unique()
+    page.rests_on(
+        {
+            "no task shows a clear lead for the worst-served annotator": claims.values("low").max()
+            < 0,
+            "the English leads are not reproduced": set(
+                claims.only(columns="Val|Nov").frame["verdict"]
+            )
+            == {"not reproduced"},
+        }
+    )
+    page.say(f"""
+        **We find no clear gain for the worst-served annotator.** In the paper, ShareREC lifts that
+        person's F1 by {both(claims, claim, "paper")} points over Majority on the two English tasks.
+        We find {both(claims, claim, form="+.1f")}, because our Majority serves them far better:
+        {ends.ours("Majority", "Validity Min"):.1f} on Validity, against the published
+        {ends.ours("Majority", "Validity Min", "paper"):.1f}.
+    """)
 
 # %% [markdown]
-# The paper finds ShareREC best for the worst-served annotator in all three tasks.
+# ## The experiment
+#
+# A good mean can hide a person whom the model fails. This table takes each annotator's F1, averages it
+# over seeds, and reports the lowest and the highest. [The five models](spectrum_architectures.ipynb) run from sharing nothing between annotators to sharing
+# everything: *PerAnnotator*, *SepREC*, *ShareREC*, *SepHeads* and *Majority*.
+
+# %%
+from perspectives_lib.experiment import Experiment
+from perspectives_lib.studies.spectrum import PAPER_DATA
+
+experiment = Experiment(data or PAPER_DATA, models, **page.settings)
+if train:
+    experiment.train(**page.workers)
+extremes = experiment.extremes()
 
 # %% tags=["remove-input"]
-sentences.spread(table.only(columns="Min"))
+extremes = page.beside(extremes, "spectrum/table4")
+display(extremes.only(columns="Min$"), extremes.only(columns="Max$"))
 
-# %% [markdown]
-# ## Do it yourself
-#
-# Score each seed by annotator, average over the seeds, and take the two ends.
-
-# %%
-import pandas as pd
-
-from perspectives_lib.data import load_valnov
-from perspectives_lib.metrics import score
-from perspectives_lib.models import Architecture
-
-with at_hand():
-    test = load_valnov().where(split="test")
-    runs = runs_of(study, Architecture("ShareREC"), "valnov")
-    f1 = pd.concat(score(test, run.predictions()).by_annotator for run in runs)
-    print(f1.groupby(level=0).mean().agg(["min", "max"]).round(2))
-
-# %% [markdown]
-# ## Verdicts
-#
-# Each claim is put as a difference and judged by its 95% interval, under [one rule](../method.md).
-
-# %%
-study.claims("spectrum").about("table4")
+# %% mystnb={"figure": {"caption": "Table 4 as a chart. Each tick is one seed of the annotator in question, and a missing marker is a cell that was not run.", "name": "fig-table4"}, "image": {"alt": "Lowest and highest annotator F1 of each model"}}
+figure = extremes.plot(across=2)
 
 # %% [markdown]
 # ## Conclusion
 #
-# These cells rest on one person's test labels, so they are less certain than those of Table 3.
+# Each of these cells rests on one person's test labels, so it is less certain than a mean over people.
 
 # %% tags=["remove-input"]
-sentences.gap(table.only(columns="Min"), "ShareREC", "Majority")
+if page.as_written:
+    page.say("""
+        The intervals are wide enough to hold a useful gain, and narrow enough to rule out the published
+        one on both English tasks. On Concreteness, where our encoder is not the paper's, they settle
+        nothing. The verdicts follow [one rule](../method.md).
+    """)
+    display(claims)

@@ -8,12 +8,8 @@
 
 # %% [markdown]
 # # Table 5: one contested item
-#
-# The paper's case study is a two-word Concreteness item, "Zugeparkter Radweg" (a cycle path blocked
-# by parked cars). Its five annotators used all three labels: 0 is low, 1 intermediate and 2 high.
-# As in the paper, predictions come from the first seed.
 
-# %% tags=["parameters", "hide-input"]
+# %% mystnb={"code_prompt_show": "Show the parameters"} tags=["parameters", "hide-input"]
 profile = "all"  # paper, laptop, smoke, or all: each of the first two that has runs
 seeds = 10  # how many of the ten seeds
 train = False  # whether to train the missing runs first
@@ -24,58 +20,54 @@ device = "auto"
 jobs = None  # worker processes
 scheduler = None  # a Dask scheduler's address
 
-# %% tags=["hide-input"]
-from perspectives_lib.book import keys, sentences
-from perspectives_lib.book.steps import at_hand, runs_of
-from perspectives_lib.studies import Study
-from perspectives_lib.studies.spectrum import figures
+# %% tags=["remove-input"]
+from perspectives_lib.studies.page import Page
 
-study = Study(
-    profile=profile,
-    seeds=seeds,
-    train=train,
-    results_dir=results_dir,
-    encoder=encoder,
-    precision=precision,
-    device=device,
-    jobs=jobs,
-    scheduler=scheduler,
-)
+page = Page(globals())
 
 # %% tags=["remove-input"]
-keys.SPECTRUM
-
-# %%
-table = study.table("spectrum/table5")
-table
-
-# %% mystnb={"figure": {"caption": "Table 5 as a chart. The top row holds the human labels, and the others each model's predictions in its first seed.", "name": "fig-table5"}, "image": {"alt": "Table 5 as heatmaps, published and ours"}}
-figure = figures.example(table)
+table = page.table("spectrum/table5")
+shared = table.only(rows="ShareREC").frame.groupby("profile")["ours"].nunique()
+predicted = table.only(rows="^(?!Human)").values()
+page.rests_on(
+    {
+        "ShareREC gives all five annotators one label": set(shared) == {1},
+        "no model predicts the highest class": predicted.max() < 2,
+    }
+)
+page.say("""
+    **On the paper's example, none of our models recovers the five annotators' labels.** ShareREC
+    gives all five the same label, as it does in the paper. The published SepREC matches four of the
+    five, and ours does not.
+""")
 
 # %% [markdown]
-# ## Do it yourself
+# ## The example
 #
-# Any item can be looked up, in the labels and in a run's predictions.
+# The item is two German words, "Zugeparkter Radweg": a cycle path blocked by parked cars. Its five
+# annotators used all three degrees of concreteness, from 0 for low to 2 for high. As in the paper, the
+# predictions are the first seed's. Our encoder is XLM-R, and not the paper's. [The five models](spectrum_architectures.ipynb) run from sharing nothing between annotators to sharing
+# everything: *PerAnnotator*, *SepREC*, *ShareREC*, *SepHeads* and *Majority*.
+#
+# Any item can be looked up in an experiment's runs:
 
 # %%
-from perspectives_lib.data import load_concreteness
-from perspectives_lib.models import Architecture
+from perspectives_lib.experiment import Experiment
+from perspectives_lib.studies.spectrum import CONCRETENESS
 
-with at_hand():
-    item = "E1462_1"
-    human = load_concreteness().where(item=item).labels
-    first_seed = runs_of(study, Architecture("SepHeads"), "concreteness")[0]
-    both = human.merge(
-        first_seed.predictions(), on=["item", "annotator"], suffixes=("", " predicted")
-    )
-    print(both[["annotator", "label", "label predicted"]])
+(runs,) = Experiment(CONCRETENESS, "SepHeads", **page.settings).runs()
+for seed in list(runs.seeds)[:3]:
+    print(seed, runs.for_everyone(seed).loc["E1462_1"].tolist())
+
+# %% [markdown]
+# Those are SepHeads' first seeds, by default with the top layer. Here is the first seed of every model:
+
+# %% tags=["remove-input"]
+table
 
 # %% [markdown]
 # ## Conclusion
-
-# %% tags=["remove-input"]
-sentences.matches(table, "Human Annotations")
-
-# %% [markdown]
-# One item and one seed illustrate a behaviour; they do not measure it.
-# [Do the models use the annotator?](spectrum_annotator_use.ipynb) scores all contested items.
+#
+# One item and one seed illustrate a behaviour, and cannot measure it.
+# [Do the models use the annotator?](spectrum_annotator_use.ipynb) scores all contested items, and finds
+# what this example suggests: ShareREC gives nearly everyone the same label.

@@ -8,83 +8,94 @@
 
 # %% [markdown]
 # # Table 6: every annotator's score
-#
-# Table 6 holds the scores that Table 3 averages and Table 4 takes the extremes of. The five
-# annotators are #1 to #5.
 
-# %% tags=["parameters", "hide-input"]
+# %% mystnb={"code_prompt_show": "Show the parameters"} tags=["parameters", "hide-input"]
+data = None  # a file of your own labels, with texts; by default the paper's data
+models = None  # such as "Majority,SepREC(penalty=0.5)"; by default the paper's
 profile = "all"  # paper, laptop, smoke, or all: each of the first two that has runs
 seeds = 10  # how many of the ten seeds
 train = False  # whether to train the missing runs first
 results_dir = None  # the run store; by default the project's results/
+epochs = None  # these three are the profile's by default
+learning_rate = None
+batch_size = None
 encoder = None  # in place of the profile's
 precision = "auto"
 device = "auto"
 jobs = None  # worker processes
 scheduler = None  # a Dask scheduler's address
 
-# %% tags=["hide-input"]
-from perspectives_lib.book import conclusions, keys, sentences
-from perspectives_lib.book.steps import at_hand
-from perspectives_lib.studies import Study
-from perspectives_lib.studies.spectrum import figures
+# %% tags=["remove-input"]
+import re
 
-study = Study(
-    profile=profile,
-    seeds=seeds,
-    train=train,
-    results_dir=results_dir,
-    encoder=encoder,
-    precision=precision,
-    device=device,
-    jobs=jobs,
-    scheduler=scheduler,
-)
+from IPython.display import display
+
+from perspectives_lib.studies.page import Page
+
+page = Page(globals())
 
 # %% tags=["remove-input"]
-keys.SPECTRUM
-
-# %%
-table = study.table("spectrum/table6")
-table.only(columns="Concreteness")
-
-# %%
-table.only(columns="Validity")
-
-# %%
-table.only(columns="Novelty")
-
-# %% mystnb={"figure": {"caption": "Table 6 as a chart, published against ours. Each tick is one seed, and a missing marker is a cell that was not run.", "name": "fig-table6"}, "image": {"alt": "Table 6, published against ours"}}
-figure = figures.each_annotator(table)
+if page.as_written:
+    each = page.table("spectrum/table6", "paper")
+    trained, shared = each.only(rows="^(?!Baseline)"), each.only(rows="ShareREC")
+    poles = each.only(rows="PerAnnotator|Majority", columns="Validity|Novelty")
+    off, shared_off, poles_off = (
+        (part.values() - part.values("paper")).dropna() for part in (trained, shared, poles)
+    )
+    page.rests_on(
+        {
+            "most of ShareREC's cells agree with the paper's": (shared_off.abs() <= 3).mean() > 0.5,
+            "both poles score above the paper for every English annotator": poles_off.min() > 0,
+        }
+    )
+    page.say(f"""
+        **ShareREC's scores mostly agree with the paper's, person by person. The baselines' do not.**
+        With all layers, {(off.abs() > 3).sum()} of our {len(off)} cells lie more than three points from
+        the published ones, and only {(shared_off.abs() > 3).sum()} of those are ShareREC's. On the English
+        tasks, our Majority and PerAnnotator score above the paper's for every annotator.
+    """)
 
 # %% [markdown]
-# ## Do it yourself
+# ## The experiment
 #
-# The Baseline's row needs only the labels. A trained model's predictions are scored by the same call.
+# These are the scores that [Table 3](spectrum_table3.ipynb) averages. [The five models](spectrum_architectures.ipynb) run from sharing nothing between annotators to sharing
+# everything: *PerAnnotator*, *SepREC*, *ShareREC*, *SepHeads* and *Majority*.
 
 # %%
-from perspectives_lib.data import load_valnov
-from perspectives_lib.metrics import score
-from perspectives_lib.models import predict_baseline
+from perspectives_lib.experiment import Experiment
+from perspectives_lib.studies.spectrum import PAPER_DATA
 
-with at_hand():
-    valnov = load_valnov()
-    print(score(valnov.where(split="test"), predict_baseline(valnov)).by_annotator.round(2))
+experiment = Experiment(data or PAPER_DATA, models, **page.settings)
+if train:
+    experiment.train(**page.workers)
+by_annotator = experiment.by_annotator()
+
+# %% tags=["remove-input"]
+by_annotator = page.beside(by_annotator, "spectrum/table6")
+for corpus in experiment.corpora:
+    for task in corpus.tasks:
+        display(by_annotator.only(columns=f"^{re.escape(task)} "))
+
+# %% mystnb={"figure": {"caption": "Table 6 as a chart, with annotators down and tasks across. Each tick is one seed, and a missing marker is a cell that was not run.", "name": "fig-table6"}, "image": {"alt": "F1 of each model for each annotator"}} tags=["remove-input"]
+from dataclasses import replace
+
+cells = by_annotator.frame
+if cells["column"].nunique() <= 30:  # More panels could not be read.
+    by_person = cells.sort_values(
+        "column", key=lambda names: names.str.split().str[-1], kind="stable"
+    )
+    figure = replace(by_annotator, frame=by_person).plot()
 
 # %% [markdown]
 # ## Conclusion
 #
-# All fifteen Baseline cells equal the paper's, so the test labels and the scoring are the same as
-# theirs.
-#
-# Sharing an encoder should help most where labels are few. In ValNov, #5 has the fewest for training,
-# and few test labels too, so one such cell is weak evidence.
+# An annotator with few test labels has an uncertain score, so one such cell is weak evidence.
 
 # %% tags=["remove-input"]
-conclusions.sharing(table)
-
-# %% tags=["remove-input"]
-sentences.extremes(table, "A trained model's F1 for one annotator")
-
-# %% [markdown]
-# The published Table 6 is also [a fingerprint](spectrum_gain.ipynb) of how its models were trained.
+if page.as_written:
+    page.say("""
+        In ValNov that is #5, who also has the fewest labels to learn from. All fifteen Baseline cells
+        equal the paper's, so our test labels and scoring are theirs, and the differences come from the
+        trained models. The pattern over the five annotators is
+        [a fingerprint](spectrum_departures.ipynb) of how those were trained.
+    """)

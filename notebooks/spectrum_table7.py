@@ -8,8 +8,51 @@
 
 # %% [markdown]
 # # Table 7: the recommender's parts
+
+# %% mystnb={"code_prompt_show": "Show the parameters"} tags=["parameters", "hide-input"]
+data = None  # a file of your own labels, with texts; by default the paper's data
+models = None  # such as "Majority,SepREC(penalty=0.5)"; by default the paper's
+profile = "all"  # paper, laptop, smoke, or all: each of the first two that has runs
+seeds = 10  # how many of the ten seeds
+train = False  # whether to train the missing runs first
+results_dir = None  # the run store; by default the project's results/
+epochs = None  # these three are the profile's by default
+learning_rate = None
+batch_size = None
+encoder = None  # in place of the profile's
+precision = "auto"
+device = "auto"
+jobs = None  # worker processes
+scheduler = None  # a Dask scheduler's address
+
+# %% tags=["remove-input"]
+from IPython.display import display
+
+from perspectives_lib.studies.page import Page, both
+
+page = Page(globals())
+
+# %% tags=["remove-input"]
+if page.as_written:
+    gaps = page.table("spectrum/table7-gaps", "laptop")
+    page.rests_on(
+        {
+            "no configuration differs clearly from the paper's choice": gaps.values("low").max()
+            < 0
+            < gaps.values("high").min()
+        }
+    )
+    page.say(f"""
+        **ShareREC's parts hardly matter.** No user tower or combiner differs clearly from the paper's
+        choice, and all lie within {gaps.values().abs().max():.1f} points of it. The paper also finds most of
+        them alike. Our runs of the other configurations train only the encoder's top layer.
+    """)
+
+# %% [markdown]
+# ## The experiment
 #
-# Does ShareREC depend on its user tower and combiner? Rows are named *user tower / combiner*.
+# [ShareREC](spectrum_architectures.ipynb) turns the annotator's id into a vector with a *user tower*, and
+# joins that with the text in a *combiner*. Rows are named *user tower / combiner*.
 #
 # | part | name | layers |
 # |---|---|---|
@@ -21,102 +64,63 @@
 # | | DeepCross | three cross layers beside three ReLU layers |
 #
 # All but DeepCross use a dropout of 20%. Complex/DeepCross is the ShareREC of Table 3, and all rows
-# use its learning rate. The table compares configurations on test data, as the paper's does; we
-# choose nothing by it.
+# use its learning rate. The table compares configurations on test data, so we choose nothing by it.
 
-# %% tags=["parameters", "hide-input"]
-profile = "all"  # paper, laptop, smoke, or all: each of the first two that has runs
-seeds = 10  # how many of the ten seeds
-train = False  # whether to train the missing runs first
-results_dir = None  # the run store; by default the project's results/
-encoder = None  # in place of the profile's
-precision = "auto"
-device = "auto"
-jobs = None  # worker processes
-scheduler = None  # a Dask scheduler's address
+# %%
+from perspectives_lib.experiment import Experiment
+from perspectives_lib.studies.spectrum import PAPER_DATA
+from perspectives_lib.studies.spectrum.grid import RECOMMENDERS
 
-# %% tags=["hide-input"]
-from perspectives_lib.book import keys, sentences
-from perspectives_lib.book.steps import at_hand, runs_of
-from perspectives_lib.studies import Study
-from perspectives_lib.studies.spectrum import figures
-
-study = Study(
-    profile=profile,
-    seeds=seeds,
-    train=train,
-    results_dir=results_dir,
-    encoder=encoder,
-    precision=precision,
-    device=device,
-    jobs=jobs,
-    scheduler=scheduler,
-)
+experiment = Experiment(data or PAPER_DATA, models or RECOMMENDERS, **page.settings)
+if train:
+    experiment.train(**page.workers)
+scores = experiment.scores(baseline=False)
 
 # %% tags=["remove-input"]
-keys.SPECTRUM
+scores = page.beside(scores, "spectrum/table7")
+scores
+
+# %% mystnb={"figure": {"caption": "Table 7 as a chart. Each tick is one seed, and a missing marker is a cell that was not run.", "name": "fig-table7"}, "image": {"alt": "F1 of each configuration on each task"}}
+figure = scores.plot()
+
+# %% [markdown]
+# Here is each row against the last, on the same seeds and test items:
 
 # %%
-table = study.table("spectrum/table7")
-table
-
-# %% mystnb={"figure": {"caption": "Table 7 as a chart, published against ours. Each tick is one seed, and a missing marker is a cell that was not run.", "name": "fig-table7"}, "image": {"alt": "Table 7, published against ours"}}
-figure = figures.comparison(table)
+with page.at_hand("spectrum/table7-gaps"):
+    display(experiment.differences())
 
 # %% tags=["remove-input"]
-sentences.spread(table)
-
-# %% [markdown]
-# Each row against the paper's choice, on the same seeds and test items:
-
-# %%
-gaps = study.table("spectrum/table7-gaps")
-gaps
-
-# %% [markdown]
-# ## The Medium combiner
-#
-# The published Medium rows are low and unstable on ValNov. In the released code, a feed-forward
-# combiner's dropout and activation also act on the logits ([departure 4](spectrum_gain.ipynb)); ours
-# leaves them alone. That touches five of the six rows, but only Medium's ReLU can silence an output.
-# Here is Complex/Medium both ways:
-
-# %%
-medium = study.table("spectrum/medium")
-medium
-
-# %% tags=["remove-input"]
-sentences.gap(medium, "Complex/Medium, departure 4", "Complex/Medium")
-
-# %% [markdown]
-# ## Do it yourself
-#
-# Each row is an `Architecture` with its own `user` and `combiner`. With `train = True`, one
-# that has no runs is trained first.
-
-# %%
-from perspectives_lib.data import load_valnov
-from perspectives_lib.metrics import f1_interval
-from perspectives_lib.models import Architecture
-
-with at_hand():
-    test = load_valnov().where(task="Validity", split="test")
-    runs = runs_of(study, Architecture("ShareREC", user="Simple", combiner="Medium"), "valnov")
-    found = f1_interval(test, [run.predictions() for run in runs], cluster="premise")
-    print("{estimate:.2f} [{low:.2f}, {high:.2f}]".format_map(found))
+if page.as_written:
+    medium, released = page.table("spectrum/medium", "laptop"), "Complex/Medium, departure 4"
+    page.rests_on(
+        {
+            "departure 4 lowers Medium and makes it unstable": all(
+                medium.ours(released, task) < medium.ours("Complex/Medium", task)
+                and medium.ours(released, task, "sd")
+                > 2 * medium.ours("Complex/Medium", task, "sd")
+                for task in ("Validity", "Novelty")
+            )
+        }
+    )
+    page.say(f"""
+        The published Medium rows are low and unstable on the English tasks, and ours are not. In the
+        released code, a combiner's dropout and activation also act on its logits
+        ([departure 4](spectrum_departures.ipynb)), and Medium's ReLU can then silence an output. With
+        that copied in, our Complex/Medium falls from {both(medium, "Complex/Medium")} to
+        {both(medium, released)}, and its spread over seeds grows as in the paper.
+    """)
+    display(medium)
 
 # %% [markdown]
 # ## Conclusion
 #
-# The paper finds that most configurations perform alike. Here are ours against Complex/DeepCross:
+# The Simple combiner only adds an annotator term to a text term. It cannot learn that one person reads a
+# text differently from another, so DeepCross should beat it wherever that matters.
 
 # %% tags=["remove-input"]
-sentences.clear_effects(gaps)
-
-# %% [markdown]
-# The Simple combiner only adds an annotator term to a text term, so it cannot learn that one person
-# reads a text differently from another. If relating perspectives to texts mattered here, DeepCross
-# should beat it. In the paper it leads by under a point.
-
-# %% tags=["remove-input"]
-sentences.gap(table, "Complex/DeepCross", "Complex/Simple")
+if page.as_written:
+    page.say("""
+        It does not, here or in the paper, where DeepCross leads by under a point. That fits our finding
+        that ShareREC [hardly uses the annotator](spectrum_annotator_use.ipynb).
+    """)

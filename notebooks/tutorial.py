@@ -9,7 +9,8 @@
 # %% [markdown]
 # # Tutorial: your own annotations
 #
-# Are my annotator groups biased, and which architecture suits my data? This notebook answers both.
+# **Three calls take you from a file of labels to a model of your annotators:** `audit` says whether
+# their groups differ, `compare` which model suits them, and `predict` what each would say of a new text.
 # Without a `file`, it uses a **synthetic** corpus in which group A is convinced by figures, and group
 # B by stories. The book trains nothing, so its comparison is a recorded run on that corpus. Set
 # `train = True` to run it anew, which takes under a minute, or to run it on your own file.
@@ -32,11 +33,13 @@ seeds = 1
 results_dir = None  # a folder for the reports and the model
 
 # %%
-from perspectives_lib.book.tutorial import ANNOTATORS, recorded_comparison
 from perspectives_lib.data import load_demo, read_annotations
 from perspectives_lib.errors import check_choice
-from perspectives_lib.methods import audit, compare, predict
+from perspectives_lib.methods import Comparison, audit, compare, predict
+from perspectives_lib.studies.options import RESULTS
+from perspectives_lib.studies.page import check_parameters
 
+check_parameters(globals())
 check_choice("train", train, (True, False))
 check_choice("profile", profile, (None, "laptop", "paper", "smoke"))
 
@@ -46,7 +49,7 @@ check_choice("profile", profile, (None, "laptop", "paper", "smoke"))
 # [Many shapes of file](../guide/files.md) become one long table, with a row for each label.
 
 # %%
-data = load_demo(annotators=ANNOTATORS)
+data = load_demo(annotators=20)
 if file:
     data = read_annotations(
         file,
@@ -101,7 +104,7 @@ if train:
         out=results_dir,
     )
 elif not file:
-    comparison = recorded_comparison()
+    comparison = Comparison.load(RESULTS / "tutorial")
 print(comparison or "Set train = True to compare models on your file.")
 
 # %% [markdown]
@@ -120,6 +123,9 @@ predicted
 
 # %% [markdown]
 # ## Conclusion
+#
+# Audit first: if the disagreement is noise, or the groups do not differ, a model of the majority label
+# is enough. If it follows the annotator, `compare` shows how much a model of each person gains.
 #
 # With `results_dir` set, `compare` has kept its runs, report and model there, and the audit joins them.
 # [The commands](../guide/own_data.md) do all of the above.

@@ -13,8 +13,7 @@ import pandas as pd
 from perspectives_lib.data import Annotations, read_annotations
 from perspectives_lib.errors import InputError, check_choice, check_count
 from perspectives_lib.files import atomic, writable_folder
-from perspectives_lib.models import ARCHITECTURES, MODELS, Architecture, register
-from perspectives_lib.models.registry import find
+from perspectives_lib.models import ARCHITECTURES, MODELS, Architecture, find, register
 from perspectives_lib.scoring import RESAMPLES, Corpus, Runs, Variant
 from perspectives_lib.tables import PROFILE_NAMES, Table, counted
 from perspectives_lib.training import Record, RunSpec, Store, sweep

@@ -10,8 +10,12 @@ import pandas as pd
 
 from perspectives_lib.data import Annotations
 from perspectives_lib.data.splitting import with_split
-from perspectives_lib.metrics.model_intervals import OVER_ANNOTATORS, coded_f1_interval
-from perspectives_lib.metrics.scores import score, scores_from_counts
+from perspectives_lib.metrics.scores import (
+    OVER_ANNOTATORS,
+    coded_f1_interval,
+    score,
+    scores_from_counts,
+)
 from perspectives_lib.models import Architecture, NetworkModel, predict_baseline
 from perspectives_lib.training import Record, RunSpec, Store, profiles
 from perspectives_lib.training.predictions import recorded_predictions

@@ -251,6 +251,19 @@ class Table:
         profiles = pd.Categorical(cells["profile"].map(PROFILE_NAMES), [*PROFILE_NAMES.values()])
         return comparison_panels(cells.assign(profile=profiles), across, xlabel)
 
+    def plot_points(self, xlabel: str, ylabel: str, *, rule: float | None = None) -> Any:
+        """A figure of estimates with intervals: rows along the axis, and a series a column."""
+        from perspectives_lib.plots import panels, plot_estimates
+        from perspectives_lib.plots.style import WIDTH, shared_legend
+
+        figure, (ax,) = panels(size=(WIDTH, 3.5))
+        cells = self._cells().rename(columns={"row": xlabel, "ours": "estimate"})
+        plot_estimates(cells, xlabel, "column", ylabel=ylabel, lines=False, ax=ax)
+        if rule is not None:
+            ax.axhline(rule, color="0.4", linewidth=0.8, linestyle="--")
+        shared_legend(figure)
+        return figure
+
 
 def with_columns(frame: pd.DataFrame, *names: str) -> pd.DataFrame:
     """The frame with these columns first. Those that it lacks are empty."""

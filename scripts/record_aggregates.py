@@ -3,9 +3,10 @@
 from tqdm import tqdm
 
 from computed.readme import update_readme
+from perspectives_lib.experiment import BOOK_PROFILES
 from perspectives_lib.studies.aggregates import AGGREGATES, write_aggregate
 from perspectives_lib.studies.exhibit import all_exhibits
-from perspectives_lib.studies.options import BOOK_PROFILES, RESULTS, Options
+from perspectives_lib.studies.options import RESULTS, Options
 from perspectives_lib.studies.study import record_exhibit
 
 if __name__ == "__main__":

@@ -3,11 +3,10 @@
 import pandas as pd
 
 from computed.pages import ADDRESSES
-from perspectives_lib.book.sentences import Prose, listed, trained
-from perspectives_lib.studies import Study, Table, web
+from perspectives_lib.studies import Study
 from perspectives_lib.studies.exhibit import all_exhibits
-from perspectives_lib.studies.options import PROFILE_NAMES
-from perspectives_lib.studies.table import NOT_RUN, in_order, seed_count
+from perspectives_lib.tables import NOT_RUN, PROFILE_NAMES, Table, seed_count
+from perspectives_lib.web import Block, Html, to_html
 
 PAPERS = {"spectrum": "Heinisch et al. 2023", "bias": "Thorn Jakobsen et al. 2022"}
 # How many figures and tables each paper has.
@@ -17,7 +16,6 @@ GUIDELINES = ("bias/table6", "bias/fig8", "bias/fig9")
 RECOMPUTED, ESTIMATED, DESCRIBED = "recomputed", "estimated", "described"
 RERUN = {"paper": "rerun with all layers", "laptop": "rerun with the top layer"}
 PARTLY = "partly rerun"
-STATUSES = (RECOMPUTED, *RERUN.values(), PARTLY, ESTIMATED, DESCRIBED, NOT_RUN)
 # The exhibits that need no training, and yet do not simply follow from the released labels.
 SPECIAL = {
     "spectrum/fig1": (DESCRIBED, "A diagram, drawn anew."),
@@ -35,17 +33,19 @@ SPECIAL = {
 def _status_of_runs(table: Table) -> tuple[str, str]:
     """The strongest profile that has every cell, then what each has and why the rest is missing."""
     wanted = table.frame[table.frame["n"].notna()].drop_duplicates(["row", "column"])
-    done = dict(in_order(trained(table.frame)))
+    trained = table.frame[table.frame["n"].fillna(0) > 0]
+    done = dict(list(trained.groupby("profile"))[::-1])
+    needs_ukp = all_exhibits()[table.name].needs_ukp
     whole = [profile for profile in RERUN if len(done.get(profile, ())) == len(wanted)]
     details = [
         f"{PROFILE_NAMES[profile].capitalize()}: {len(own)} of {len(wanted)} cells, "
         f"{seed_count(own)}."
         for profile, own in done.items()
     ]
-    if not done and table.exhibit.needs_ukp:
+    if not done and needs_ukp:
         details.append("It needs sentences that their owners hand out on request.")
     elif "paper" not in whole:
-        estimate = "" if table.exhibit.needs_ukp else ", which is estimated below"
+        estimate = "" if needs_ukp else ", which is estimated below"
         details.append(f"The rest needs computing time{estimate}.")
     status = RERUN[whole[0]] if whole else PARTLY if done else NOT_RUN
     return status, " ".join(details)
@@ -67,16 +67,9 @@ def coverage(study: Study) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["paper", "exhibit", "name", "status", "detail"])
 
 
-def as_table(covered: pd.DataFrame) -> web.Html:
+def as_table(covered: pd.DataFrame) -> Html:
     """The coverage, with each exhibit linked to its page."""
     wide = covered.set_index(["paper", "exhibit"])
     links = {(index, None): ADDRESSES[name] for index, name in wide["name"].items()}
     title = "Every table and figure of both papers"
-    return web.table(wide[["status", "detail"]], title, links=links, prose=True)
-
-
-def summary(covered: pd.DataFrame) -> Prose:
-    """How many exhibits have each status."""
-    counts = covered["status"].value_counts().reindex(STATUSES).dropna()
-    parts = listed(f"{count:.0f} {status}" for status, count in counts.items())
-    return Prose(f"The two papers have {len(covered)} tables and figures: {parts}.")
+    return to_html([Block(wide[["status", "detail"]])], title, links=links, prose=True)

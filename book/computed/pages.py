@@ -1,13 +1,12 @@
 """Which page of the book shows what."""
 
-from perspectives_lib.studies.claims_table import ClaimsTable
+from perspectives_lib.studies.verdicts import Verdicts
 
 # Each notebook, and the exhibits on it that the front page or the coverage table points to.
 _NOTEBOOKS = {
     "spectrum_architectures": "fig1",
     "spectrum_data": "table1 table2",
     **{f"spectrum_table{number}": f"table{number}" for number in range(3, 9)},
-    "spectrum_gain": "released explanation",
     "spectrum_annotator_use": "kappa",
     "bias_design": "fig1 table1 table2 guidelines",
     "bias_rates": "fig2 fig3",
@@ -27,7 +26,7 @@ ADDRESSES = {
 }
 
 
-def evidence_pages(claims: ClaimsTable) -> dict[str, str]:
+def evidence_pages(claims: Verdicts) -> dict[str, str]:
     """The page with the evidence, for each exhibit that a study's claims point to."""
     study = claims.name.partition("/")[0]
     return {see: ADDRESSES[f"{study}/{see}"] for see in claims.frame["see"]}

@@ -2,24 +2,22 @@
 
 import re
 from pathlib import Path
+from textwrap import fill
 
 from computed import figure
-from computed.coverage import coverage, summary
-from computed.findings import abstract, encoders
-from perspectives_lib.studies import Study
+from computed.abstract import abstract
+from perspectives_lib.studies.page import Page
 
 FINDINGS = re.compile(r"(?<=<!-- findings -->\n).*(?=<!-- end of findings -->)", re.DOTALL)
 
 
-def findings() -> str:
-    """The book's abstract and what it covers, as Markdown, from the recorded runs and the data."""
-    study = Study(profile="all")
-    text = abstract(study, study.claims("spectrum"), study.claims("bias"), linked=False)
-    return f"{text}\n\n{summary(coverage(study))} {encoders(study)}\n"
+def findings(page: Page) -> str:
+    """The book's abstract, in lines of even length."""
+    return "\n\n".join(fill(paragraph, 100) for paragraph in abstract(page).split("\n\n")) + "\n"
 
 
 def update_readme(root: Path) -> None:
     """Rewrite the findings in a checkout's README, and draw the figure beside them."""
-    readme, lines = root / "README.md", findings()
-    readme.write_text(FINDINGS.sub(lambda _: lines, readme.read_text("utf-8")), "utf-8")
-    figure.findings(Study(profile="all")).savefig(root / "book/findings.png")
+    readme, page = root / "README.md", Page({"profile": "all"})
+    readme.write_text(FINDINGS.sub(lambda _: findings(page), readme.read_text("utf-8")), "utf-8")
+    figure.findings(page).savefig(root / "book/findings.png")

@@ -1,12 +1,16 @@
 """Matrices as colour."""
 
+import math
+from collections.abc import Mapping
+
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from perspectives_lib.data import Annotations
 from perspectives_lib.metrics import pairwise_agreement
-from perspectives_lib.plots.style import own_axes, styled
+from perspectives_lib.plots.style import WIDTH, own_axes, panels, styled
 
 MOST_NUMBERED = 12
 
@@ -49,8 +53,22 @@ def plot_agreement(
     Of `Annotations`, it shows Cohen's κ between the annotators.
     """
     if isinstance(pairs, Annotations):
-        pairs = pairwise_agreement(pairs, resamples=0)
+        pairs = pairwise_agreement(pairs)
     raters = list(dict.fromkeys([*pairs["first"], *pairs["second"]]))
     half = pairs.pivot(index="first", columns="second", values="estimate").astype(float)
     half = half.reindex(index=raters, columns=raters).rename_axis(index=None, columns=None)
     return plot_heatmap(half.fillna(half.T), limits=limits, ax=ax)
+
+
+@styled
+def agreement_panels(
+    titled: Mapping[str, pd.DataFrame], *, limits: tuple[float, float] = (0, 1)
+) -> Figure:
+    """`plot_agreement` for several tasks or conditions, two in a row and on one colour scale."""
+    down = math.ceil(len(titled) / 2)
+    figure, axes = panels(down, 2, size=(WIDTH, 2.5 * down))
+    for ax, (title, pairs) in zip(axes, titled.items(), strict=False):
+        plot_agreement(pairs, limits=limits, ax=ax).set(title=title)
+    for ax in axes[len(titled) :]:
+        ax.remove()
+    return figure

@@ -58,10 +58,10 @@ def verdict_of_no_effect(evidence: Mapping[str, Any], whole: float) -> str:
     return REPRODUCED if evidence["high"] < whole / 2 else INCONCLUSIVE
 
 
-def strongest(by_profile: pd.DataFrame) -> pd.DataFrame:
+def strongest(by_profile: pd.DataFrame, least_seeds: int = LEAST_SEEDS) -> pd.DataFrame:
     """One row a cell: all layers if those runs have enough seeds, and else the most seeds."""
     seeds = by_profile["n"].fillna(0)
-    decides = (by_profile["profile"] == "paper") & (seeds >= LEAST_SEEDS)
+    decides = (by_profile["profile"] == "paper") & (seeds >= least_seeds)
     rank = pd.DataFrame({"decides": decides, "seeds": seeds})
     best_first = rank.sort_values(["decides", "seeds"], ascending=False).index
     best = by_profile.loc[best_first].drop_duplicates(PLACE)

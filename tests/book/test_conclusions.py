@@ -1,18 +1,16 @@
-"""What the recorded runs show, and what the pages say in fixed words about the fixed labels.
+"""What the pages say in fixed words, beyond the conditions that they check themselves.
 
-The pages compute whatever depends on runs. These tests read a fixed number of seeds, so further
-runs leave them true.
+These tests read a fixed number of seeds, so further runs leave them true.
 """
 
 from functools import cache
 
 import pytest
 
-from perspectives_lib.book import conclusions
 from perspectives_lib.studies import Study
 
 VALNOV = ["Validity", "Novelty"]
-pytestmark = [pytest.mark.usefixtures("real_data"), pytest.mark.xdist_group("conclusions")]
+pytestmark = [pytest.mark.usefixtures("real_data"), pytest.mark.xdist_group("aggregates")]
 
 
 @cache
@@ -69,9 +67,6 @@ def test_one_seed_of_seprec_has_the_published_f1_and_far_less_agreement():
     assert (above_published(study.table("spectrum/table3")).loc["SepREC", VALNOV].abs() < 3).all()
     kappa = study.table("spectrum/kappa")
     assert above_published(kappa).loc["SepREC", "Novelty"] < -0.5
-    assert conclusions.published_agreement(kappa).endswith(
-        "Novelty: SepREC's κ is 0.10 (1 seed), and 0.73 in the paper."
-    )
 
 
 def test_sharerec_leads_on_concreteness_without_using_the_annotator():
@@ -79,25 +74,6 @@ def test_sharerec_leads_on_concreteness_without_using_the_annotator():
     lead = study.table("spectrum/lead").only(columns="Concreteness").frame
     assert (lead["seeds"].explode() > 3).all()
     assert abs(study.table("spectrum/permuted").matrix().loc["ShareREC", "Concreteness"]) < 0.1
-
-
-def test_the_departures_give_the_published_majority_at_batch_8_only():
-    assert (above_published(all_layers("batch-size")).loc["Majority, batch 8"].abs() < 3).all()
-    above = above_published(top_layer("batch-size"))
-    assert (above.loc["Majority, batch 8"].abs() < 3).all()
-    assert (above.loc["Majority, batch 2"] > 5).all()
-
-
-def test_with_the_papers_ten_seeds_majority_as_released_is_close_to_the_published_one():
-    gaps = Study(profile="paper", seeds=10).table("spectrum/explanation")
-    released = gaps.only(rows="^Majority, as released$").frame
-    assert released["n"].tolist() == [10, 10]
-    assert released.eval("abs(ours) < 3 and low < 0 < high").all()
-
-
-def test_the_departures_also_give_the_published_per_annotator():
-    gaps = all_layers("explanation").matrix()
-    assert (gaps.loc["PerAnnotator, as released"].abs() < 3).all()
 
 
 def test_at_batch_2_the_departures_leave_majority_well_above_the_published_one():
@@ -108,27 +84,8 @@ def test_at_batch_2_the_departures_leave_majority_well_above_the_published_one()
 def test_sepheads_is_stronger_than_published_and_departure_3_takes_that_away():
     gaps = all_layers("explanation")
     assert gaps.only(rows="SepHeads, as described").frame.eval("low > 0").all()
-    assert gaps.only(rows="SepHeads, as released").frame.eval("ours < 0").all()
+    assert gaps.only(rows="SepHeads, departure 3 alone").frame.eval("ours < 0").all()
     assert all_layers("ablations").only(rows="departure 3").frame.eval("high < 0").all()
-
-
-def test_table_6_points_to_both_departures_and_to_batch_8():
-    distances = all_layers("fingerprint").matrix()
-    assert (distances.filter(like="Majority", axis=0).idxmin() == "Majority, both, batch 8").all()
-    at_8, at_2 = (distances.loc[f"ShareREC, scored at batch {size}"] for size in (8, 2))
-    assert (at_8 < at_2).all()
-
-
-def test_most_of_the_walk_lies_in_the_baseline():
-    for walk in (all_layers("walk"), top_layer("walk")):
-        steps = walk.matrix()[1:]
-        assert (steps[:2].sum() > 0.75 * steps.sum()).all()
-
-
-def test_departures_1_to_4_lower_both_tasks_and_7_does_not():
-    effects = top_layer("ablations")
-    assert effects.only(rows="departure [1-4]$").frame.eval("ours < -4").all()
-    assert effects.only(rows="departure 7").frame.eval("low < 0 < high").all()
 
 
 def test_equation_1_moves_the_encoders_only_as_a_sum():
@@ -137,16 +94,6 @@ def test_equation_1_moves_the_encoders_only_as_a_sum():
     assert ratios.filter(like="mean").between(0.98, 1.02).all()
     assert ratios["λ=-0.5 (sum)"] > 10
     assert (ratios.filter(regex=r"=\d.*sum") < 0.05).all()
-
-
-def test_sharerec_alone_ignores_the_annotator():
-    lost = top_layer("permuted", 3).matrix()
-    assert lost.loc["ShareREC"].max() < 0.5
-    assert lost.drop(["ShareREC", "Majority"]).mean(axis=1).min() > 1
-
-
-def test_no_recommender_differs_clearly_from_the_papers_choice():
-    assert top_layer("table7-gaps").frame.eval("low < 0 < high").all()
 
 
 def test_what_the_pages_say_of_the_first_papers_own_numbers():
@@ -184,15 +131,11 @@ def test_the_interaction_holds_and_rests_on_one_group():
 
 def test_the_ladder_of_corrections():
     assert bias("ladder").matrix().to_dict("list") == {
-        "original labels": [8, 8, 7, 1, 1],
-        "yes/no labels": [8, 8, 7, 6, 1],
+        "original labels": [8, 8, 5, 1, 1, 7],
+        "yes/no labels": [8, 8, 6, 1, 1, 7],
     }
     holm = bias("clustered").matrix()["by sentence and annotator, Holm"]
     assert holm.index[holm < 0.05].tolist() == ["Political spectrum, G3"]
-    assert (
-        bias("clustered-binary").matrix()["by sentence and annotator, BH"].between(0.04, 0.05).sum()
-        > 3
-    )
 
 
 def test_age_mediates_nothing_as_a_scale_and_little_as_one_band():
@@ -252,9 +195,3 @@ def test_every_head_of_the_shared_model_beats_always_saying_yes():
     f1 = Study().table("sensitivity/shared").matrix()
     for task in ("offensive", "hate"):
         assert (f1.loc[f"{task}, own head"] > f1.loc[f"{task}, always positive"] + 0.05).all()
-
-
-def test_knowing_the_annotator_clearly_helps_where_their_share_is_large():
-    share = Study().table("works/variance").matrix().loc["annotator"]
-    low = Study().table("works/gains").matrix("low").loc["the annotator: SepScale over OneScale"]
-    assert set(low.index[low > 0]) == set(share.index[share > 15]) == {"POPQUORN", "Paraphrase"}

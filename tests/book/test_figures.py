@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.container import ErrorbarContainer
+from pages import run_page
 
 from computed import figure as front
 from perspectives_lib.studies import Study
-from perspectives_lib.studies.bias import figures as bias
-from perspectives_lib.studies.spectrum import figures as spectrum
-from perspectives_lib.studies.works import figures as works
+from perspectives_lib.studies.page import Page
 
 SIDES = {"ours, all layers": "paper", "ours, top layer": "laptop"}
 
@@ -75,181 +74,149 @@ def both_ways(cells):
     return as_texts(pairs | {pair[::-1]: value for pair, value in pairs.items()})
 
 
-@pytest.mark.parametrize("name", ["table3", "table4", "table7", "table8", "controls", "adapters"])
+@pytest.mark.parametrize("name", ["table3", "table4", "table8", "controls"])
 def test_published_against_ours(name, study):
     table = study.table(f"spectrum/{name}")
     # However the cells are ordered, the panels share one set of row names.
     table = replace(table, frame=table.frame.sample(frac=1, random_state=0))
-    axes = spectrum.comparison(table).axes
+    axes = table.plot().axes
     assert {ax.get_title() for ax in axes} == set(table.frame["column"])
     for ax in axes:
         cells = table.frame[table.frame["column"] == ax.get_title()]
         assert points(ax, "y") == pytest.approx(sides(cells))
 
 
-def test_table_6_has_annotators_down_and_tasks_across(study):
-    table = study.table("spectrum/table6")
-    axes = spectrum.each_annotator(table).axes
+def heatmaps(figure):
+    """The panels, each of which must have a colour bar."""
+    panels = [ax for ax in figure.axes if ax.get_label() != "<colorbar>" and ax.texts]
+    assert all(ax.collections[0].colorbar for ax in panels)
+    return panels
+
+
+def test_table_6_has_annotators_down_and_tasks_across():
+    page = run_page("spectrum_table6", seeds=1, profile="laptop")
+    axes, table = page.figures["table6"].axes, page.names["by_annotator"]
     titles = [ax.get_title() for ax in axes]
     assert titles[:4] == ["Concreteness #1", "Validity #1", "Novelty #1", "Concreteness #2"]
     for ax in axes:
         assert points(ax, "y") == pytest.approx(sides(table.only(columns=ax.get_title()).frame))
 
 
-def test_the_sweet_spot(study):
-    table = study.table("spectrum/table3")
-    for ax in spectrum.sweet_spot(table).axes:
-        cells = table.only(rows="^(?!Baseline)", columns=ax.get_title()).frame
-        assert points(ax, "x") == pytest.approx(sides(cells, "published"))
+def test_the_walk_stands_at_each_models_score(real_data):
+    page = run_page("spectrum_gain", seeds=1, profile="paper")
+    scores = Study(profile="paper", seeds=1).table("spectrum/released").matrix()
+    for ax in page.figures["walk"].axes:
+        assert [text.get_text() for text in ax.texts] == [
+            f"{f1:.1f}" for f1 in scores[ax.get_title()]
+        ]
 
 
-def test_table_5_names_each_models_own_row(study):
-    table = study.table("spectrum/table5")
-    published, *ours = spectrum.example(table).axes
-    assert [written(published)["SepREC", f"#{n}"] for n in range(1, 6)] == list("12112")
-    assert written(published) == as_texts(values(table.frame, "paper"), 0)
-    for ax in ours:
-        cells = table.only(profile=SIDES[ax.get_title()]).frame
-        shown = {place: text for place, text in written(ax).items() if text != "not run"}
-        assert shown == as_texts(values(cells), 0)
-        unrun = {row for (row, _), text in written(ax).items() if text == "not run"}
-        assert unrun == set(cells.loc[cells["ours"].isna(), "row"])
-
-
-def test_the_walk_adds_up_its_steps(study):
-    table = study.table("spectrum/walk")
-    for ax in spectrum.walk(table).axes:
-        task, _, side = ax.get_title().partition(", ")
-        steps = table.only(columns=task, profile=SIDES[f"ours, {side}"]).matrix()[task]
-        shown = {label_at(ax.yaxis, t.xy[1]).replace("\n", " "): t.get_text() for t in ax.texts}
-        assert shown == as_texts(steps.cumsum().to_dict(), 1)
-
-
-def test_newcomers(study):
-    table = study.table("spectrum/newcomers").only(profile="laptop")
-    (ax,), f1 = spectrum.newcomers(table).axes, table.matrix()["F1"]
+def test_newcomers(real_data):
+    page = run_page("beyond_newcomers", seeds=1)
+    (ax,), f1 = page.figures["newcomers"].axes, page.names["table"].matrix()["F1"]
     curve, trained = ax.lines
     assert {f"k={k:.0f}": y for k, y in curve.get_xydata()} == f1.filter(like="k=").to_dict()
-    assert trained.get_ydata()[0] == f1[trained.get_label().removesuffix(", top layer")]
+    assert trained.get_ydata()[0] == f1[trained.get_label()]
 
 
-def test_kappa_between_annotators(study):
-    table = study.table("spectrum/agreement")
-    for ax in spectrum.agreement(table).axes:
-        assert written(ax) == both_ways(table.matrix()[ax.get_title()].dropna())
+def test_kappa_between_annotators():
+    page = run_page("spectrum_data")
+    for ax in heatmaps(page.figures["annotator-kappa"]):
+        assert written(ax) == both_ways(page.names["agreement"].matrix()[ax.get_title()].dropna())
 
 
-@pytest.mark.parametrize("name", ["fig4", "table14"])
-def test_agreement_between_groups(name, study):
-    table = study.table(f"bias/{name}")
-    for ax in bias.agreement(table, (0, 1)).axes:
-        guideline, _, mean = ax.get_title().partition(", mean ")
-        cells = table.matrix().loc[guideline]
-        assert (written(ax), mean) == (both_ways(cells.drop("mean")), f"{cells['mean']:.2f}")
-
-
-@pytest.mark.parametrize("name", ["fig3", "fig4", "fig5", "mc"])
-def test_points_by_guideline(name, study):
-    table = study.table(f"bias/{name}")
-    (ax,) = bias.by_guideline(table, "").axes
-    wanted = values(table.only(columns="^(?!mean)").frame, by=["column", "row"])
-    assert points(ax, "x") == pytest.approx(wanted)
-    rules = [rule for rule in ax.collections if rule.get_label() == "guideline mean"]
-    means = {
+def test_agreement_between_groups(real_data):
+    page = run_page("bias_agreement")
+    table = page.names["between"]
+    for ax in heatmaps(page.figures["kappa-maps"]):
+        assert written(ax) == both_ways(table.matrix().loc[ax.get_title()].drop("mean"))
+    (ax,) = page.figures["kappa"].axes
+    assert points(ax, "x") == pytest.approx(
+        values(table.only(columns="-").frame, by=["column", "row"])
+    )
+    rules = {
         label_at(ax.xaxis, ends[:, 0].mean()): ends[0, 1]
-        for r in rules
-        for ends in r.get_segments()
+        for ends in ax.collections[-1].get_segments()
     }
-    assert means == values(table.only(columns="mean").frame, by=["row"])
+    assert rules == values(table.only(columns="mean").frame, by=["row"])
 
 
-def test_the_interaction_plots(study):
-    table, shown = study.table("bias/fig2"), {}
-    for ax in bias.rates(table).axes:
+def test_the_interaction_plots_and_the_gaps():
+    page, shown = run_page("bias_rates"), {}
+    for ax in page.figures["rates"].axes:
         by_age = ax.get_xlabel() == "age"
         shown |= {place if by_age else place[::-1]: y for place, y in points(ax, "x").items()}
-    assert shown == pytest.approx(values(table.frame))
+    assert shown == pytest.approx(values(page.names["rates"].frame))
+    gaps = values(page.names["gaps"].frame, by=["column", "row"])
+    assert points(page.figures["gaps"].axes[0], "x") == pytest.approx(gaps)
 
 
-def test_the_references_for_figure_6(study):
-    table = study.table("bias/reference")
-    wanted = values(table.frame, "paper", ["column", "row"]) | values(
-        table.frame, by=["column", "row"]
-    )
-    assert points(bias.reference(table).axes[0], "x") == pytest.approx(wanted)
+def test_figure_6s_references_and_its_maps_on_synthetic_scores():
+    page, by = run_page("bias_cross_topic"), ["column", "row"]
+    cells = page.names["reference"].frame
+    wanted = values(cells, "paper", by) | values(cells, by=by)
+    assert points(page.figures["reference"].axes[0], "x") == pytest.approx(wanted)
+
+    groups, guidelines = ["FL", "ML", "FC", "MC"], ["G1", "G2", "G3", "G4"]
+    rng = np.random.default_rng(0)
+    scores = {
+        (fixed, f"{a}→{b}"): rng.random()
+        for held, varied in ((groups, guidelines), (guidelines, groups))
+        for fixed in held
+        for a in varied
+        for b in varied
+    }
+    shown = {
+        (ax.get_title(), "→".join(place)): text
+        for ax in heatmaps(page.names["transfer_maps"](pd.Series(scores).unstack()))
+        for place, text in written(ax).items()
+    }
+    assert shown == as_texts(scores)
 
 
-def test_the_design_and_the_pilots_counts(study):
-    (ax,) = bias.design(study.table("bias/fig1")).axes
+def test_the_design():
+    (ax,) = run_page("bias_design").figures["design"].axes
     assert written(ax)["G3", "MC\nmale conservative"] == "600 sentences"
     assert written(ax)["G1", "ML\nmale liberal"] == "600 sentences"
-    table = study.table("bias/fig10")
-    (ax,) = bias.counts(table).axes
+
+
+def test_the_pilots_counts_and_agreement(study):
+    page = run_page("bias_pilot")
+    (ax,) = page.figures["pilot-people"].axes
     heights = {
         (label_at(ax.xaxis, bar.get_center()[0]), bars.get_label()): bar.get_height()
         for bars in ax.containers
         for bar in bars
     }
-    assert heights == values(table.frame)
+    assert heights == values(study.table("bias/fig10").frame)
+    for ax in heatmaps(page.figures["pilot-f1"]):
+        assert written(ax) == both_ways(
+            page.names["agreement"].matrix().loc[ax.get_title()].drop("mean")
+        )
 
 
-def test_transfer_between_annotators(study):
-    table = study.table("bias/transfer").only(profile="laptop")
-    (ax,) = bias.heatmap(table, "trained on", "tested on").axes
-    assert (ax.get_ylabel(), written(ax)) == ("trained on", as_texts(values(table.frame)))
+def test_transfer_between_annotators():
+    page = run_page("bias_transfer", seeds=1)
+    (ax,), cells = heatmaps(page.figures["transfer"]), page.names["transfer"].frame
+    assert (ax.get_ylabel(), written(ax)) == ("trained on", as_texts(values(cells), 1))
 
 
-def test_figure_6_on_synthetic_maps_in_any_order(study):
-    groups, guidelines = ["FL", "ML", "FC", "MC"], ["G1", "G2", "G3", "G4"]
-    rng = np.random.default_rng(0)
-    cells = [
-        {"row": fixed, "column": f"{a}→{b}", "ours": rng.random(), "profile": "laptop"}
-        for held, varied in ((groups, guidelines), (guidelines, groups))
-        for fixed in held
-        for a in varied
-        for b in varied
-    ]
-    frame = pd.DataFrame(cells).sample(frac=1, random_state=0)
-    bias.transfer_maps(replace(study.table("bias/fig6"), frame=frame))
-    shown = {
-        (ax.get_title(), "→".join(place)): text
-        for ax in plt.gcf().axes
-        for place, text in written(ax).items()
-    }
-    assert shown == as_texts(values(frame))
-
-
-def test_figure_7_is_the_papers_table_5(study):
-    heatmap, *_, spread = bias.whole_corpus(study.table("bias/fig7")).axes
+def test_figure_7_is_the_papers_table_5():
+    heatmap, spread, _ = run_page("bias_whole_corpus").figures["whole-corpus"].axes
     assert [written(heatmap)["G3", group] for group in ("FL", "MC")] == ["0.70", "0.69"]
     bars = spread.containers[0]
     heights = {label_at(spread.xaxis, bar.get_center()[0]): bar.get_height() for bar in bars}
     assert heights == pytest.approx({"G1": 0.04, "G2": 0.02, "G3": 0.03, "G4": 0.02})
 
 
-def test_the_front_page():
-    study = Study(profile="paper", seeds=3)
-    *upper, lower = front.findings(study).axes
-    table3, released = (study.table(f"spectrum/{name}") for name in ("table3", "released"))
-    for ax, task in zip(upper, ("Validity", "Novelty"), strict=True):
-        shown = points(ax, "y")
-        assert ax.get_xlabel() == f"F1 on {task}"
-        for line, row in {"ShareREC": "ShareREC", "Majority,\nas described": "Majority"}.items():
-            assert shown["published (± SD)", line] == table3.ours(row, task, "paper")
-            assert shown["ours, all layers", line] == table3.ours(row, task)
-        departed = released.ours("Majority, departures 1 and 2", task)
-        assert shown["ours, all layers", "Majority,\nas released"] == pytest.approx(departed)
-    gaps = {label_at(lower.xaxis, x): y for x, y in lower.lines[0].get_xydata()}
-    assert gaps["a reason"] == pytest.approx(100 * study.table("bias/mc").matrix().loc["G3"].item())
-
-
-def test_each_tasks_gain_stands_at_its_share_under_its_own_name(study):
-    gains, variance = study.table("works/gains"), study.table("works/variance")
-    (ax,) = works.gain_by_share(gains, variance).axes
-    markers, tasks = ax.get_legend_handles_labels()
-    assert sorted(tasks) == sorted(variance.matrix().columns)
-    assert len({marker.get_color() for marker in markers}) == len(tasks)
-    for marker, task in zip(markers, tasks, strict=True):
-        share = variance.matrix().loc["annotator", task]
-        gain = gains.matrix().loc["the annotator: SepScale over OneScale", task]
-        assert marker.get_xydata().tolist() == [[share, gain]]
+def test_the_front_page(real_data):
+    page = Page({"profile": "paper", "seeds": 3})
+    table3, released = (page.table(f"spectrum/{name}") for name in ("table3", "batch-size"))
+    for ax, theirs in zip(front.findings(page).axes, (50.93, 44.82), strict=False):
+        shown, task = points(ax, "y"), ax.get_title()
+        for model in ("PerAnnotator", "SepREC", "ShareREC", "SepHeads", "Majority"):
+            assert shown["published (± SD)", model] == table3.ours(model, task, "paper")
+            assert shown["ours, all layers", model] == table3.ours(model, task)
+        assert shown["ours, all layers", front.RELEASED] == released.ours("Majority, batch 8", task)
+        outside = shown["the authors' code, run outside (± SD)", front.RELEASED]
+        assert outside == pytest.approx(theirs, abs=0.005)

@@ -7,8 +7,11 @@ import sys
 import jupytext
 import papermill
 import pytest
+import typer
 from helpers import ROOT
 
+from perspectives_lib import InputError
+from perspectives_lib.cli import notebooks
 from perspectives_lib.training import Store
 
 SOURCES = sorted((ROOT / "notebooks").glob("*.py"))
@@ -42,7 +45,9 @@ def test_a_notebook_takes_the_common_parameters_and_does_not_train_by_default(so
 @pytest.mark.parametrize("source", SOURCES, ids=lambda path: path.stem)
 def test_a_notebook_shows_calls_that_work_on_other_data(source):
     shown = [cell.source for cell in jupytext.read(source).cells if not cell.metadata.get("tags")]
-    assert re.search(r"from perspectives_lib\.(data|metrics|methods|models) import", "".join(shown))
+    assert re.search(
+        r"from perspectives_lib\.(data|metrics|methods|models|experiment) import", "".join(shown)
+    )
 
 
 def execute(name, folder, **parameters):
@@ -52,6 +57,7 @@ def execute(name, folder, **parameters):
     )
 
 
+@pytest.mark.slow
 def test_the_guides_command_goes_from_an_empty_store_to_a_table_and_shows_progress(
     tmp_path, real_data
 ):
@@ -68,6 +74,7 @@ def test_the_guides_command_goes_from_an_empty_store_to_a_table_and_shows_progre
     assert "smoke profile, random:tiny, 1 seed" in (tmp_path / "out.ipynb").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_the_tutorial_runs_on_a_users_file(demo, tmp_path):
     demo.labels.join(demo.items["text"], on="item").to_csv(tmp_path / "own.csv", index=False)
     options = {"file": "own.csv", "profile": "smoke", "models": "ShareREC", "results_dir": "out"}
@@ -75,22 +82,59 @@ def test_the_tutorial_runs_on_a_users_file(demo, tmp_path):
     assert {"audit.html", "compare.html", "model"} <= {p.name for p in tmp_path.glob("out/*")}
 
 
-def test_every_figure_of_a_page_is_shown(tmp_path, monkeypatch):
+def test_table_3_runs_on_a_users_file_as_the_guide_says(demo, tmp_path, monkeypatch):
     monkeypatch.delenv("MPLBACKEND")
-    cells = execute("spectrum_table3", tmp_path).cells
-    figures = [cell.outputs for cell in cells if "mystnb" in cell.metadata]
-    assert [["image/png" in output.data for output in own] for own in figures] == [[True], [True]]
+    demo.to_frame().to_csv(tmp_path / "labels.csv", index=False)
+    guide = (ROOT / "book/guide/experiments.md").read_text("utf-8")
+    (line,) = re.findall(r"^\$ (papermill .*)$", guide, re.MULTILINE)
+    line = (
+        line.replace("notebooks/", f"{ROOT}/notebooks/") + " -p profile smoke -p seeds 1 -p jobs 1"
+    )
+    subprocess.run(line.split(), cwd=tmp_path, capture_output=True, check=True)
+    assert {
+        (run.spec.architecture.name, run.spec.epochs) for run in Store(tmp_path / "results")
+    } == {("Majority", 3), ("SepHeads", 3)}
+    outputs = [
+        out
+        for cell in jupytext.read(tmp_path / "out.ipynb").cells
+        for out in cell.get("outputs", ())
+    ]
+    shown = [out["data"] for out in outputs if "data" in out]
+    assert sum("image/png" in data for data in shown) == 1
+    texts = "".join(data.get("text/html", "") + data.get("text/markdown", "") for data in shown)
+    assert "SepHeads" in texts
+    assert not re.search("published|Validity|not run", texts)
 
 
-def test_the_page_on_the_gain_runs_without_the_data(tmp_path, monkeypatch):
-    monkeypatch.setenv("PERSPECTIVES_DATA", str(tmp_path))
-    execute("spectrum_gain", tmp_path)
-    assert "The data are not at hand" in (tmp_path / "out.ipynb").read_text("utf-8")
+@pytest.mark.parametrize(
+    ("parameters", "message"),
+    [
+        ({"train": "false"}, "one of True, False; got 'false'"),
+        ({"trian": True}, "Did you mean train"),
+    ],
+)
+def test_a_wrong_name_or_value_stops_the_notebook(parameters, message, tmp_path):
+    with pytest.raises(papermill.PapermillExecutionError, match=message):
+        execute("spectrum_table3", tmp_path, **parameters)
 
 
-def test_a_wrong_value_stops_with_the_allowed_ones(tmp_path):
-    with pytest.raises(papermill.PapermillExecutionError, match="one of True, False; got 'false'"):
-        execute("spectrum_table3", tmp_path, train="false")
+def test_one_command_runs_the_notebooks_and_goes_on_where_it_stopped(tmp_path, monkeypatch, capfd):
+    sources = tmp_path / "sources"
+    sources.mkdir()
+    for name, line in {"sound": "assert seeds == 2", "fragile": "open('needed')"}.items():
+        page = jupytext.reads(f'# %% tags=["parameters"]\nseeds = 1\n\n# %%\n{line}', "py:percent")
+        page.metadata.kernelspec = {"name": "python3", "display_name": "", "language": "python"}
+        jupytext.write(page, sources / f"{name}.ipynb")
+    monkeypatch.setattr(notebooks, "NOTEBOOKS", sources)
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InputError, match="No notebook takes 'sedes'"):
+        notebooks.notebooks(tmp_path / "out", ["sedes=2"])
+    with pytest.raises(typer.Exit):
+        notebooks.notebooks(tmp_path / "out", ["seeds=2"])
+    assert capfd.readouterr().out == "1 ran: sound\n0 were done already\n1 failed: fragile\n"
+    (tmp_path / "needed").touch()
+    notebooks.notebooks(tmp_path / "out", ["seeds=2"])
+    assert capfd.readouterr().out == "1 ran: fragile\n1 were done already: sound\n0 failed\n"
 
 
 def build_one_page(tmp_path, cell):
@@ -122,10 +166,3 @@ def test_a_built_figure_has_one_number_and_opens_and_no_script_is_repeated(tmp_p
     assert "Fig. 1" not in page
     assert 'image-reference" href="../_images/' in page
     assert page.count("const THEBE_JS_URL") == 1
-
-
-def test_the_tutorial_shows_all_three_commands_without_training(tmp_path):
-    execute("tutorial", tmp_path)
-    page = (tmp_path / "out.ipynb").read_text("utf-8")
-    for shown in ("Krippendorff", "Recommended: ", "share(yes)"):
-        assert shown in page

@@ -1,79 +1,90 @@
-"""The pages run on any store, and say what its runs show."""
+"""The pages run on any store, and say when their text was written for other results."""
 
-import ast
 import base64
 import io
+import os
 import re
+import subprocess
+import sys
 from functools import cache
 
-import jupytext
-import matplotlib.pyplot as plt
 import pandas as pd
 import pytest
 import stores
 from helpers import ROOT
+from pages import PAGES, run_page
 
 from computed import coverage
+from computed.abstract import abstract
 from computed.pages import ADDRESSES
 from perspectives_lib.studies import Study, options
 from perspectives_lib.studies.aggregates import read_aggregate
+from perspectives_lib.studies.page import OTHER_RESULTS, Page
 from perspectives_lib.studies.study import record_exhibit
 
-NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.py"))
-PROSE = [ROOT / "book" / f"{name}.md" for name in ("index", "coverage", "discussion")]
-# The other notebooks read the same labels whatever the store holds.
+# The other pages read the same labels whatever the store holds.
 ON_RUNS = [
-    path
-    for path in NOTEBOOKS
-    if re.search("_table|gain|use|beyond|diff|transfer|works|carry", path.stem)
+    name for name in PAGES if not re.match("bias_(?!transfer)|tutorial|spectrum_(arch|data)", name)
 ]
 pytestmark = pytest.mark.usefixtures("real_data")
 
 
-def run_page(path, cells):
-    """Run those of a page's cells that match a pattern, and give all that they show."""
-    names, shown = {}, []
-    for cell in jupytext.read(path).cells:
-        if cell.cell_type == "code" and re.search(cells, cell.source):
-            statements = ast.parse(cell.source).body
-            last = statements.pop() if isinstance(statements[-1], ast.Expr) else None
-            exec(compile(ast.Module(statements, []), path, "exec"), names)
-            if last and (value := eval(ast.unparse(last), names)) is not None:
-                shown.append(value._repr_html_() if hasattr(value, "_repr_html_") else value)
-    plt.close("all")
-    return "\n".join(shown)
+@pytest.fixture(scope="module")
+def recorded(tmp_path_factory):
+    """Each page's HTML on the recorded runs, without the data. Other tests check the aggregates."""
+    folder = tmp_path_factory.mktemp("pages")
+    environment = os.environ | {
+        "PERSPECTIVES_DATA": str(folder),
+        "PYTHONPATH": os.pathsep.join(sys.path),
+    }
+    subprocess.run([sys.executable, ROOT / "tests/pages.py", folder], env=environment, check=True)
+    return {name: (folder / name).read_text("utf-8") for name in PAGES}
 
 
-def run_pages(paths, root, monkeypatch, cells=""):
-    """Each page's output by its name. A table that several pages show is computed once."""
-    monkeypatch.setattr(options, "RESULTS", root)
-    study, read = Study(profile="all"), Study._read
-    once = cache(lambda name: read(study, name))
-    monkeypatch.setattr(Study, "_read", lambda self, name: once(name))
-    return {path.stem: run_page(path, cells) for path in paths}
+@pytest.mark.xdist_group("pages")
+@pytest.mark.parametrize("name", PAGES)
+def test_the_recorded_runs_meet_what_a_pages_words_rest_on(name, recorded):
+    assert re.findall(f"{OTHER_RESULTS}.*", recorded[name]) == []
+    assert "(not run)" not in recorded[name]
 
 
-def text(page):
-    return re.sub("<[^>]+>", "", page)
+@pytest.mark.xdist_group("pages")
+def test_every_verdict_links_to_the_line_with_its_number(recorded):
+    pattern = r'<td><a href="notebooks/(\w+).html#([\w-]+)">([^<]+)</a>.*?<td>([^<]+)'
+    links = re.findall(pattern, recorded["index"], re.DOTALL)
+    assert len(set(links)) == len(links) > 35
+    for page, anchor, verdict, number in links:
+        (line,) = re.findall(f'<tr id="{anchor}">(.*?)</tr>', recorded[page], re.DOTALL)
+        assert verdict in line
+        assert number in line
+    assert "The data are not at hand" in recorded["spectrum_gain"]
+
+
+@pytest.mark.xdist_group("aggregates")
+def test_the_abstract_is_short_and_has_no_brackets():
+    text = abstract(Page({"profile": "paper"}))
+    assert len(text.split()) <= 200
+    assert not re.search(r"[\[(]", text)
 
 
 def on_store(fill, tmp_path, monkeypatch):
+    """Each page's text, and the coverage. A table that several pages show is computed once."""
     fill(tmp_path)
-    pages = run_pages(PROSE + ON_RUNS, tmp_path, monkeypatch)
-    assert [
-        name for name, page in pages.items() if re.search(r"\b(nan|None|NA)\b", text(page))
-    ] == []
-    status = coverage.coverage(Study(profile="all")).set_index("name")["status"]
-    return {name: text(page) for name, page in pages.items()}, status
+    monkeypatch.setattr(options, "RESULTS", tmp_path)
+    study, read = Study(profile="all"), Study.read
+    once = cache(lambda name, about="": read(study, name, about))
+    monkeypatch.setattr(Study, "read", lambda self, *named: once(*named))
+    pages = {name: run_page(name).text for name in ON_RUNS}
+    assert [name for name, page in pages.items() if re.search(r"\b(nan|None|NA)\b", page)] == []
+    return pages, coverage.coverage(study).set_index("name")["status"]
 
 
+@pytest.mark.slow
 def test_with_more_runs_the_verdicts_follow_them(tmp_path, monkeypatch):
     pages, status = on_store(stores.more, tmp_path, monkeypatch)
-    assert "Its large lead over Majority: reproduced.**" in pages["index"]
-    assert "German task: reproduced.**" in pages["index"]
-    assert "Our Majority scores below the paper's" in pages["index"]
-    assert "What they do to it has not been run." in pages["index"]
-    assert "wechsel-german` on Concreteness" in pages["index"]
+    assert OTHER_RESULTS in pages["index"]
+    assert "ShareREC beats Majority Concreteness reproduced (direction held" in pages["index"]
+    assert "wechsel-german" in pages["index"]
     assert "indicative" not in pages["spectrum_table3"]
     assert status["spectrum/table3"] == "rerun with all layers"
     assert status["spectrum/table7"] == "partly rerun"
@@ -81,21 +92,40 @@ def test_with_more_runs_the_verdicts_follow_them(tmp_path, monkeypatch):
 
 def test_with_fewer_runs_nothing_is_claimed(tmp_path, monkeypatch):
     pages, status = on_store(stores.fewer, tmp_path, monkeypatch)
-    assert "Its large lead over Majority: not tested.**" in pages["index"]
-    assert "(top layer, 1 seed)" in pages["index"]
-    assert "not tested.** The two models have no runs that can be paired." in pages["index"]
+    assert OTHER_RESULTS in pages["index"]
+    assert OTHER_RESULTS in pages["spectrum_table3"]
+    assert "ShareREC beats Majority Concreteness not tested" in pages["index"]
     assert f"({stores.XLMR})" in pages["spectrum_table3"]
-    assert "Concreteness Min: ShareREC minus Majority" not in pages["spectrum_table4"]
     assert status["spectrum/table3"] == "partly rerun"
 
 
 @pytest.mark.slow
 def test_with_no_runs_the_labels_still_speak(tmp_path, monkeypatch):
     pages, status = on_store(stores.empty, tmp_path, monkeypatch)
-    assert "ShareREC has not been run." in pages["index"]
-    assert "The main claim: reproduced." in pages["index"]
-    assert "the verdicts on Heinisch et al. are 24 not tested." in pages["discussion"]
+    assert "Our ShareREC scores (not run)" in pages["index"]
+    assert "p of guideline × group reproduced, borderline" in pages["index"]
     assert (status == "not run").sum() == 12
+
+
+@pytest.mark.parametrize("name", ["bias_rates", "bias_tests", "bias_agreement", "bias_firmness"])
+@pytest.mark.parametrize("condition", [None, "round"])
+def test_the_second_papers_pages_take_a_users_labels(name, condition, demo, tmp_path):
+    labels = demo.labels.rename(columns={"group": "team"}).drop(columns="task")
+    labels["round"] = labels["item"].str[-1].astype(int) % 2
+    labels.to_csv(tmp_path / "labels.csv", index=False)
+    shown = run_page(name, data=str(tmp_path / "labels.csv"), group="team", condition=condition)
+    assert re.search(r"\b(estimate|p)\b", shown.text)
+    assert not re.search("published|conservative", shown.text)
+
+
+def test_other_models_keep_the_published_column_and_other_settings_drop_it():
+    own_model = run_page("spectrum_table3", models="Majority,SepREC(penalty=0.5)", seeds=1).text
+    assert "published 47.63" in own_model
+    assert "SepREC λ=0.5 not run" in own_model
+    assert "ShareREC is best" not in own_model
+    longer = run_page("spectrum_table8", epochs=3, lambdas="0.5,5", seeds=1).text
+    assert "λ=5.0 not run" in longer
+    assert "published" not in longer
 
 
 def test_an_aggregate_goes_when_its_runs_do(tmp_path):
@@ -109,35 +139,19 @@ def test_an_aggregate_goes_when_its_runs_do(tmp_path):
     assert read_aggregate("spectrum/lead-laptop", tmp_path) is None
 
 
-def test_every_verdict_links_to_the_line_with_its_number_and_interval(monkeypatch):
-    with_claims = [path for path in NOTEBOOKS if "study.claims(" in path.read_text("utf-8")]
-    cells = r"\Aprofile =|Study\(|study\.claims\(|linked"
-    pages = run_pages([PROSE[0], *with_claims], options.RESULTS, monkeypatch, cells)
-    claims = pd.concat(Study(profile="all").claims(name).frame for name in ("spectrum", "bias"))
-    links = re.findall(r'<td><a href="notebooks/(\w+).html#([\w-]+)">', pages["index"])
-    assert len(set(links)) == len(claims)
-    for (page, anchor), claim in zip(links, claims.itertuples(), strict=True):
-        (line,) = re.findall(f'<tr id="{anchor}">(.*?)</tr>', pages[page], re.DOTALL)
-        assert claim.verdict in line
-        if pd.notna(claim.ours):
-            shown = re.search(r"<td>(\S+) \[(\S+),\s(\S+)\]", line).groups()
-            wanted = claim.ours, claim.low, claim.high
-            assert tuple(map(float, shown)) == pytest.approx(wanted, abs=0.0051)
-    in_abstract = re.findall(r'href="notebooks/(\w+).html#([\w-]+)"', pages["index"])
-    assert set(in_abstract) == set(links)
-
-
-def test_no_page_hides_a_check_or_points_to_a_page_that_is_not_there():
-    for path in PROSE + NOTEBOOKS:
-        assert not re.search(r"^\s*assert |is_the_books", path.read_text("utf-8"), re.MULTILINE)
+def test_every_page_ends_with_a_conclusion_and_none_points_to_a_page_that_is_not_there():
+    for name, path in PAGES.items():
+        source = path.read_text("utf-8")
+        assert not re.search(r"^\s*assert ", source, re.MULTILINE)
+        assert name == "index" or re.findall("## (.*)", source)[-1] == "Conclusion", name
     assert all((ROOT / page).with_suffix(".py").exists() for page in ADDRESSES.values())
 
 
 def test_a_table_carries_its_own_csv_and_says_what_is_not_run(tmp_path):
     stores.fewer(tmp_path)
     page = Study(profile="all", results_dir=tmp_path).table("spectrum/table8")._repr_html_()
-    # Six rows, three tasks and two profiles. Plain SepREC has one top-layer run, on two tasks.
-    assert page.count("<td>not run</td>") == 6 * 3 * 2 - 2
+    # Six rows and three tasks. Plain SepREC has one top-layer run, on two tasks.
+    assert page.count("<td>not run<") == 6 * 3 - 2
     content = base64.b64decode(re.search(r'base64,([^"]+)', page)[1])
     cells = pd.read_csv(io.BytesIO(content)).set_index(["row", "column"])
     assert cells.at[("λ=0.1", "Novelty"), "paper"] == 56.86

@@ -5,13 +5,16 @@ import pytest
 from helpers import ROOT
 
 from computed.readme import findings
+from perspectives_lib.experiment import BOOK_PROFILES
 from perspectives_lib.studies.aggregates import AGGREGATES, read_aggregate, write_aggregate
 from perspectives_lib.studies.exhibit import all_exhibits
-from perspectives_lib.studies.options import BOOK_PROFILES, Options
+from perspectives_lib.studies.options import Options
+from perspectives_lib.studies.page import Page
 from perspectives_lib.studies.study import record_exhibit
 
 ON_RUNS = [name for name, e in all_exhibits().items() if e.needs_labels and not e.needs_ukp]
-pytestmark = pytest.mark.usefixtures("real_data")
+# In one process, they share the data and the intervals that they have computed.
+pytestmark = [pytest.mark.usefixtures("real_data"), pytest.mark.xdist_group("aggregates")]
 
 
 def assert_recorded(name, root):
@@ -39,4 +42,6 @@ def test_from_data_and_runs(name, profile, tmp_path):
 
 
 def test_the_readmes_findings_are_current():
-    assert findings() in (ROOT / "README.md").read_text("utf-8"), "Run `make aggregates`."
+    assert findings(Page({"profile": "paper"})) in (ROOT / "README.md").read_text("utf-8"), (
+        "Run `make aggregates`."
+    )

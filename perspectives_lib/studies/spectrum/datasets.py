@@ -114,7 +114,7 @@ def labels_per_annotator() -> pd.DataFrame:
 def agreement() -> pd.DataFrame:
     """Cohen's κ between annotators, on all splits."""
     pairs = pd.concat(
-        pairwise_agreement(corpus.data.where(task=task)).assign(column=task)
+        pairwise_agreement(corpus.data.where(task=task), level="nominal").assign(column=task)
         for task, corpus in TASKS.items()
     )
     pairs = pairs.assign(row=pairs["first"] + "-" + pairs["second"], ours=pairs["estimate"])

@@ -30,10 +30,18 @@ def experiment(options: Options, models: Models, data: Any = PAPER_DATA) -> Expe
     )
 
 
-def penalties(lambdas: Iterable[float] = LAMBDAS) -> Models:
-    """Table 8: SepREC at each λ, and at λ = 0 also with a shared encoder."""
+def penalties(lambdas: Iterable[float] | float | str | None = None) -> Models:
+    """Table 8: SepREC at λ = 0, also with a shared encoder, and at each other λ.
+
+    >>> list(penalties("0.5, 2"))
+    ['λ=0.0', 'λ=0.0 +shared', 'λ=0.5', 'λ=2.0']
+    """
+    if isinstance(lambdas, str):
+        lambdas = map(float, lambdas.strip("[]").split(","))
+    elif isinstance(lambdas, int | float):
+        lambdas = [lambdas]
     models = {}
-    for penalty in map(float, lambdas):
+    for penalty in sorted({0.0, *map(float, LAMBDAS if lambdas is None else lambdas)}):
         models[f"λ={penalty}"] = Variant(Architecture("SepREC", penalty=penalty))
         if penalty == 0:
             models["λ=0.0 +shared"] = Variant(Architecture("SepREC", shared=True))

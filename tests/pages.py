@@ -1,0 +1,73 @@
+"""Run a page of the book in this process, for its names, its text and its figures."""
+
+import ast
+import re
+import sys
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from unittest.mock import patch
+
+import jupytext
+import matplotlib.pyplot as plt
+from helpers import ROOT
+
+from perspectives_lib.studies import Study
+
+PAGES = {path.stem: path for path in sorted((ROOT / "notebooks").glob("*.py"))}
+PAGES |= {name: ROOT / "book" / f"{name}.md" for name in ("index", "coverage", "discussion")}
+
+
+@dataclass
+class Shown:
+    """`figures` has each figure under its cell's name."""
+
+    names: dict = field(default_factory=dict)
+    html: str = ""
+    figures: dict = field(default_factory=dict)
+
+    def display(self, *values):
+        for value in values:
+            if hasattr(value, "_repr_html_"):
+                self.html += f"{value._repr_html_()}\n"
+            elif value is not None:
+                self.html += f"{getattr(value, 'data', value)}\n"
+
+    @property
+    def text(self):
+        return " ".join(re.sub("<[^>]+>", " ", self.html).split())
+
+
+def run_page(name, **parameters):
+    shown = Shown()
+    with (
+        patch("IPython.display.display", shown.display),
+        patch("perspectives_lib.studies.page.display", shown.display),
+    ):
+        for cell in jupytext.read(PAGES[name]).cells:
+            if cell.cell_type == "code":
+                _run_cell(cell, name, shown)
+                if "parameters" in cell.metadata.get("tags", ()):
+                    shown.names |= parameters
+    return shown
+
+
+def _run_cell(cell, name, shown):
+    statements = ast.parse(cell.source).body
+    last = statements.pop() if isinstance(statements[-1], ast.Expr) else None
+    exec(compile(ast.Module(statements, []), name, "exec"), shown.names)
+    if last:
+        shown.display(eval(ast.unparse(last), shown.names))
+    if plt.get_fignums():
+        title = cell.metadata.get("mystnb", {}).get("figure", {}).get("name", "")
+        shown.figures[title.removeprefix("fig-")] = plt.gcf()
+    plt.close("all")
+
+
+if __name__ == "__main__":
+    # Write every page's HTML into a folder. A table that several pages show is read once.
+    study, read = Study(profile="all"), Study.read
+    once = cache(lambda name, about="": read(study, name, about))
+    with patch.object(Study, "read", lambda self, *named: once(*named)):
+        for page in PAGES:
+            Path(sys.argv[1], page).write_text(run_page(page).html, "utf-8")
