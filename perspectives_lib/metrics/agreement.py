@@ -154,8 +154,11 @@ def _pairs(
         first, second = shares[a][in_a], shares[b][in_b]
         if apart is None:
             agreement = positive_f1(first @ [0, 1], second @ [0, 1], items)
+        elif len(items):
+            used = np.union1d(first.indices, second.indices)  # There may be thousands of classes.
+            agreement = cohen_kappa(first[:, used], second[:, used], apart[used][:, used], items)
         else:
-            agreement = cohen_kappa(first, second, apart, items) if len(items) else None
+            agreement = None
         yield raters[a], raters[b], len(items), agreement
 
 

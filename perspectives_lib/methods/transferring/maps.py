@@ -71,9 +71,7 @@ class TransferMap:
         self.source, self.sources = pd.factorize(test["source"], sort=True)
         self.item, items = pd.factorize(test["item"])
         self.positive, self.person = test["label"].to_numpy(), pd.factorize(test["person"])[0]
-        self.alone = [
-            name for name, people in test.groupby("source")["person"] if people.nunique() < 2
-        ]
+        self.has_lone_person = test.groupby("source")["person"].nunique().min() < 2
 
         seeds = predicted["seed"].unique()
         wanted = pd.MultiIndex.from_product([self.sources, seeds, items])
@@ -125,16 +123,18 @@ class TransferMap:
 
         A better model or easier labels cancel, being on both sides. But a model also learns its
         own people's habits, so that even arbitrary groups have an advantage on their own labels.
-        Hence `p` is the larger of `p_models`, which goes with the interval, and `p_people`, which
-        asks whether the sources differ in their rates or their rankings by more than people do.
+        Hence `p` is the larger of `p_models`, which goes with the interval, and `p_people`. That
+        asks whether the sources' labels differ by more than people's: for AUC item by item, and
+        for F1 in that or in their rates.
         """
         table = pd.DataFrame([{"measure": name} | self._advantage(name) for name in ("f1", "auc")])
         by_rate = group_test(self.labels, ["source"], [], ["item", "person"])["p"]
         by_item = source_by_item_p(self.labels)
-        if np.isnan(by_item):
+        if np.isnan(by_item):  # Then only the models can tell.
             by_item = table["p_models"].iloc[1]
-        p_people = np.nan if self.alone else np.minimum(2 * np.fmin(by_rate, by_item), 1)
-        return table.assign(p_people=p_people, p=np.maximum(table["p_models"], p_people))
+        either = np.minimum(2 * np.fmin(by_rate, by_item), 1)
+        table["p_people"] = np.nan if self.has_lone_person else [either, by_item]
+        return table.assign(p=np.maximum(table["p_models"], table["p_people"]))
 
     def _advantage(self, measure: str) -> dict[str, float]:
         from scipy.special import stdtr
@@ -164,7 +164,9 @@ class TransferMap:
             items = np.arange(self.said.shape[2])
             return [Jackknife(items, np.zeros_like(items))]
         rows = np.flatnonzero((self.source == over) | (over == EVERY_SOURCE))
-        clusters = [self.item[rows]] if self.alone else [self.item[rows], self.person[rows]]
+        clusters = [self.item[rows]]
+        if not self.has_lone_person:
+            clusters.append(self.person[rows])
         cell = pd.factorize(self.source[rows])[0]
         return [Jackknife(code, cell) for code in crossed_codes(clusters)]
 

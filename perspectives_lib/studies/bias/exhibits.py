@@ -5,7 +5,7 @@ from functools import partial
 
 import pandas as pd
 
-from perspectives_lib.studies.bias import claims, experiments, grid, labels, significance
+from perspectives_lib.studies.bias import claims, experiments, grid, labels
 from perspectives_lib.studies.exhibit import Exhibit, cells
 from perspectives_lib.studies.options import Options
 from perspectives_lib.training import RunSpec
@@ -75,8 +75,8 @@ EXHIBITS = {
     "table2": Exhibit("Table 2: annotators (ours are estimates)", labels.annotators.read, 1),
     "fig2": Exhibit("Figure 2: positive rates", labels.rates.read, 3),
     "fig3": Exhibit("Figure 3: absolute differences in positive rate", labels.rate_gaps.read, 3),
-    "table3": Exhibit("Table 3: p-values of χ² tests", significance.chi_squares.read, 4),
-    "mediation": Exhibit("Age as a mediator of MC's positive rate", significance.mediation.read, 3),
+    "table3": Exhibit("Table 3: p-values of χ² tests", claims.chi_squares.read, 4),
+    "mediation": Exhibit("Age as a mediator of MC's positive rate", claims.mediation.read, 3),
     "fig4": Exhibit("Figure 4: Cohen's κ between groups", labels.agreement.read, 3),
     "fig5": Exhibit(
         "Figure 5: Cohen's κ with the original corpus", labels.agreement_with_corpus.read, 3
@@ -92,17 +92,15 @@ EXHIBITS = {
     ),
     "table12": Exhibit("Table 12: the pilot's positive rates", labels.pilot_rates.read, 3),
     "table14": Exhibit("Table 14: F1 between the pilot's groups", labels.pilot_agreement.read, 3),
-    "clustered": Exhibit("Table 3 with clustered errors: p-values", significance.clustered.read, 4),
+    "clustered": Exhibit("Table 3 with clustered errors: p-values", claims.clustered.read, 4),
     "clustered-binary": Exhibit(
         "Table 3 with clustered errors, on binary labels: p-values",
-        significance.clustered_binary.read,
+        claims.clustered_binary.read,
         4,
     ),
-    "ladder": Exhibit("Significant cells of Table 3, of twelve", significance.ladder.read, 0),
-    "interaction": Exhibit(
-        "Does the bias depend on the guideline?", significance.interactions.read, 4
-    ),
-    "mc": Exhibit("Male conservatives' positive rate", significance.male_conservatives.read, 3),
+    "ladder": Exhibit("Significant cells of Table 3, of twelve", claims.ladder.read, 0),
+    "interaction": Exhibit("Does the bias depend on the guideline?", claims.interactions.read, 4),
+    "mc": Exhibit("Male conservatives' positive rate", claims.male_conservatives.read, 3),
     "reference": Exhibit("F1 to read Figure 6 against", labels.reference_f1.read, 3),
     "fig6": _on_ukp("Figure 6: cross-topic F1", experiments.figure6, _MAIN),
     "table4": _on_ukp("Table 4: Tukey's tests on Figure 6", experiments.table4, _MAIN, 4),
