@@ -12,7 +12,7 @@ from perspectives_lib.cli.reader import Reader, with_reader
 log = logging.getLogger(__name__)
 
 # The reader's flags that also apply to the judges' file.
-JUDGES_FLAGS = ("item", "annotator", "label", "text", "task", "missing", "encoding", "on_conflict")
+JUDGES_FLAGS = "item annotator label text task missing encoding on_conflict exact_labels"
 
 
 @with_reader
@@ -37,7 +37,8 @@ def audit(
     """Measure agreement, find unreliable annotators and items' labels, and compare groups."""
     from perspectives_lib.methods import auditing
 
-    data, flags = reader.read(level), {name: getattr(reader, name) for name in JUDGES_FLAGS}
+    data = reader.read(level)
+    flags = {name: getattr(reader, name) for name in JUDGES_FLAGS.split()}
     judges = auditing.read_judges(judge, **flags) if judge else None
     out = out and auditing.Audit.check_folder(out)
     report = auditing.audit(

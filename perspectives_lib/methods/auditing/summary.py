@@ -234,11 +234,12 @@ def _judge(name: str, tables: Tables) -> Iterator[str]:
     """A model's wins, its agreement, and whose view it takes."""
     people = tables["judge_annotators"].set_index("annotator")
     with_model, among_people, _ = (
-        f"{kappa.estimate:.2f} [{kappa.low:.2f}, {kappa.high:.2f}]"
+        f"{kappa.estimate:z.2f} [{kappa.low:z.2f}, {kappa.high:z.2f}]"
         for kappa in tables["judge_agreement"].itertuples()
     )
     yield f"{name!r} can stand in for {people['wins'].sum()} of {len(people)} people."
-    yield f"Its κ with a person is {with_model}, where two people reach {among_people}."
+    if tables["judge_agreement"]["estimate"].notna().all():
+        yield f"Its κ with a person is {with_model}, where two people reach {among_people}."
     yield _view(people, "the annotators")
     if "judge_groups" in tables:
         for attribute, rows in tables["judge_groups"].groupby("attribute", sort=False):
