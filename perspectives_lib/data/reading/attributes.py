@@ -8,11 +8,10 @@ from perspectives_lib.data.annotations import KEY, PERSON
 from perspectives_lib.data.reading import values
 from perspectives_lib.data.reading.labels import Rules, place
 from perspectives_lib.data.reading.layout import RESERVED, Layout
-from perspectives_lib.data.reading.limits import LIMITS
 from perspectives_lib.data.reading.names import listing, named_column, plain, usual_column
 from perspectives_lib.data.reading.sheet import Sheet
 from perspectives_lib.data.reading.values import LOOK_MISSING, id_spelling, spelling, unify
-from perspectives_lib.errors import InputError
+from perspectives_lib.errors import LIMITS, InputError
 
 SPLIT_NAMES = {"train": "train", "training": "train", "test": "test", "testing": "test"}
 SPLIT_NAMES |= dict.fromkeys(["dev", "devel", "development", "val", "valid", "validation"], "dev")

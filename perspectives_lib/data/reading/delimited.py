@@ -7,10 +7,9 @@ from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any
 
-from perspectives_lib.data.reading.limits import LIMITS
-from perspectives_lib.data.reading.names import count_known
-from perspectives_lib.data.reading.sheet import HEADER_WITHIN, Rows, Sheet, from_rows
-from perspectives_lib.errors import InputError
+from perspectives_lib.data.reading.names import HEADER_WITHIN, count_known
+from perspectives_lib.data.reading.sheet import Header, Rows, Sheet, from_rows
+from perspectives_lib.errors import LIMITS, InputError
 
 SEPARATORS = ["\t", ";", ",", "|"]
 NO_SEPARATOR = "\ufeff"  # No decoded text holds it.
@@ -38,14 +37,14 @@ def decode(path: Path, encoding: str | None) -> tuple[str, list[str]]:
     return text.replace("\ufeff", "").rstrip("\x1a"), notes
 
 
-def read_delimited(path: Path, named: Sequence[str] | None, encoding: str | None) -> Sheet:
-    """A delimited file."""
+def read_delimited(path: Path, named: Header, encoding: str | None, are_texts: bool) -> Sheet:
+    """A delimited file. If its rows `are_texts`, it may be one column that holds any character."""
     text, notes = decode(path, encoding)
     if declared := re.match(r'"?sep=([ -~\t])"?(?=[\r\n])', text):  # Excel's hint
         separator, text = declared[1], text[declared.end() :]
     else:
         usual = "\t" if path.suffix.lower() in (".tsv", ".txt") else ","
-        separator = _separator(text, named or ()) or usual
+        separator = _separator(text, named or (), are_texts) or usual
     sheet = from_rows(str(path), _parse(path, text, separator), named)
     sheet.decimal_comma, sheet.notes = separator != ",", notes + sheet.notes
     return sheet
@@ -56,13 +55,13 @@ def lines(text: str) -> Iterator[str]:
     return (line[0] for line in re.finditer(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", text))
 
 
-def _separator(text: str, named: Sequence[str]) -> str | None:
-    """One column's name, with no header below it, starts texts that may hold any character."""
+def _separator(text: str, named: Sequence[str], are_texts: bool) -> str | None:
+    """Texts are one column if the first line is, and no line below looks more like a header."""
     from clevercsv import Detector
 
     top = [re.split("[\t;,|]", line) for line in islice(lines(text.lstrip()), HEADER_WITHIN)]
     names = [count_known(cells, named) for cells in top]
-    if top and names[0] == 1 and max(names) == 1 and len(top[0]) == 1:
+    if are_texts and top and len(top[0]) == 1 and names[0] == max(names):
         return NO_SEPARATOR
     dialect = Detector().detect(text[:SAMPLE], delimiters=SEPARATORS)
     return dialect.delimiter if dialect else None

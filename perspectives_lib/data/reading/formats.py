@@ -13,20 +13,17 @@ from xml.etree.ElementTree import ParseError
 import pandas as pd
 
 from perspectives_lib.data.reading.delimited import read_delimited
-from perspectives_lib.data.reading.limits import LIMITS, check_limit
-from perspectives_lib.data.reading.names import TWIN, count_known, listing
+from perspectives_lib.data.reading.names import HEADER_WITHIN, TWIN, count_known, listing
 from perspectives_lib.data.reading.records import from_objects, read_json
-from perspectives_lib.data.reading.sheet import HEADER_WITHIN, Sheet, as_text, from_frame, from_rows
-from perspectives_lib.errors import InputError, NoLabelsError, check_choice
+from perspectives_lib.data.reading.sheet import Header, Sheet, as_text, from_frame, from_rows
+from perspectives_lib.errors import LIMITS, InputError, NoLabelsError, check_choice, check_limit
 from perspectives_lib.files import protect_input
 
 Source: TypeAlias = Path | str | pd.DataFrame
 TABLES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx", ".parquet")
 
 
-def read_sheets(
-    source: Source, named: Sequence[str] | None, notes: list[str], **options: Any
-) -> Iterator[Sheet]:
+def read_sheets(source: Source, named: Header, notes: list[str], **options: Any) -> Iterator[Sheet]:
     """The tables of a folder or a zip, less the empty ones; or any other source's one table."""
     path = None if isinstance(source, pd.DataFrame) else Path(source).expanduser()
     if path is None or not (path.is_dir() or path.suffix.lower() == ".zip"):
@@ -84,16 +81,21 @@ def _may_hold_labels(path: Path) -> bool:
 
 
 def read_sheet(
-    source: Source, named: Sequence[str] | None, *, encoding: str | None, sheet: str | None = None
+    source: Source,
+    named: Header,
+    *,
+    encoding: str | None,
+    sheet: str | None = None,
+    are_texts: bool = False,
 ) -> Sheet:
-    """One table's cells. The `named` columns help to find the header; None says it has none."""
+    """One table's cells."""
     if isinstance(source, pd.DataFrame):
         found = from_frame("The DataFrame", source)
     else:
         path = Path(source).expanduser()
         try:
             with warnings.catch_warnings(action="ignore"):  # Such as of a workbook's styles.
-                found = _read_file(path, named, encoding, sheet)
+                found = _read_file(path, named, encoding, sheet, are_texts)
         except OSError as error:
             raise InputError(f"{path} cannot be read: {error.strerror or error}.") from None
         check_limit(path, "bytes", _size(found))
@@ -110,7 +112,7 @@ def _size(sheet: Sheet) -> int:
 
 
 def _read_file(
-    path: Path, named: Sequence[str] | None, encoding: str | None, sheet: str | None
+    path: Path, named: Header, encoding: str | None, sheet: str | None, are_texts: bool
 ) -> Sheet:
     protect_input(path)
     check_limit(path, "bytes", path.stat().st_size)
@@ -123,7 +125,7 @@ def _read_file(
             return read_json(path, named or (), encoding)
         case ".xls" | ".ods" | ".zip" | ".gz":
             raise InputError(f"{path} is not CSV, TSV, xlsx, Parquet or JSON. Save it as one.")
-    return read_delimited(path, named, encoding)
+    return read_delimited(path, named, encoding, are_texts)
 
 
 def _read_parquet(path: Path) -> Sheet:
@@ -170,7 +172,7 @@ def _decoded_bytes(values: Any) -> int:
     return _decoded_bytes(values.values) if types.is_nested(values.type) else values.nbytes
 
 
-def _read_workbook(path: Path, named: Sequence[str] | None, title: str | None) -> Sheet:
+def _read_workbook(path: Path, named: Header, title: str | None) -> Sheet:
     from openpyxl import load_workbook
 
     try:

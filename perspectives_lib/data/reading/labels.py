@@ -8,11 +8,10 @@ import pandas as pd
 from perspectives_lib.data.annotations import KEY
 from perspectives_lib.data.levels import ORDERED, as_set, members, tags_of, usual_level
 from perspectives_lib.data.reading import values
-from perspectives_lib.data.reading.limits import check_limit
 from perspectives_lib.data.reading.names import listing
 from perspectives_lib.data.reading.sheet import as_list, parsed
 from perspectives_lib.data.reading.values import LOOK_MISSING, NO_LABEL, number, spelling
-from perspectives_lib.errors import InputError
+from perspectives_lib.errors import InputError, check_limit
 
 CONFLICT_POLICIES = ("error", "first", "last", "drop")
 # What surveys write for no answer, such as -99, 999 or 77.

@@ -7,16 +7,16 @@ import numpy as np
 import pandas as pd
 
 from perspectives_lib.data.annotations import PERSON
-from perspectives_lib.data.reading.limits import check_limit
 from perspectives_lib.data.reading.names import listing, named_columns, plain, usual_column
 from perspectives_lib.data.reading.sheet import Sheet
-from perspectives_lib.errors import InputError
+from perspectives_lib.errors import InputError, check_limit
 
 RESERVED = ("item", "annotator", "task", "label", "split", PERSON)
+TOTALS = {"total", "totals", "sum", "mean", "average"}
 OTHER_SHAPES = {
     "annotator": "For a column an annotator, pass --wide; for a file each, --file-is-annotator; "
     "for votes by anyone, --anonymous; for columns that count votes, --counts A,B. Name a column "
-    "of labels with --label.",
+    "of labels with --label. Flags may also name the keys of nested objects.",
     "label": "For a column of 0 and 1 for each label, pass --one-hot with their prefix.",
 }
 
@@ -65,7 +65,7 @@ class Long:
 def usual_texts(columns: Sequence[str], place: str) -> list[str]:
     """The usual text column, or the parts of a nested one."""
     parts = [name for name in columns if name.startswith("text.")]
-    return usual_column("text", columns, place) or parts
+    return usual_column("text", [n for n in columns if "(column " not in n], place) or parts
 
 
 def assign_roles(sheet: Sheet, given: Layout) -> tuple[Layout, list[str]]:
@@ -108,6 +108,10 @@ def to_long(sheet: Sheet, given: Layout, tasks: Mapping[str, str] | None = None)
     columns = list(found.wide or found.item_columns or found.label)
     if not columns:
         raise not_found(sheet, "label" if found.annotator or given.anonymous else "annotator")
+    last = sheet.cells.iloc[-1]
+    may_be_summed = found.item_columns or not found.annotator
+    if may_be_summed and TOTALS & {plain(last[n]) for n in (last.index[0], *found.item)}:
+        raise InputError(f"{sheet.name}, {sheet.unit} {last.name} is a total. Delete it.")
     renamed = {n: f"{n} (column)" if n in RESERVED else n for n in [*free, *found.text]}
     check_limit(sheet.name, "cells", len(sheet.cells) * len(columns) * max(len(renamed), 1))
     rows = sheet.cells[list(renamed)].rename(columns=renamed)
@@ -166,8 +170,6 @@ def _items(sheet: Sheet, found: Layout, given: Layout) -> tuple[Sequence[str], s
             f"{sheet.name}: {names[0]!r} differs in every row, so it may number rows and not "
             f"items. Pass --item with one of {listing(sheet.columns, None)}."
         )
-    if found.wide and plain(first.iloc[-1]) in ("total", "totals", "sum", "mean"):
-        raise InputError(f"{sheet.name}, {sheet.unit} {cells.index[-1]} is a total. Delete it.")
     parts = cells[names].itertuples(index=False, name=None)
     ids = first if len(names) == 1 else [" | ".join(row) if any(row) else "" for row in parts]
     return ids, listing(names)

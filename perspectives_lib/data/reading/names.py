@@ -30,10 +30,12 @@ _TIERS = {
     "task": ("task taskname",),
 }
 _USUAL = {name for tiers in _TIERS.values() for tier in tiers for name in tier.split()}
+HEADER_WITHIN = 30  # rows
 # What tells apart the columns that share a title.
 TWIN = re.compile(r" \(column \d+\)$")
-# The name of one annotator, as a column's title or a key.
+# Titles and keys that name one annotator, or that suggest one item.
 RATER = re.compile(r"(annotator|ann|rater|coder|worker|judge|label+er)(\d+|[ _.-]+\w+)", re.I)
+ITEM = re.compile(r"(q|v|x|var|item|question|sentence|text|stimulus|trial)[ _.-]?\d|.*\?", re.I)
 
 
 def plain(name: str) -> str:

@@ -166,7 +166,7 @@ def read_texts(
     """
     ids = {"item": item, "annotator": annotator}
     named = [*parts, *text, *filter(None, ids.values())]
-    table = read_sheet(source, named, encoding=encoding, sheet=sheet)
+    table = read_sheet(source, named, encoding=encoding, sheet=sheet, are_texts=True)
     for note in table.notes:
         log.warning(note)
     has_parts = set(map(plain, parts)) <= set(map(plain, table.columns))

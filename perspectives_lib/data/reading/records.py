@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from perspectives_lib.data.reading.delimited import decode, lines
-from perspectives_lib.data.reading.limits import LIMITS, check_limit
-from perspectives_lib.data.reading.names import RATER, count_known, is_usual, listing
+from perspectives_lib.data.reading.names import ITEM, RATER, count_known, is_usual, listing
 from perspectives_lib.data.reading.sheet import Record, Sheet, as_list, as_text
-from perspectives_lib.errors import InputError
+from perspectives_lib.errors import LIMITS, InputError, check_limit
 
 Numbered = Iterable[tuple[int, Any]]
 # LeWiDi's files on its annotators. Some are released with commas that JSON forbids.
@@ -78,15 +77,15 @@ def _records(path: Path, whole: Any, named: Sequence[str]) -> Numbered:
         raise InputError(f"{path} must hold a list of objects, or an object of them by their ids.")
     inner = {key for record in whole.values() for key in record}
     has_columns = count_known(inner, named) or any(map(RATER.fullmatch, inner))
-    are_people = "outer" in named or all(map(RATER.fullmatch, whole))
     if has_columns or path.name.endswith(METADATA) or not inner:
         return enumerate((_with_id(path, *pair) for pair in whole.items()), start=1)
 
-    # In {A: {B: label}}, the annotators are those keys of which there are far fewer.
-    if "inner" in named or (len(whole) >= 3 * len(inner) and not are_people):
-        keys = ["item", "inner" if "inner" in named else "annotator"]
-    elif are_people or sum(map(len, whole.values())) >= 3 * len(whole) ** 2:
-        keys = ["outer" if "outer" in named else "annotator", "item"]
+    # In {A: {B: label}}, A is the annotator if named like one, or if a few hold many keys each.
+    are_few = sum(map(len, whole.values())) >= 3 * len(whole) ** 2
+    if "outer" in named or "inner" in named:
+        keys = ["outer", "item"] if "outer" in named else ["item", "inner"]
+    elif all(map(RATER.fullmatch, whole)) or (are_few and not all(map(ITEM.match, whole))):
+        keys = ["annotator", "item"]
     else:
         raise InputError(
             f"{path}: if its outer keys, {listing(list(whole), 3)}, are the annotators, pass "

@@ -10,18 +10,15 @@ import numpy as np
 import pandas as pd
 
 from perspectives_lib.data.reading.layout import Layout, Long, assign_roles, to_long
-from perspectives_lib.data.reading.limits import check_limit
-from perspectives_lib.data.reading.names import RATER, listing, named_columns, plain, usual_column
+from perspectives_lib.data.reading.names import ITEM, RATER, listing, named_columns, usual_column
 from perspectives_lib.data.reading.records import flattened
 from perspectives_lib.data.reading.sheet import Sheet, as_list, as_objects, as_text
 from perspectives_lib.data.reading.values import NO_LABEL, NOT_AVAILABLE, number, spelling
-from perspectives_lib.errors import InputError
+from perspectives_lib.errors import InputError, check_limit
 
 TICKED, UNTICKED = ("1", "true", "yes", "x"), ("", "0", "false", "no")
 MOST_WIDE_LABELS = 20
 FEWEST_TO_TELL = 8
-# A title that suggests an item more than a person.
-_ITEM = re.compile(r"(q|v|x|var|item|question|sentence|text|stimulus|trial)[ _.-]?\d|.*\?", re.I)
 
 
 def reshaped(sheet: Sheet, given: Layout) -> Long:
@@ -94,8 +91,13 @@ def are_items(sheet: Sheet, columns: list[str]) -> bool:
     """
     if not any(number(label) for name in columns for label in _labels_in(sheet, name)):
         return _share_labels(sheet, columns)
-    stems = {re.sub(r"^\d+_|[ _.-]?\d+$", "", name, count=1).casefold() for name in columns}
-    return len(columns) > 1 and len(stems) == 1 and not stems & {"q", "qid", "question", "v", "var"}
+    return len(columns) > 1 and _stem(columns) not in ("", "q", "qid", "question", "v", "var")
+
+
+def _stem(columns: list[str]) -> str:
+    """What is left of titles that differ only in a number, or else ""."""
+    stems = {re.sub(r"^\d+_|[ _.-]?\d+$| \(column \d+\)$", "", name, count=1) for name in columns}
+    return stems.pop().casefold() if len(stems) == 1 else ""
 
 
 def _annotator_columns(sheet: Sheet, found: Layout, free: list[str]) -> list[str]:
@@ -114,16 +116,17 @@ def _annotator_columns(sheet: Sheet, found: Layout, free: list[str]) -> list[str
 
 def _check_wide(sheet: Sheet, found: Layout, columns: list[str]) -> None:
     """Stop if columns that could be annotators could as well be items, or counts of votes."""
-    rows_are_items = found.text or any(plain(name) != "id" for name in found.item)
+    outnumber_rows = len(columns) > len(sheet.cells) and not found.text and found.item != ["item"]
+    are_numbered = len(_stem(columns)) > 1 and not (found.item or found.text)
     other = ""
-    if all(map(_ITEM.match, columns)) or (len(columns) > len(sheet.cells) and not rows_are_items):
+    if outnumber_rows or are_numbered or all(map(ITEM.match, columns)):
         other = f"be items or questions. If items, pass --item-columns {columns[0]}..{columns[-1]}"
     top = sheet.cells[columns].head(1000)
     if top.map(str.isdecimal).all(axis=None) and (top == "0").any(axis=None):
         # Annotators' numbers rise and fall together. Counts of votes take from one another.
         counts = top.astype(float)
         compete = len(top) >= FEWEST_TO_TELL and counts.sum(axis=1).var() < 0.6 * counts.var().sum()
-        if compete or {"total", "count", "votes"} & set(map(plain, columns)):
+        if compete or {"total", "count", "votes"} & set(map(str.lower, columns)):
             other = f"count votes. If so, pass --counts {','.join(columns)}, less any total"
     if other:
         raise InputError(

@@ -14,13 +14,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from perspectives_lib.data.reading.limits import check_limit
-from perspectives_lib.data.reading.names import count_known
-from perspectives_lib.errors import InputError, NoLabelsError
+from perspectives_lib.data.reading.names import HEADER_WITHIN, count_known
+from perspectives_lib.errors import InputError, NoLabelsError, check_limit
 
 Rows = Iterable[tuple[int, list[str]]]
+# The columns that the user has named, which help to find the header; None if there is none.
+Header = Sequence[str] | None
 Record = dict[str, Any]
-HEADER_WITHIN = 30
 
 
 @dataclass
@@ -139,11 +139,8 @@ def _as_texts(values: pd.Series) -> np.ndarray:
     return np.array([*map(as_text, distinct), ""], object)[codes]
 
 
-def from_rows(name: str, rows: Rows, named: Sequence[str] | None, unit: str = "line") -> Sheet:
-    """Find the header below any title rows, and read the rows under it. Blank rows are skipped.
-
-    `named` columns help to find the header. With None there is none, and columns count from 1.
-    """
+def from_rows(name: str, rows: Rows, named: Header, unit: str = "line") -> Sheet:
+    """Find the header below any title rows, and read the rows under it. Blank rows are skipped."""
     filled = _filled(name, rows)
     top = list(islice(filled, HEADER_WITHIN))
     if not top:

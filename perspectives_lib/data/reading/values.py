@@ -1,9 +1,9 @@
 """Spellings: which cells mean the same label, attribute or id."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterable
 from decimal import Decimal
+from unicodedata import normalize
 
 import pandas as pd
 
@@ -20,7 +20,7 @@ _NUMBER = re.compile(r"[+-]?(\d{1,20}\.?\d{0,20}|\.\d{1,20})([eE][+-]\d\d)?", re
 
 
 def _folded(value: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", value).replace("\u200b", "").casefold().split())
+    return " ".join(normalize("NFKC", value).replace("\u200b", "").casefold().split())
 
 
 def number(value: str, decimal_comma: bool = False) -> str | None:
@@ -63,7 +63,7 @@ def unify(
     """Give each label or attribute value one spelling, and note those that were merged."""
     chosen: dict[str, str] = {}
     for variants in _variants(values, lambda value: spelling(value, decimal_comma)):
-        name = number(variants[0], decimal_comma) or " ".join(variants[0].split())
+        name = number(variants[0], decimal_comma) or normalize("NFC", " ".join(variants[0].split()))
         chosen |= dict.fromkeys(variants, name)
         if len(variants) > 1:
             advice = remedy if number(name) else ""

@@ -6,7 +6,7 @@ import pytest
 
 from perspectives_lib import InputError
 from perspectives_lib.data import load_demo, read_annotations, with_split
-from perspectives_lib.data.reading.limits import LIMITS
+from perspectives_lib.errors import LIMITS
 
 CLEAN = """item,annotator,label,text
 007,Zoë,1,"café, please"
@@ -139,6 +139,10 @@ def test_spellings_are_merged_aloud_and_numbers_sort_by_size(read):
     data = read("item,annotator,x,y\n1,a,Yes,10\n1,b,yes ,9\n2,a,yes,-1\n", label=["x", "y"])
     assert data.classes == {"x": ("yes",), "y": ("-1", "9", "10")}
     assert data.notes == ["In the task 'x', 'yes', 'Yes' are all read as 'yes'."]
+
+
+def test_an_accent_is_spelled_in_one_way(read):
+    assert read("item,annotator,label\n1,a,cafe\u0301\n").classes == {"label": ("café",)}
 
 
 def test_a_task_column_beside_an_item_column_holds_tasks(read):

@@ -14,7 +14,7 @@ from pyarrow import parquet
 from perspectives_lib import InputError
 from perspectives_lib.data import read_annotations
 from perspectives_lib.data.reading import read_texts
-from perspectives_lib.data.reading.limits import LIMITS
+from perspectives_lib.errors import LIMITS
 from perspectives_lib.files import atomic
 
 TRUTH = sorted(JUDGED[["text", "who", "tone"]].itertuples(index=False, name=None))
@@ -116,8 +116,11 @@ def test_nested_keys_can_be_named_and_may_lie_deeper(tmp_path):
 def test_labels_by_annotator_are_never_read_transposed(tmp_path):
     many = {who: {f"s{at}": at % 3 for at in range(20)} for who in PEOPLE}
     assert read_annotations(written(tmp_path / "a.json", many)).annotators == PEOPLE
-    by_item = {f"s{at}": dict.fromkeys(PEOPLE, "abc"[at % 3]) for at in range(20)}
-    assert read_annotations(written(tmp_path / "a.json", by_item)).annotators == PEOPLE
+    by_item = {f"s{at}": dict.fromkeys(["rater1", "rater2"], "abc"[at % 3]) for at in range(20)}
+    assert len(read_annotations(written(tmp_path / "a.json", by_item)).annotators) == 2
+    for unclear in (pd.DataFrame(many).T, pd.DataFrame(many).set_axis(["q1", "q2", "q3"], axis=1)):
+        with pytest.raises(InputError, match="--annotator inner"):
+            read_annotations(written(tmp_path / "a.json", unclear.to_json()))
     table = pd.DataFrame(TONES, PEOPLE)
     for key, orient in {"outer": "index", "inner": "columns"}.items():
         file = written(tmp_path / "a.json", table.to_json(orient=orient))
@@ -154,16 +157,30 @@ def test_a_shared_title_names_every_such_column():
     assert (len(data.items), len(data.annotators)) == (3, 4)
 
 
-@pytest.mark.parametrize(("title", "count"), [("ratings.{}", 40), ("Q{}", 3)])
+@pytest.mark.parametrize(("title", "count"), [("ratings.{}", 40), ("Q{}", 3), ("{}_tone", 3)])
 def test_columns_that_may_be_items_are_no_annotators(title, count):
     rows = pd.DataFrame({title.format(at): list("abcab") for at in range(count)})
     with pytest.raises(InputError, match="--item-columns"):
         read_annotations(rows)
 
 
-def test_unused_columns_may_share_a_title():
-    rows = pd.concat([LONG, pd.DataFrame("news", LONG.index, ["genre", "genre"])], axis=1)
-    assert judgments(read_annotations(rows)) == TRUTH
+@pytest.mark.parametrize("flag", [{"wide": "a..b"}, {"item_columns": "a..b"}, {"label": "a"}])
+def test_a_row_of_totals_is_refused(flag):
+    rows = pd.DataFrame({"id": ["x", "x", "Total"], "a": [1, 2, 3], "b": [2, 2, 4]})
+    with pytest.raises(InputError, match="row 3 is a total"):
+        read_annotations(rows, **flag)
+
+
+@pytest.mark.parametrize("title", ["genre", "comment"])
+def test_unused_columns_may_share_a_title(title):
+    twins = pd.DataFrame("news", LONG.index, [title, title])
+    data = read_annotations(pd.concat([LONG.rename(columns={"text": "item"}), twins], axis=1))
+    assert cells(data, "item", "annotator", "label") == TRUTH
+
+
+def test_a_title_row_is_no_column_of_votes(tmp_path):
+    file = written(tmp_path / "a.csv", "Labels\nitem,ann,bo\n1,x,y\n2,y,y\n3,x,x\n")
+    assert read_annotations(file).annotators == ["ann", "bo"]
 
 
 def test_an_unquoted_tsv_may_have_short_rows_and_a_quoted_one_line_breaks(tmp_path):
