@@ -48,7 +48,7 @@ class Experiment:
             default, the five architectures.
         profile: "paper", "laptop" or "smoke". "all" reads the first two, and trains "laptop".
         seeds: The seeds, or how many of Heinisch et al.'s ten.
-        results_dir: The store's folder, by default `results`.
+        results_dir: The store or its folder, by default `results`.
         settings: Fields of `RunSpec` in place of the profile's, such as `encoder`, `epochs`,
             `learning_rate` and `batch_size`. None leaves the profile's.
     """
@@ -60,7 +60,7 @@ class Experiment:
         *,
         profile: str = "laptop",
         seeds: int | Iterable[int] = 3,
-        results_dir: Path | str | None = None,
+        results_dir: Store | Path | str | None = None,
         **settings: Any,
     ) -> None:
         check_choice("profile", profile, (*PROFILES, "all"))
@@ -72,7 +72,8 @@ class Experiment:
         self.settings = {name: value for name, value in settings.items() if value is not None}
         for name in self.settings:
             check_choice("A setting", name, RunSpec.__dataclass_fields__)
-        self.store = Store(Path(results_dir).expanduser()) if results_dir else self.corpora[0].store
+        store = results_dir or self.corpora[0].store
+        self.store = store if isinstance(store, Store) else Store(Path(store).expanduser())
         self._read: dict[tuple[str, str, Corpus], list[Runs]] = {}
 
     def _specs_by_seed(

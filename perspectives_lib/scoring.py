@@ -54,7 +54,16 @@ class Corpus:
 
     def __init__(self, annotations: Annotations, *, cluster: str = "item") -> None:
         self.data, self.cluster = with_split(annotations), cluster
-        self.tasks, self.annotators = list(self.data.classes), self.data.annotators
+
+    @cached_property
+    def tasks(self) -> list[str]:
+        """The names of its tasks."""
+        return list(self.data.classes)
+
+    @cached_property
+    def annotators(self) -> list[str]:
+        """Everyone who has a label."""
+        return self.data.annotators
 
     @property
     def store(self) -> Store:

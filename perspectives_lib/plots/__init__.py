@@ -1,8 +1,12 @@
 """One function a kind of figure. Each takes `ax=None`, returns the axes and shows nothing."""
 
-from perspectives_lib.plots.estimates import plot_comparison, plot_estimates, plot_waterfall
+from perspectives_lib.plots.estimates import (
+    plot_comparison,
+    plot_estimates,
+    plot_scales,
+    plot_waterfall,
+)
 from perspectives_lib.plots.heatmap import agreement_panels, plot_agreement, plot_heatmap
-from perspectives_lib.plots.scales import plot_scales
 from perspectives_lib.plots.style import panels
 
 __all__ = [

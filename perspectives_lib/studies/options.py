@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from perspectives_lib.errors import InputError, check_choice, check_count
-from perspectives_lib.experiment import SEEDS
+from perspectives_lib.experiment import SEEDS, Experiment
 from perspectives_lib.training import Store
 from perspectives_lib.training.profiles import PROFILES
 from perspectives_lib.training.spec import PRECISIONS
@@ -56,3 +57,10 @@ class Options:
         if self.results_dir:
             return Store(Path(self.results_dir).expanduser())
         return Store(RESULTS) if _IN_CHECKOUT else Store("results", beneath=RESULTS)
+
+    def experiment(self, data: Any, models: Any, **settings: Any) -> Experiment:
+        """Some models on some data, with these runs."""
+        chosen: dict[str, Any] = {"encoder": self.encoder, "precision": self.precision} | settings
+        return Experiment(
+            data, models, profile=self.profile, seeds=self.seeds, results_dir=self.store, **chosen
+        )

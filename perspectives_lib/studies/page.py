@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from difflib import get_close_matches
-from inspect import cleandoc, signature
+from inspect import cleandoc
 from typing import Any
 
 from IPython.display import Markdown, display
@@ -37,9 +37,10 @@ class Page:
         def given(*wanted: str) -> dict[str, Any]:
             return {name: names[name] for name in wanted if names.get(name) is not None}
 
-        self.study = Study(**given(*signature(Study).parameters))
-        self.settings = given("profile", "seeds", "results_dir", "precision", *SETTINGS)
+        runs = given("profile", "seeds", "results_dir", "precision")
+        self.settings = runs | given(*SETTINGS)
         self.workers = given("scheduler", "device") | {"jobs": names.get("jobs")}
+        self.study = Study(**runs, **self.workers, **given("encoder", "ukp", "train"))
         # A page without an experiment of its own passes `encoder` on to its exhibits.
         self.comparable = not given("data", *(SETTINGS if "epochs" in names else ()))
         self.as_written = self.comparable and not given("models", "lambdas")

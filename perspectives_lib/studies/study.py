@@ -2,7 +2,6 @@
 
 import logging
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, cast
 
 from perspectives_lib.data import Annotations
@@ -24,7 +23,7 @@ DEVICES = ("auto", "cpu", "cuda", "mps")
 
 
 class Study:
-    """Exhibits for one choice of runs. The first arguments are those of `Options`.
+    """Exhibits for one choice of runs. It takes the arguments of `Options` too.
 
     >>> int(Study().table("spectrum/table1").ours("ValNov", "Classes"))
     2
@@ -37,32 +36,21 @@ class Study:
     def __init__(
         self,
         *,
-        profile: str = "laptop",
-        seeds: int = len(SEEDS),
-        results_dir: Path | str | None = None,
-        encoder: str | None = None,
-        precision: str = "auto",
-        ukp: Path | str | None = None,
         train: bool = False,
         jobs: int | None = None,
         scheduler: str | None = None,
         device: str = "auto",
+        **options: Any,
     ) -> None:
-        self.options = Options(
-            profile=profile,
-            seeds=seeds,
-            results_dir=results_dir,
-            encoder=encoder,
-            precision=precision,
-            ukp=ukp,
-        )
+        self.options = Options(**options)
         check_choice("train", train, (True, False))
         check_choice("device", str(device).partition(":")[0], DEVICES)
         if jobs is not None:
             check_count("jobs", jobs)
         self.train, self.jobs, self.scheduler, self.device = train, jobs, scheduler, device
         # "all" is a way to read. What it trains is the laptop profile.
-        self._training = replace(self.options, profile="laptop" if profile == "all" else profile)
+        profile = "laptop" if self.options.profile == "all" else self.options.profile
+        self._training = replace(self.options, profile=profile)
 
     def table(self, name: str) -> Table:
         """An exhibit, with the published values beside ours."""

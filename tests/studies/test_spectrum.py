@@ -110,7 +110,7 @@ def test_table_4_holds_the_extremes_of_table_6():
 @pytest.mark.parametrize(("rows", "steps"), [(ablations.WALK, 6), (ablations.RELEASED, 4)])
 def test_the_walk_ends_at_sharerec_with_or_without_the_controls(rows, steps, tmp_path, real_data):
     options = Options(seeds=2)
-    for spec in grid.experiment(options, rows, VALNOV).specs():
+    for spec in options.experiment(VALNOV, rows).specs():
         Store(tmp_path).put(options.store.get(spec))
     study = Study(seeds=2, results_dir=tmp_path)
     walk, ends = (study.table(f"spectrum/{name}").matrix() for name in ("walk", "released"))

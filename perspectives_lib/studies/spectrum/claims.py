@@ -13,7 +13,7 @@ from perspectives_lib.studies.options import Options
 from perspectives_lib.studies.published import published
 from perspectives_lib.studies.spectrum import grid
 from perspectives_lib.studies.spectrum.annotator_use import agreement_by_item, kappa_of_sums
-from perspectives_lib.studies.spectrum.datasets import TASKS, VALNOV
+from perspectives_lib.studies.spectrum.datasets import PAPER_DATA, TASKS, VALNOV
 from perspectives_lib.studies.verdicts import LEAST_SEEDS, verdict
 
 MODELS = grid.SPECTRUM | grid.penalties([0, 0.1])
@@ -134,7 +134,7 @@ def lead(experiment: Experiment) -> pd.DataFrame:
 
 def claims(options: Options) -> pd.DataFrame:
     """Each claim on each of its tasks, with one profile's evidence."""
-    experiment, cells = grid.experiment(options, MODELS), []
+    experiment, cells = options.experiment(PAPER_DATA, MODELS), []
     asked = {text: one for text, one in CLAIMS.items() if options.about in ("", one.exhibit)}
     for text, claim in asked.items():
         for task in claim.tasks:

@@ -122,7 +122,7 @@ def _with_runs(planned: pd.DataFrame, options: Options) -> pd.DataFrame:
     for line in planned.itertuples():
         (corpus,) = (corpus for corpus in PAPER_DATA if corpus.name == line.dataset)
         models = GROUPS[line.group]
-        runs = next(grid.experiment(options, models, corpus).runs(list(models)[line.position]))
+        runs = next(options.experiment(corpus, models).runs(list(models)[line.position]))
         spent = [
             sum(record.seconds * record.hardware["threads"] for record in records) / 3600
             for records in runs.seeds.values()

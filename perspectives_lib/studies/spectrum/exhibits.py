@@ -45,7 +45,7 @@ def trained(
     """An exhibit that is a `table` of an experiment, under any untrained rows `above` it."""
 
     def experiment(options: Options) -> Experiment:
-        return grid.experiment(replace(options, seeds=min(options.seeds, most_seeds)), models, data)
+        return replace(options, seeds=min(options.seeds, most_seeds)).experiment(data, models)
 
     def compute(options: Options) -> pd.DataFrame:
         datasets.checksums.read(options)  # This notes in `options` whether the data are at hand.

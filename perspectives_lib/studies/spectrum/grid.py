@@ -1,13 +1,10 @@
 """The models of the paper's tables, and of our own additions to them."""
 
 from collections.abc import Iterable
-from typing import Any
 
-from perspectives_lib.experiment import Experiment
 from perspectives_lib.models import ARCHITECTURES, Architecture
 from perspectives_lib.scoring import Variant
-from perspectives_lib.studies.options import Options
-from perspectives_lib.studies.spectrum.datasets import ANNOTATORS, PAPER_DATA
+from perspectives_lib.studies.spectrum.datasets import ANNOTATORS
 
 Models = dict[str, Variant]
 HOOKS = f"{__package__}.hooks"
@@ -15,19 +12,6 @@ LAMBDAS = (-0.5, 0.0, 0.1, 1.0, 2.0)
 RATES_TRIED = (1e-4, 3e-4)
 # How many of a newcomer's labels are shown to the model.
 KS = (0, 5, 10, 25, 50)
-
-
-def experiment(options: Options, models: Models, data: Any = PAPER_DATA) -> Experiment:
-    """Some models on the paper's data, with the runs that `options` names."""
-    return Experiment(
-        data,
-        models,
-        profile=options.profile,
-        seeds=options.seeds,
-        results_dir=options.results_dir,
-        encoder=options.encoder,
-        precision=options.precision,
-    )
 
 
 def penalties(lambdas: Iterable[float] | float | str | None = None) -> Models:

@@ -1,6 +1,8 @@
 """SepScale beside the five architectures, and where its gains come from."""
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -11,7 +13,7 @@ from perspectives_lib.studies.aggregates import aggregate
 from perspectives_lib.studies.exhibit import Exhibit, cells
 from perspectives_lib.studies.options import Options
 from perspectives_lib.studies.works import grid
-from perspectives_lib.studies.works.entries import CHOSEN, Entries, labels_of
+from perspectives_lib.studies.works.grid import CHOSEN, Entries
 
 Cells = Iterator[dict[str, Any]]
 ANNOTATOR_GAIN = "the annotator: SepScale over OneScale"
@@ -34,14 +36,14 @@ GAINS = {
 def _f1(task: Entries) -> Cells:
     if task.headline.measure == "f1":
         for row, entry in task.rows.items():
-            found = task.headline.interval(labels_of(task.name, "test"), entry.seeds)
+            found = task.headline.interval(task.test, entry.seeds)
             yield {"row": row} | found | entry.basis
 
 
 def _distances(task: Entries) -> Cells:
-    for measure in official_measures(task.task.level) if task.headline.measure != "f1" else ():
+    for measure in official_measures(task.dataset.level) if task.headline.measure != "f1" else ():
         for row, entry in task.rows.items():
-            found = lewidi_interval(labels_of(task.name, "test"), entry.seeds, measure)
+            found = lewidi_interval(task.test, entry.seeds, measure)
             column = f"{task.name}, {measure.replace('_', ' ')}"
             yield {"row": row, "column": column} | found | entry.basis
 
@@ -54,7 +56,7 @@ def _gains(task: Entries) -> Cells:
     for row, names in GAINS.items():
         if set(names) <= set(task.rows):
             first, second = (task.rows[name] for name in names)
-            lead = task.headline.lead(labels_of(task.name, "test"), first.seeds, second.seeds)
+            lead = task.headline.lead(task.test, first.seeds, second.seeds)
             points = {key: value * _in_points(task) for key, value in lead.items()}
             yield {"row": row} | points | first.basis
 
@@ -62,13 +64,14 @@ def _gains(task: Entries) -> Cells:
 def _shuffled(task: Entries) -> Cells:
     for row in ("PerAnnotator", "SepREC", "ShareREC", "SepHeads", "SepScale"):
         if entry := task.rows.get(row):
-            lost = task.headline.lost_when_shuffled(labels_of(task.name, "test"), entry.seeds)
+            lost = task.headline.lost_when_shuffled(task.test, entry.seeds)
             yield {"row": row, "estimate": lost * _in_points(task)} | entry.basis
 
 
 def _encoders(task: Entries) -> Cells:
-    for encoder, value in task.on_dev.items() if len(task.encoders) > 1 else ():
-        yield {"row": encoder, "estimate": value * _in_points(task), "n": 1, "encoder": encoder}
+    for value, entries in task.on_dev:
+        basis = entries["SepScale"].basis
+        yield {"row": basis["encoder"], "estimate": value * _in_points(task)} | basis
 
 
 def _arranged(table: pd.DataFrame) -> pd.DataFrame:
@@ -79,9 +82,15 @@ def _arranged(table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(note=note).rename(columns={"estimate": "ours"})
 
 
+@lru_cache(maxsize=2)
+def _tasks(options: Options, recorded: frozenset[Path]) -> list[Entries]:
+    """Five exhibits read the same predictions, until further runs are `recorded`."""
+    return [Entries(name, options) for name in grid.TASKS]
+
+
 def _over_tasks(title: str, of_task: Callable[[Entries], Cells], decimals: int = 1) -> Exhibit:
     def compute(options: Options) -> pd.DataFrame:
-        tasks = (Entries(name, options) for name in grid.TASKS)
+        tasks = _tasks(options, frozenset(options.store.root.glob("runs/*/*")))
         table = pd.DataFrame({"column": task.name} | one for task in tasks for one in of_task(task))
         return _arranged(table) if len(table) else table
 
@@ -94,9 +103,11 @@ def _over_tasks(title: str, of_task: Callable[[Entries], Cells], decimals: int =
 def variance() -> pd.DataFrame:
     """Each task's variance by its source, in per cent, over all splits."""
     shares = {}
-    for name in grid.TASKS:
-        data = labels_of(name)
-        shares[name] = 100 * variance_shares(data, level=data.levels[data.labels["task"].iloc[0]])
+    for name, dataset in grid.TASKS.items():
+        labels = dataset.data.where(task=name) if name in dataset.tasks else dataset.data
+        shares[name] = 100 * variance_shares(
+            labels, level="set" if dataset.level == "set" else "ordinal"
+        )
     return cells(pd.DataFrame(shares))
 
 

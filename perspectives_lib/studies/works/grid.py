@@ -1,113 +1,146 @@
-"""The data sets, the encoders tried on each, and the runs."""
+"""The tasks, the encoders tried on each, and the recorded predictions of each model."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import pandas as pd
 
 from perspectives_lib import data
-from perspectives_lib.models import ARCHITECTURES, MODELS
-from perspectives_lib.studies.options import SEEDS, Options
+from perspectives_lib.experiment import Experiment
+from perspectives_lib.methods.comparing.headline import Headline
+from perspectives_lib.models import ARCHITECTURES, Architecture
+from perspectives_lib.scoring import Corpus
+from perspectives_lib.studies.options import Options
 from perspectives_lib.training import RunSpec
-from perspectives_lib.training.profiles import specs_for
+from perspectives_lib.training.predictions import baselines, recorded_predictions
 
 BASE, INFERENCE = "FacebookAI/roberta-base", "FacebookAI/roberta-large-mnli"
-LOADERS = {
-    "concreteness": data.load_concreteness,
-    "valnov": data.load_valnov,
-    "hs-brexit": data.load_hs_brexit,
-    "popquorn": data.load_popquorn,
-    "paraphrase": data.load_paraphrase,
-    "varierr": data.load_varierr,
-}
-# The first of each is the one that the networks use.
-ENCODERS = {
-    "concreteness": ("FacebookAI/xlm-roberta-base", "deepset/gbert-base"),
-    "valnov": (BASE, INFERENCE),
-    "hs-brexit": (BASE,),
-    "popquorn": (BASE,),
-    "paraphrase": (BASE, INFERENCE, "cross-encoder/stsb-roberta-large"),
-    "varierr": (BASE, INFERENCE),
-}
 SCALES = ("OneScale", "SepScale")
-# The first paper's data have their networks in its Table 3.
-WITH_NETWORKS = ("hs-brexit", "popquorn", "paraphrase")
+CHOSEN = "{}, encoder chosen on dev"
 NETWORK_SEEDS = 3
 
 
-class Task(NamedTuple):
-    """The `level` at which a task is judged, and the `cluster` that its intervals resample."""
+class Dataset(Corpus):
+    """A data set, with the `level` at which it is judged.
 
-    dataset: str
-    name: str | None = None
-    level: str = "nominal"
-    cluster: str = "item"
+    Dev chooses among its `encoders` for the scales. Its `networks` use the first.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        load: Callable[[], data.Annotations],
+        encoders: tuple[str, ...],
+        networks: tuple[str, ...] = (),
+        level: str = "nominal",
+        cluster: str = "item",
+    ) -> None:
+        self.name, self._load, self.encoders = name, load, encoders
+        self.networks, self.level, self.cluster = networks, level, cluster
+
+    @cached_property
+    def data(self) -> data.Annotations:  # type: ignore[override]
+        """The scales take all classes but sets as ordered."""
+        return self._load().at_level("set" if self.level == "set" else "ordinal")
+
+    def specs(self, architecture: Architecture, profile: str, **settings: Any) -> list[RunSpec]:
+        """The runs that `compare` would train, but with the first paper's rule for ties."""
+        specs = super().specs(architecture, profile, ties="lowest", **settings)
+        return [replace(spec, dataset=self.name) for spec in specs]
+
+    def experiments(self, options: Options) -> list[Experiment]:
+        """One for each encoder. A user's encoder, or the smoke profile's, is the only one."""
+        smoke = options.profile == "smoke"
+        encoders = (options.encoder,) if options.encoder or smoke else self.encoders
+        options = replace(options, seeds=min(options.seeds, NETWORK_SEEDS))
+        return [
+            options.experiment(
+                self,
+                [*self.networks, *SCALES] if encoder == encoders[0] else SCALES,
+                encoder=encoder,
+                epochs=1 if smoke else None,
+            )
+            for encoder in encoders
+        ]
 
 
+_GERMAN = ("FacebookAI/xlm-roberta-base", "deepset/gbert-base")
+_SIMILARITY = (BASE, INFERENCE, "cross-encoder/stsb-roberta-large")
+# The first paper's data have their networks in its Table 3.
+_VALNOV = Dataset("valnov", data.load_valnov, (BASE, INFERENCE), cluster="premise")
 TASKS = {
-    "Concreteness": Task("concreteness"),
-    "Validity": Task("valnov", "Validity", cluster="premise"),
-    "Novelty": Task("valnov", "Novelty", cluster="premise"),
-    "HS-Brexit": Task("hs-brexit"),
-    "POPQUORN": Task("popquorn"),
-    "Paraphrase": Task("paraphrase", level="ordinal"),
-    "VariErrNLI": Task("varierr", level="set"),
+    "Concreteness": Dataset("concreteness", data.load_concreteness, _GERMAN),
+    "Validity": _VALNOV,
+    "Novelty": _VALNOV,
+    "HS-Brexit": Dataset("hs-brexit", data.load_hs_brexit, (BASE,), ARCHITECTURES),
+    "POPQUORN": Dataset("popquorn", data.load_popquorn, (BASE,), ("ShareREC", "Majority")),
+    "Paraphrase": Dataset(
+        "paraphrase", data.load_paraphrase, _SIMILARITY, ARCHITECTURES, "ordinal"
+    ),
+    "VariErrNLI": Dataset("varierr", data.load_varierr, (BASE, INFERENCE), level="set"),
 }
-
-
-@cache
-def load(dataset: str) -> data.Annotations:
-    """A data set by its name in the store. The scales take all classes but sets as ordered."""
-    loaded = LOADERS[dataset]()
-    return loaded if dataset == "varierr" else loaded.at_level("ordinal")
 
 
 def load_all(options: Options) -> dict[str, data.Annotations]:
     """Every data set, for training."""
-    return {name: load(name) for name in LOADERS}
-
-
-def encoders(dataset: str, options: Options) -> tuple[str | None, ...]:
-    """Those among which dev chooses. The smoke profile has its own."""
-    return (
-        (options.encoder,) if options.encoder or options.profile == "smoke" else ENCODERS[dataset]
-    )
-
-
-def networks(dataset: str) -> list[str]:
-    """The architectures that suit a data set's number of annotators."""
-    annotators = len(load(dataset).annotators) if dataset in WITH_NETWORKS else 0
-    return [name for name in ARCHITECTURES if annotators in MODELS[name].suits]
-
-
-@cache
-def seeds_of(
-    model: str, dataset: str, encoder: str | None, options: Options
-) -> list[list[RunSpec]]:
-    """For each seed, the runs that `compare` would train, but with the first paper's tie rule."""
-    specs = specs_for(
-        MODELS[model].architecture,
-        load(dataset),
-        options.profile,
-        encoder=encoder,
-        precision=options.precision,
-        epochs=1 if options.profile == "smoke" else None,
-        seed=0,
-        ties="lowest",
-    )
-    count = min(options.seeds, NETWORK_SEEDS) if MODELS[model].seeded else 1
-    return [[replace(spec, dataset=dataset, seed=seed) for spec in specs] for seed in SEEDS[:count]]
+    return {dataset.name: dataset.data for dataset in TASKS.values()}
 
 
 def runs(options: Options) -> list[RunSpec]:
-    """The scales first, and then the networks seed by seed."""
-    models = [
-        seeds_of(model, dataset, encoder, options)
-        for dataset in LOADERS
-        for encoder in encoders(dataset, options)
-        for model in SCALES
-    ]
-    for dataset in WITH_NETWORKS:
-        usual = encoders(dataset, options)[0]
-        models += [seeds_of(model, dataset, usual, options) for model in networks(dataset)]
-    turns = range(NETWORK_SEEDS)
-    return [spec for turn in turns for seeds in models if seeds[turn:] for spec in seeds[turn]]
+    """The runs of every data set and encoder."""
+    experiments = (one for dataset in TASKS.values() for one in dataset.experiments(options))
+    return list(dict.fromkeys(spec for experiment in experiments for spec in experiment.specs()))
+
+
+class Entry(NamedTuple):
+    """One table of predictions a seed, and what a cell says of their runs."""
+
+    seeds: list[pd.DataFrame]
+    basis: dict[str, Any]
+
+
+class Entries:
+    """All that is recorded for the task called `name`."""
+
+    def __init__(self, name: str, options: Options) -> None:
+        self.name, self.dataset = name, TASKS[name]
+        self.task = name if name in self.dataset.tasks else self.dataset.tasks[0]
+        self.headline = Headline(self.dataset.level, self.dataset.cluster)
+        self.levels = dict.fromkeys(self.dataset.tasks, self.dataset.level)
+        self.test = self.dataset.labels(self.task)
+        self.by_encoder = list(map(self._entries, self.dataset.experiments(options)))
+
+    def _entries(self, experiment: Experiment) -> dict[str, Entry]:
+        found = {}
+        for model in experiment.runs():
+            if model.task == self.task and model.seeds:
+                seeds = model.seeds.values()
+                tables = [
+                    recorded_predictions(one, self.dataset.data, self.levels) for one in seeds
+                ]
+                found[model.name] = Entry([t[t["task"] == self.task] for t in tables], model.basis)
+        return found
+
+    @cached_property
+    def on_dev(self) -> list[tuple[float, dict[str, Entry]]]:
+        """Where there are encoders to choose among: SepScale's dev score with each."""
+        dev = self.dataset.labels(self.task, "dev")
+        tried = [entries for entries in self.by_encoder if "SepScale" in entries]
+        scored = [(self.headline.of(dev, one["SepScale"].seeds[0]), one) for one in tried]
+        return scored if len(self.by_encoder) > 1 else []
+
+    @cached_property
+    def rows(self) -> dict[str, Entry]:
+        """The rows of the task's column. It has none until some model is run."""
+        trained = dict(self.by_encoder[0])
+        if self.on_dev:
+            _, best = max(self.on_dev, key=lambda scored: self.headline.merit(scored[0]))
+            trained |= {CHOSEN.format(model): best[model] for model in SCALES if model in best}
+        trivial = baselines(self.dataset.data, self.levels) if trained else {}
+        return {
+            name: Entry([table[table["task"] == self.task]], {})
+            for name, table in trivial.items()
+            if name.startswith("Baseline")
+        } | trained
