@@ -20,9 +20,9 @@ import typer
 
 from perspectives_lib import Annotations
 from perspectives_lib.data import load_demo
+from perspectives_lib.experiment import SEEDS
 from perspectives_lib.models import Architecture
-from perspectives_lib.studies.options import SEEDS, Options
-from perspectives_lib.studies.spectrum import datasets, grid
+from perspectives_lib.studies.spectrum import CONCRETENESS, VALNOV
 from perspectives_lib.training import RunSpec, loop, train
 
 
@@ -82,23 +82,23 @@ def annotators(device: str) -> None:
 
 def memory(device: str) -> None:
     """SepREC with +shared, shortened. In `paper`, few items are scored and all words are kept."""
-    for profile, name in (("laptop", "valnov"), ("laptop", "concreteness"), ("paper", "valnov")):
-        data = datasets.load(name)
+    for profile, corpus in (("laptop", VALNOV), ("laptop", CONCRETENESS), ("paper", VALNOV)):
+        data = corpus.data
         if profile == "paper":
             early = data.items.groupby("split").cumcount() < 32
             kept = data.items.index[early | (data.items["split"] == "train")]
             data = data.with_labels(data.labels[data.labels["item"].isin(kept)])
-        (spec,) = grid.specs(grid.PENALTIES["λ=0.0 +shared"], name, 0, Options(profile=profile))
+        (spec,) = corpus.specs(Architecture("SepREC", shared=True), profile, seed=0)
         spec = replace(
             spec, checksum=data.checksum, epochs=2, max_steps=4 if profile == "paper" else 30
         )
-        print(f"{profile} SepREC +shared on {name}: {measure(spec, data, device)[2]:.1f} GB")
+        print(f"{profile} SepREC +shared on {corpus.name}: {measure(spec, data, device)[2]:.1f} GB")
 
 
 def repeat(device: str) -> None:
     """Train a recorded laptop run again, and compare."""
-    (spec,) = grid.specs(grid.SPECTRUM["Majority"], "valnov", SEEDS[0], Options())
-    same = train(spec, datasets.load("valnov"), device=device) == Options().store.get(spec)
+    (spec,) = VALNOV.specs(Architecture("Majority"), "laptop", seed=SEEDS[0])
+    same = train(spec, VALNOV.data, device=device) == VALNOV.store.get(spec)
     print(f"{spec}: the logits {'equal' if same else 'differ from'} the recorded ones")
 
 

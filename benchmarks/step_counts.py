@@ -19,8 +19,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 from perspectives_lib.data import Annotations
 from perspectives_lib.models import Architecture
-from perspectives_lib.studies.options import Options
-from perspectives_lib.studies.spectrum import datasets, grid
+from perspectives_lib.studies.spectrum import VALNOV
 from perspectives_lib.training import RunSpec
 from perspectives_lib.training.examples import shuffled
 from perspectives_lib.training.learner import Learner
@@ -86,8 +85,10 @@ def counts_of_a_step(spec: RunSpec, data: Annotations, steps: int = STEPS) -> di
 
 
 if __name__ == "__main__":
-    options, rows = Options(profile="paper", encoder="random:base", precision="fp32"), []
+    rows = []
     for architecture in MODELS:
-        (spec,) = grid.specs(grid.Row(architecture), "valnov", 0, options)
-        rows.append({"model": architecture} | counts_of_a_step(spec, datasets.load("valnov")))
+        (spec,) = VALNOV.specs(
+            architecture, "paper", seed=0, encoder="random:base", precision="fp32"
+        )
+        rows.append({"model": architecture} | counts_of_a_step(spec, VALNOV.data))
     print(tabulate(rows, "keys", floatfmt=".0f"))

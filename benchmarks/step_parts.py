@@ -15,8 +15,8 @@ import torch
 import typer
 from tqdm import tqdm
 
-from perspectives_lib.studies.options import Options
-from perspectives_lib.studies.spectrum import datasets, grid
+from perspectives_lib.models import Architecture
+from perspectives_lib.studies.spectrum import VALNOV
 from perspectives_lib.training.device import describe_hardware
 from perspectives_lib.training.examples import shuffled
 from perspectives_lib.training.learner import Learner
@@ -33,9 +33,8 @@ PARTS = {
 
 def profiled(model: str, precision: str, steps: int) -> dict[str, str]:
     """The seconds of a step, without the profiler and with it, and each part's share."""
-    options = Options(profile="paper", precision=precision)
-    spec = grid.specs(grid.SPECTRUM[model], "valnov", 0, options)[0]
-    learner = Learner(spec, datasets.load("valnov"), device="cpu")
+    spec = VALNOV.specs(Architecture(model), "paper", seed=0, precision=precision)[0]
+    learner = Learner(spec, VALNOV.data, device="cpu")
     learner.network.train()
     batches = shuffled(learner.examples, spec.batch_size, np.random.default_rng(0))
     measured = batches[WARM_UP : WARM_UP + steps]

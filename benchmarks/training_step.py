@@ -20,10 +20,10 @@ import typer
 from tabulate import tabulate
 from tqdm import tqdm
 
+from perspectives_lib.models import Architecture
 from perspectives_lib.models.encoders.pretrained import load_pretrained
 from perspectives_lib.models.networks.heads import make_head
-from perspectives_lib.studies.options import Options
-from perspectives_lib.studies.spectrum import datasets, grid
+from perspectives_lib.studies.spectrum import VALNOV
 from perspectives_lib.training import RunSpec
 from perspectives_lib.training.device import choose_device, describe_hardware
 from perspectives_lib.training.examples import Examples, shuffled, training_examples
@@ -38,7 +38,7 @@ PRODUCT_SIZE, PRODUCTS = 2048, 12
 
 def stock_step(spec: RunSpec, device: torch.device, length: int | None) -> Step:
     """Stock `transformers`: padded to `length` with plain AdamW, or to the longest with fused."""
-    data, pretrained = datasets.load("valnov"), load_pretrained(spec.encoder)
+    data, pretrained = VALNOV.data, load_pretrained(spec.encoder)
     examples, ids = training_examples(spec, data), pretrained.tokenize(data.texts, 512).ids
     head = make_head(pretrained.model.config.hidden_size, 4)
     model = torch.nn.ModuleList([deepcopy(pretrained.model), head]).to(device)
@@ -65,7 +65,7 @@ def stock_step(spec: RunSpec, device: torch.device, length: int | None) -> Step:
 def contender(name: str, spec: RunSpec, device: str) -> Step:
     if name == OURS:
         keep_freed_memory()  # as the command line and the workers do
-        learner = Learner(spec, datasets.load("valnov"), device=device)
+        learner = Learner(spec, VALNOV.data, device=device)
         learner.network.train()
         return partial(learner.step, learning_rate=1e-5)
     if name == PRODUCT:
@@ -109,9 +109,10 @@ def main(
     steps: int = 8,
     profile: bool = False,
 ) -> None:
-    options = Options(profile="paper", encoder=encoder, precision=precision)
-    (spec,) = grid.specs(grid.SPECTRUM["Majority"], "valnov", 0, options)
-    data, pretrained = datasets.load("valnov"), load_pretrained(encoder)
+    (spec,) = VALNOV.specs(
+        Architecture("Majority"), "paper", seed=0, encoder=encoder, precision=precision
+    )
+    data, pretrained = VALNOV.data, load_pretrained(encoder)
     batches = shuffled(training_examples(spec, data), 8, np.random.default_rng(0))[: steps + 2]
     lengths = np.array([len(text) for text in pretrained.tokenize(data.texts, 512).ids])
     spawn = multiprocessing.get_context("spawn")

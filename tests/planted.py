@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from perspectives_lib import Annotations
+from perspectives_lib.data.levels import as_set
 
 WORDS = ("awful", "poor", "plain", "good", "superb")
 FILLERS = ("film", "book", "song", "meal", "game", "show", "play", "trip")
@@ -38,3 +39,18 @@ def label_sets(items=240):
     rows = pd.DataFrame({"item": range(items), "text": texts, "split": split})
     people = {"brief": usual, "terse": usual, "wordy": np.char.add(usual, ",long")}
     return Annotations(pd.concat(rows.assign(annotator=n, label=own) for n, own in people.items()))
+
+
+def tagged(tags, items=240):
+    """A text's two words are its tags, and one of the two annotators always adds the first tag."""
+    names = np.array([f"t{number:02}" for number in range(tags)])
+    words = np.random.default_rng(0).choice(names, (items, 2))
+    split = np.array(["train"] * 4 + ["dev", "test"])[np.arange(items) % 6]
+    rows = pd.DataFrame({"item": range(items), "text": map(" ".join, words), "split": split})
+    people = {"plain": [], "eager": names[:1]}
+    return Annotations(
+        pd.concat(
+            rows.assign(annotator=name, label=[as_set([*pair, *extra]) for pair in words])
+            for name, extra in people.items()
+        )
+    )

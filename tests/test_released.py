@@ -1,9 +1,11 @@
 """What a release offered and stored still works.
 
-The files in `released/` were written by commits bc3806f and 2371b1f, from the synthetic demo labels
-and a random encoder. Add to them for a new release or format version, and never write them again.
+The files in `released/` were written by commits bc3806f, 2371b1f and 44de107, from the synthetic
+demo labels and a random encoder. Add to them for a new release or format version, and never write
+them again.
 """
 
+import gzip
 import inspect
 import io
 import json
@@ -17,16 +19,18 @@ import papermill
 import pytest
 import typer
 from helpers import ROOT, command
+from planted import ratings
 
 from perspectives_lib import cli
-from perspectives_lib.methods import PerspectiveClassifier, predict
+from perspectives_lib.methods import Comparison, PerspectiveClassifier, compare, predict
+from perspectives_lib.metrics import score
 from perspectives_lib.models.encoders.pretrained import load_pretrained
 from perspectives_lib.training import Record, Store, train
+from perspectives_lib.training.record import by_task
 
 RELEASED = ROOT / "tests/released"
 PACKAGES = ("", ".data", ".methods", ".metrics", ".models", ".plots", ".studies", ".training")
-# Modules that the released notebooks call into.
-MODULES = (".errors", ".studies.reading", ".studies.bias.figures", ".studies.spectrum.figures")
+MODULES = (".errors",)
 
 
 def arguments(thing):
@@ -73,11 +77,32 @@ def test_no_released_name_argument_flag_or_parameter_is_gone():
         assert set(forms.split()) <= set(now[name]), name
 
 
+def assert_predicts_as_then(model, texts, annotators, then):
+    """A network's `p(LABEL)` was class-balanced then. Multiplied by the counts, it is today's."""
+    now, fitted = predict(model, texts, annotators), model.fitted_
+    p = then.filter(regex=r"^p\(").columns
+    others = then.columns.drop(p)
+    pd.testing.assert_frame_equal(now[others], then[others], check_dtype=False, atol=1e-4)
+    for task, classes in fitted.classes.items():
+        columns = [f"p({name})" for name in classes]
+        rows = then["known"] & (then["task"] == task)
+        wanted = then.loc[rows, columns]
+        if fitted.model.balanced:
+            counts = by_task(np.array(fitted.counts), fitted.classes)[
+                list(fitted.classes).index(task)
+            ]
+            everyone = counts[: fitted.trained].sum(axis=0)
+            own = counts[pd.Index(fitted.annotators).get_indexer(then.loc[rows, "annotator"])]
+            seen = everyone if fitted.model.name == "Majority" else own
+            wanted = wanted * (seen + (everyone + 1) / (everyone + 1).sum())
+            wanted = wanted.div(wanted.sum(axis=1), axis=0)
+        np.testing.assert_allclose(now.loc[rows, columns], wanted, atol=1e-4)
+
+
 def test_a_released_model_with_a_newcomer_predicts_as_it_did():
     then = json.loads((RELEASED / "predictions.json").read_text("utf-8"))
-    now = predict(PerspectiveClassifier.load(RELEASED / "model"), then["texts"], then["annotators"])
-    expected = pd.DataFrame(then["predictions"])
-    pd.testing.assert_frame_equal(now[expected.columns], expected, check_dtype=False, atol=1e-4)
+    model, table = PerspectiveClassifier.load(RELEASED / "model"), pd.DataFrame(then["predictions"])
+    assert_predicts_as_then(model, then["texts"], then["annotators"], table)
 
 
 def test_a_released_record_is_found_under_its_key_and_its_seed_gives_it_again(demo):
@@ -103,8 +128,69 @@ def test_released_aggregates_open_without_the_data(tmp_path):
 def test_each_released_kind_of_model_predicts_as_it_did(folder):
     then = pd.read_csv(folder / "predictions.csv")
     texts = json.loads((RELEASED / "predictions.json").read_text("utf-8"))["texts"]
-    now = predict(PerspectiveClassifier.load(folder), texts, then["annotator"].unique())
-    pd.testing.assert_frame_equal(now[then.columns], then, check_dtype=False, atol=1e-4)
+    model = PerspectiveClassifier.load(folder)
+    assert_predicts_as_then(model, texts, then["annotator"].unique(), then)
+
+
+def test_a_released_model_of_ratings_still_chooses_nominal_labels(tmp_path):
+    rated = ratings([-1, 1], items=90)
+    model = PerspectiveClassifier(profile="smoke").fit(rated)
+    model.save(tmp_path)
+    content = json.loads((tmp_path / "model.json").read_text("utf-8"))
+    (tmp_path / "model.json").write_text(json.dumps(content | {"format": 2}))
+    medians, then = model.predict(rated), PerspectiveClassifier.load(tmp_path).predict(rated)
+    assert (then == model.set_params(level="nominal").predict(rated)).all()
+    assert (then != medians).any()
+
+
+@pytest.fixture
+def compared(tmp_path, monkeypatch):
+    """A copy of the folder and the cache that a released `compare` left."""
+    shutil.copytree(RELEASED / "compare-v2", tmp_path, dirs_exist_ok=True)
+    monkeypatch.setenv("PERSPECTIVES_CACHE", str(tmp_path / "cache"))
+    return Store(tmp_path)
+
+
+def test_a_released_comparisons_records_and_weights_open_whole(compared):
+    for record in (records := list(compared)):
+        stored = json.loads(gzip.decompress(compared.path(record.spec).read_bytes()))
+        assert stored.pop("format") == 2
+        assert stored.pop("spec").items() <= record.spec.to_dict().items()
+        assert {name: getattr(record, name) for name in stored} == stored
+        assert compared.weights(record.spec)
+    assert {record.spec.architecture.name for record in records} == {"SepScale", "Majority"}
+
+
+def test_a_released_comparison_resumes_and_reports_the_same_scores(compared, demo, monkeypatch):
+    """Majority was trained with ties going to the lowest label, so it is found under that rule."""
+    monkeypatch.setattr(import_module("perspectives_lib.training.sweep"), "run", None)
+    settings = PerspectiveClassifier.settings
+    monkeypatch.setattr(
+        PerspectiveClassifier, "settings", lambda m: settings(m) | {"ties": "lowest"}
+    )
+    then = json.loads((compared.root / "compare.json").read_text("utf-8"))
+    options = {"profile": "smoke", "epochs": 2, "out": compared.root, "progress": False}
+    now = compare(demo, models=["SepScale", "Majority"], **options)
+    assert (now.recommended, now.beats_majority) == (then["recommended"], then["beats_majority"])
+    for name, column in {"f1": "estimate", "dev": "f1", "shuffled": "lost"}.items():
+        wanted = [row[column] for row in then["tables"][name]]
+        assert now.tables[name][column].tolist() == pytest.approx(wanted)
+    assert Comparison.load(compared.root).to_dict()["tables"] == then["tables"]
+    test = demo.where(split="test")
+    f1 = now.tables["f1"].set_index(["model", "annotator"])["estimate"][now.recommended, "average"]
+    assert score(test, predict(now.model, test)).overall.item() == pytest.approx(f1)
+
+
+def test_released_features_are_taken_up(compared, demo):
+    (record,) = (record for record in compared if record.spec.architecture.name == "SepScale")
+    again = train(record.spec, demo, device="cpu")
+    now, then = (one.logits["test"]["values"] for one in (again, record))
+    np.testing.assert_allclose(now, then, atol=0.01)
+    # Features are named by the encoder's weights, which another processor may draw differently.
+    drawn_alike = (
+        load_pretrained("random:tiny").fingerprint == record.packages["encoder_fingerprint"]
+    )
+    assert len(list(compared.root.glob("cache/features/*.npy"))) == (3 if drawn_alike else 6)
 
 
 def test_a_released_checkpoint_and_its_frozen_states_are_taken_up(

@@ -26,16 +26,16 @@ from perspectives_lib.files import writable_folder
 log = logging.getLogger(__name__)
 
 Models = Option(
-    help="The models to train, such as Majority,ShareREC. By default, all that suit your number "
-    "of annotators."
+    help="The models to train, such as Majority,ShareREC; or all, for all that suit your number "
+    "of annotators. By default the quick SepScale and OneScale, and for the demo all."
 )
 Out = Option(
     help="A folder for the report, every model's predictions and the recommended model. Pass the "
     "same folder again to resume."
 )
 Level = Option(
-    help="How labels are chosen and judged. nominal, the default, uses macro F1. ordinal and "
-    "interval give the median and use absolute distance. set is the default for sets of labels."
+    help="The labels' kind of scale, by default decided from them. nominal is judged by macro F1; "
+    "ordinal, interval and ratio by absolute distance; and set by the error rate per tag."
 )
 Predictions = Option(
     help="A table of your own model's predictions, with item, annotator and label, to be scored "
@@ -76,7 +76,7 @@ def compare(
         log.info("Nothing will be saved. Pass --out DIR to keep the report and the model.")
     comparison = comparing.compare(
         data,
-        models=listed(models),
+        models=listed(models) or (None if reader.files else "all"),
         seeds=seeds,
         jobs=jobs,
         scheduler=scheduler,

@@ -14,7 +14,10 @@ Ukp = Annotated[Path | None, Option(help="A folder with your copy of the UKP cor
 Json = Annotated[bool, Option("--json", help="Print the report as JSON.")]
 Encoder = Annotated[
     str | None,
-    Option(help="The text encoder: a Hugging Face name or a folder. By default, the profile's."),
+    Option(
+        help="The text encoder: a Hugging Face name or a folder. By default the profile's, "
+        "or XLM-R where your own texts are not English."
+    ),
 ]
 Precision = Annotated[
     str, Option(help="fp32 or bf16. auto trains in bf16 on a GPU that has it, and else in fp32.")

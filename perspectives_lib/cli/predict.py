@@ -2,8 +2,9 @@
 
 import logging
 import sys
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TextIO
 
 import pandas as pd
 from typer import Argument, Option
@@ -13,7 +14,7 @@ from perspectives_lib.cli.reader import Annotator, Encoding, Sheet, Text
 from perspectives_lib.data import load_demo
 from perspectives_lib.data.reading import read_texts
 from perspectives_lib.errors import InputError, check_choice
-from perspectives_lib.files import as_spreadsheet_text, atomic, writable_folder
+from perspectives_lib.files import as_spreadsheet_text, atomic, check_not_input, writable_folder
 
 log = logging.getLogger(__name__)
 
@@ -41,13 +42,11 @@ def predict(
     sheet: Sheet = None,
 ) -> None:
     """Predict each annotator's label, a jury's distribution, and how contested each text is."""
-    from perspectives_lib import methods
-    from perspectives_lib.methods.estimator.submission import write_submission
+    from perspectives_lib.methods import PerspectiveClassifier
+    from perspectives_lib.methods.estimator.predicting import predict_in_parts, write_submission
 
-    model = methods.PerspectiveClassifier.load(model_dir)
+    model = PerspectiveClassifier.load(model_dir)
     model.set_params(unknown=unknown, encoder=encoder, device=device, progress=True)
-    if out:
-        _check_out(out, file)
     if file is None:
         log.warning("No file is given, so these are synthetic demo texts.")
     texts = read_texts(
@@ -59,28 +58,37 @@ def predict(
         encoding=encoding,
         sheet=sheet,
     )
+    if out:
+        _check_out(out)
     if out and out.suffix.lower() == ".zip":
         write_submission(model, texts, file.stem if file else "demo_test", out)
         log.info("Wrote a LeWiDi submission to %s.", out)
         return
-    table = methods.predict(model, texts, listed(annotators)).round(6)
+    parts = predict_in_parts(model, texts, listed(annotators))
     if out is None:
-        sys.stdout.write(_as_text(table, ".csv"))
+        _write(parts, sys.stdout, ".csv")
         return
-    with atomic(out) as partial:
-        partial.write_text(_as_text(table, out.suffix.lower()), encoding="utf-8")
-    log.info("Wrote %d predictions to %s.", len(table), out)
+    with atomic(out) as partial, partial.open("w", encoding="utf-8") as opened:
+        count = _write(parts, opened, out.suffix.lower())
+    log.info("Wrote %d predictions to %s.", count, out)
 
 
-def _check_out(out: Path, file: Path | None) -> None:
+def _check_out(out: Path) -> None:
     check_choice("The suffix of --out", out.suffix.lower(), (".csv", ".tsv", ".jsonl", ".zip"))
-    if out.is_dir() or (file and out.resolve() == file.resolve()):
-        raise InputError(f"--out {out} is a folder, or the input itself. Name another file.")
+    if out.is_dir():
+        raise InputError(f"--out {out} is a folder. Name a file.")
+    check_not_input(out)
     writable_folder(out.parent)
 
 
-def _as_text(table: pd.DataFrame, suffix: str) -> str:
-    if suffix == ".jsonl":
-        return table.to_json(orient="records", lines=True)
-    separator = "\t" if suffix == ".tsv" else ","
-    return as_spreadsheet_text(table).to_csv(sep=separator, index=False, lineterminator="\n")
+def _write(parts: Iterable[pd.DataFrame], file: TextIO, suffix: str) -> int:
+    """Write each part as it comes, and count the rows."""
+    count, separator = 0, "\t" if suffix == ".tsv" else ","
+    for part in parts:
+        if suffix == ".jsonl":
+            part.round(6).to_json(file, orient="records", lines=True)
+        else:
+            table = as_spreadsheet_text(part.round(6))
+            table.to_csv(file, sep=separator, header=not count, index=False, lineterminator="\n")
+        count += len(part)
+    return count

@@ -6,14 +6,19 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
 from perspectives_lib.data.levels import (
     LEVELS,
+    MOST_WHOLE_SETS,
     are_ratings,
     at_level,
     level_note,
+    membership,
     sorted_classes,
+    tag_task,
+    tags_of,
     usual_level,
 )
 from perspectives_lib.errors import InputError, check_choice
@@ -97,9 +102,7 @@ class Annotations:
         if level := usual_level(self.classes[task], in_order=in_order):
             return level
         rows = self.labels[self.labels["task"] == task]
-        if len(rows) and are_ratings(rows["item"], pd.to_numeric(rows["label"])):
-            return "ordinal"
-        return "nominal"
+        return "ordinal" if are_ratings(rows) else "nominal"
 
     def __repr__(self) -> str:
         return (
@@ -195,6 +198,33 @@ class Annotations:
         notes = (level_note(task, self.classes[task], self.levels[task]) for task in self.classes)
         return [note for note in notes if note]
 
+    @cached_property
+    def tags(self) -> dict[str, list[str]]:
+        """The tags of each task that has too many different sets for each to be a class."""
+        return {
+            task: tags_of(names)
+            for task, names in self.classes.items()
+            if self.levels[task] == "set" and len(names) > MOST_WHOLE_SETS
+        }
+
+    def by_tag(self, tags: Mapping[str, Sequence[str]] | None = None) -> Self:
+        """Each task in `tags` as one task a tag, with "no" and "yes". Models learn from this."""
+        tags = self.tags if tags is None else tags
+        if not tags:
+            return self
+        parts, classes, levels = [], {}, {}
+        for task, names in self.classes.items():
+            rows = self.labels[self.labels["task"] == task]
+            if task not in tags:
+                parts.append(rows)
+                classes[task], levels[task] = names, self.levels[task]
+                continue
+            for tag, chosen in membership(rows["label"], tags[task]).items():
+                name = tag_task(task, str(tag))
+                parts.append(rows.assign(task=name, label=np.where(chosen, "yes", "no")))
+                classes[name], levels[name] = ("no", "yes"), "ordinal"
+        return self.replace(labels=pd.concat(parts), classes=classes, levels=levels)
+
     def attributes(self) -> pd.DataFrame:
         """One row an annotator, with the columns in which nobody's value varies, such as a group.
 
@@ -216,6 +246,10 @@ class Annotations:
 
     def codes(self) -> pd.DataFrame:
         """The labels, with item, annotator, task and label as positions in their lists."""
+        return self._codes.copy()
+
+    @cached_property
+    def _codes(self) -> pd.DataFrame:
         classes = pd.Series(
             {(t, name): i for t, names in self.classes.items() for i, name in enumerate(names)}
         )
@@ -229,6 +263,10 @@ class Annotations:
             }
         )
 
+    def lots(self) -> np.ndarray:
+        """For each label, a number from 0 to 1 that only its item, annotator and task decide."""
+        return pd.util.hash_pandas_object(self.labels[KEY], index=False).to_numpy() / 2**64
+
     def majority(self, ties: str = "random") -> Self:
         """Each item's most frequent label, by an annotator "majority".
 
@@ -241,7 +279,7 @@ class Annotations:
         votes["n"] = votes.groupby(["item", "task", "label"])["label"].transform("size")
         votes["draw"] = 0
         if ties == "random":
-            votes["draw"] = pd.util.hash_pandas_object(self.labels[KEY], index=False).to_numpy()
+            votes["draw"] = self.lots()
         won = votes.sort_values(["n", "draw", "label"], ascending=[False, True, True])
         won = won.drop_duplicates(["item", "task"]).sort_values(["item", "task"])
         tasks = [list(self.classes)[code] for code in won["task"]]

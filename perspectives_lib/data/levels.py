@@ -17,8 +17,10 @@ EMPTY_SET = "(none)"
 MOST_WHOLE_SETS = 16
 # Whether numbers are ratings is judged on at most this many bins, against this many other orders.
 BINS, OTHER_ORDERS = 10, 500
-# Ratings that differ lie closer together than this share of the gap that chance gives.
-CLOSER = 0.96
+# Ratings disagree less as numbers than this share of their disagreement as classes.
+CLOSER = 0.9
+# An annotator's habits are shrunk toward everyone's, as if by this many more labels.
+SHRINKAGE = 10
 
 
 def members(label: str) -> list[str]:
@@ -69,39 +71,38 @@ def usual_level(classes: Sequence[str], *, in_order: bool = False) -> str | None
     return "ordinal" if (values % 1).any() or (values < 0).sum() > 1 else None
 
 
-def are_ratings(item: pd.Series, value: pd.Series) -> bool:
-    """Whether numbers behave as points of a scale, and not as codes.
+def are_ratings(labels: pd.DataFrame) -> bool:
+    """Whether the numbers in `label` behave as points of a scale, and not as codes.
 
-    They do if people who disagree on an item choose numbers that are clearly closer together than
-    chance would make them, and if few other orders of the numbers bring them closer still
-    (Mantel's test). Without disagreements to go by, numbers count as codes.
+    Disagreement is the share of the variance that lies within items, once each annotator's habits
+    are taken out. Codes disagree as much as numbers as they do as classes. Ratings disagree clearly
+    less, and few other orders of them would do better (Mantel's test).
     """
+    labels = labels[labels["item"].duplicated(keep=False)]
+    value = pd.to_numeric(labels["label"])
     if value.nunique() > BINS:
         value = pd.qcut(value, BINS, labels=False, duplicates="drop")
-    row, rank = pd.factorize(item)[0], pd.factorize(value, sort=True)[0]
-    size = rank.max() + 1
-    votes = np.zeros((row.max() + 1, size))
-    np.add.at(votes, (row, rank), 1)
-    votes = votes[np.count_nonzero(votes, axis=1) > 1]
-    if size < 3 or not len(votes):
+    if value.nunique() < 3:
+        return False
+    item, annotator = (pd.factorize(labels[name])[0] for name in ("item", "annotator"))
+    given = pd.get_dummies(value.to_numpy(), dtype=float)
+    habits = given.groupby(annotator).transform("sum") + SHRINKAGE * given.mean()
+    unusual = given - habits.div(habits.sum(axis=1), axis=0)
+    size = np.bincount(item)[item, None]
+    within = (unusual - unusual.groupby(item).transform("mean")) * np.sqrt(size / (size - 1))
+
+    ranks = np.arange(given.shape[1])
+    as_numbers = (within @ ranks) ** 2 / ((unusual @ ranks) ** 2).sum()
+    as_classes = (within**2).sum(axis=1) / (unusual**2).sum().sum()
+    by_item = np.bincount(item, CLOSER * as_classes - as_numbers)
+    if not by_item.sum() > 2 * np.linalg.norm(by_item):  # two standard errors
         return False
 
-    def gaps_in(order: np.ndarray) -> np.ndarray:
-        return np.abs(np.subtract.outer(order, order))
-
-    differ, gaps = 1 - np.eye(size), gaps_in(np.arange(size))
-    by_chance = np.outer(np.bincount(rank), np.bincount(rank)) * differ
-    by_chance /= by_chance.sum()
-    others = votes / (votes.sum(axis=1, keepdims=True) - 1)  # As in Krippendorff's coincidences.
-    beyond_limit = (gaps - CLOSER * (by_chance * gaps).sum()) * differ
-    by_item = (votes @ beyond_limit * others).sum(axis=1)
-    if by_item.sum() >= -2 * np.linalg.norm(by_item):
-        return False
-
-    observed = votes.T @ others * differ
-    excess, rng = observed / observed.sum() - by_chance, np.random.default_rng(0)
-    rivals = [(excess * gaps_in(rng.permutation(size))).sum() for _ in range(OTHER_ORDERS)]
-    return bool((excess * gaps).sum() <= np.quantile(rivals, 0.1) + 1e-9)
+    rng = np.random.default_rng(0)
+    orders = np.array([ranks, *(rng.permutation(ranks) for _ in range(OTHER_ORDERS))])
+    inside, total = ((orders @ np.dot(x.T, x) * orders).sum(axis=1) for x in (within, unusual))
+    disagreement = inside / total
+    return bool(disagreement[0] <= np.quantile(disagreement, 0.1) + 1e-9)
 
 
 def at_level(
@@ -141,14 +142,14 @@ def level_note(task: str, classes: Sequence[str], level: str) -> str | None:
     return None
 
 
-def judged_as(levels: Mapping[str, str], level: str | None) -> dict[str, str]:
-    """Each task's level, unless the user names one."""
-    return {task: level or decided for task, decided in levels.items()}
-
-
 def tags_of(classes: Iterable[str]) -> list[str]:
     """The labels that occur in some sets, sorted."""
     return sorted({tag for name in classes for tag in members(name)})
+
+
+def tag_task(task: str, tag: str) -> str:
+    """The name of the yes/no task for one tag of a task's sets."""
+    return f"{task}: {tag}"
 
 
 def membership(sets: Sequence[str] | pd.Series, tags: Sequence[str] | None = None) -> pd.DataFrame:

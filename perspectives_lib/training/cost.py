@@ -27,8 +27,8 @@ def _size(annotations: Annotations) -> tuple[int, float, dict[str, int]]:
     """Training items, their mean tokens, and the items of each annotator."""
     train = annotations.where(split="train")
     tokens = np.mean([len(" ".join(parts)) for parts in train.texts]) / CHARACTERS_PER_TOKEN
-    own = train.labels.groupby("annotator")["item"].nunique().to_dict()
-    return len(train.items), float(tokens), own
+    labelled = train.labels.groupby("annotator")["item"].nunique().to_dict()
+    return len(train.items), float(tokens), labelled
 
 
 def operations(spec: RunSpec, annotations: Annotations) -> int:
@@ -36,13 +36,13 @@ def operations(spec: RunSpec, annotations: Annotations) -> int:
     architecture, model = spec.architecture, spec.architecture.model
     if not isinstance(model, NetworkModel):
         return WITHOUT_A_NETWORK
-    items, tokens, own = _size(annotations)
-    items = own.get(spec.annotator, 1) if spec.annotator else items
+    items, tokens, labelled = _size(annotations)
+    items = labelled.get(spec.annotator, 1) if spec.annotator else items
     depth, weights = SHAPES.get(spec.encoder, BASE)
     layers = depth if spec.trainable_layers is None else spec.trainable_layers
-    readings = model.readings(architecture, sum(own.values()) / items)
+    readings = model.readings(architecture, sum(labelled.values()) / items)
     tokens_per_step = spec.batch_size * readings * min(tokens, spec.max_length)
-    updates = architecture.encoders(len(own)) * (1.4 if architecture.penalty else 1)
+    updates = architecture.encoders(len(labelled)) * (1.4 if architecture.penalty else 1)
     step = weights * (6 * max(layers - 1, 0) * tokens_per_step + UPDATE * layers * updates)
     steps = min(math.ceil(items / spec.batch_size), spec.max_steps or items) * spec.epochs
     return round(steps * (step + STEP_OVERHEAD))

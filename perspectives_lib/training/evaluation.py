@@ -1,4 +1,7 @@
-"""From any trained model's logits to its record."""
+"""From any trained model's logits to its record.
+
+Whoever has no training labels gets the population's prediction: the mean over those who have.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -7,15 +10,9 @@ import numpy as np
 import pandas as pd
 
 from perspectives_lib.data import Annotations
+from perspectives_lib.errors import InputError
 from perspectives_lib.metrics.scores import confusion_counts
-from perspectives_lib.training.population import (
-    POPULATION,
-    as_logits,
-    pairs_behind,
-    shuffled_ids,
-    softmax,
-)
-from perspectives_lib.training.record import Record
+from perspectives_lib.training.record import Record, as_logits, softmax
 from perspectives_lib.training.spec import RunSpec
 
 # From sorted positions of items, and of the annotators trained on, to one row of logits a pair.
@@ -23,6 +20,9 @@ Logits = Callable[[np.ndarray, np.ndarray], np.ndarray]
 # With more annotators than this, only labelled pairs are predicted, and on test those pairs with
 # shuffled ids.
 MANY_ANNOTATORS = 20
+# The position of an annotator without training labels, as `pandas.Index.get_indexer` gives it.
+POPULATION = -1
+SHUFFLES = 3
 
 
 def held_back(data: Annotations) -> list[str]:
@@ -91,3 +91,44 @@ def _for_anyone(
     values = logits(needed_item, needed_annotator)
     population = as_logits(mean @ softmax(values, classes))
     return np.where(who[:, None] == POPULATION, population, mean @ values)
+
+
+def with_trained_annotators(data: Annotations) -> Annotations:
+    """All items, with the labels of those who have training labels."""
+    if "split" not in data.items:
+        raise InputError("To train, the items need a column 'split' with train, dev or test.")
+    known = data.where(split="train").annotators
+    if known == data.annotators:
+        return data
+    labels = data.labels[data.labels["annotator"].isin(known)]
+    return data.replace(labels=labels)
+
+
+def shuffled_ids(who: np.ndarray, members: int) -> list[np.ndarray]:
+    """A few ways to give each annotator another's position. The population keeps its own."""
+    circle = np.random.default_rng(0).permutation(members)
+    seat = circle.argsort()[who]
+    steps = range(1, min(SHUFFLES, members - 1) + 1)
+    neighbours = [circle[(seat + step) % members] for step in steps]
+    return [np.where(who == POPULATION, who, other) for other in neighbours]
+
+
+def pairs_behind(
+    text: np.ndarray, annotator: np.ndarray, members: int
+) -> tuple[np.ndarray, np.ndarray, Any]:
+    """The distinct, sorted pairs to predict when the `members` stand in for the population.
+
+    The third value is the matrix that averages their predictions into one for each pair asked.
+    """
+    from scipy.sparse import csr_array
+
+    unknown = annotator == POPULATION
+    asked = pd.DataFrame({"row": np.arange(len(text)), "text": text, "annotator": annotator})
+    everyone = pd.DataFrame({"annotator": np.arange(members)})
+    stand_ins = asked.loc[unknown, ["row", "text"]].merge(everyone, how="cross")
+    needed = pd.concat([asked[~unknown].assign(share=1.0), stand_ins.assign(share=1 / members)])
+
+    pairs = needed.groupby(["text", "annotator"])
+    mean = csr_array((needed["share"], (needed["row"], pairs.ngroup())))
+    distinct = pairs.size().index.to_frame()
+    return distinct["text"].to_numpy(copy=True), distinct["annotator"].to_numpy(copy=True), mean

@@ -1,10 +1,14 @@
-"""What encoders read: token ids, or the states that frozen layers give, cached on disk."""
+"""What models read: token ids, the states of frozen layers, or a frozen encoder's features.
+
+States and features are cached on disk.
+"""
 
 import hashlib
 import json
 import logging
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -14,16 +18,21 @@ from tqdm.auto import tqdm
 
 from perspectives_lib.files import atomic, cache_folder
 from perspectives_lib.models.devices import to_device
+from perspectives_lib.models.encoders.features import text_features
 from perspectives_lib.models.encoders.halves import Halves
 from perspectives_lib.models.encoders.packed import Packed
-from perspectives_lib.models.encoders.pretrained import Pretrained, Tokenized
-from perspectives_lib.training.device import one_thread, usable_cores
+from perspectives_lib.models.encoders.pretrained import Pretrained, Tokenized, load_pretrained
+from perspectives_lib.models.model import Texts
+from perspectives_lib.training.device import choose_device, one_thread, usable_cores
+from perspectives_lib.training.spec import RunSpec
 
 log = logging.getLogger(__name__)
 
 STATES_FORMAT = 1
 TEXTS_PER_PASS = 8
 MOST_PASSES_AT_ONCE = 8
+
+FEATURES_FORMAT = 1
 
 
 class Tokens:
@@ -119,3 +128,47 @@ def _file_name(pretrained: Pretrained, frozen: int, tokens: Tokens) -> str:
     if tokens.second_from is not None:
         digest.update(tokens.second_from.tobytes())
     return f"{digest.hexdigest()[:16]}.f32"
+
+
+@dataclass
+class RunContext:
+    """The `Context` of a model that trains itself.
+
+    With `keep`, features are cached on disk. `texts_cut` counts the texts that were too long.
+    """
+
+    spec: RunSpec
+    classes: dict[str, tuple[str, ...]]
+    levels: dict[str, str]
+    device: str = "auto"
+    progress: bool = False
+    keep: bool = True
+    texts_cut: int = 0
+
+    def features(self, texts: Texts) -> np.ndarray:
+        """A row for each text, from the spec's encoder: see `encoders.features`."""
+        spec, pretrained = self.spec, load_pretrained(self.spec.encoder)
+        tokenized = pretrained.tokenize(texts, spec.max_length, pairs=spec.text_pairs)
+        self.texts_cut += tokenized.cut
+        in_bf16, device = spec.precision == "bf16", choose_device(self.device)
+
+        def compute() -> np.ndarray:
+            with torch.autocast(device.type, torch.bfloat16, in_bf16):
+                return text_features(pretrained, tokenized, spec.text_pairs, device, self.progress)
+
+        if not self.keep:
+            return compute()
+        encoder = pretrained.digest or pretrained.fingerprint
+        key = json.dumps([encoder, in_bf16, spec.text_pairs, tokenized.ids])
+        name = f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.v{FEATURES_FORMAT}.npy"
+        path = cache_folder("features") / name
+        with FileLock(path.with_suffix(".lock")):  # One worker computes; the others wait.
+            if path.exists():
+                try:
+                    return np.load(path)
+                except (ValueError, EOFError) as error:
+                    log.warning("%s is damaged (%s). Computing it again.", path, error)
+            features = compute()
+            with atomic(path) as partial, partial.open("wb") as file:
+                np.save(file, features)
+        return features

@@ -1,5 +1,6 @@
 """A network with its data and optimizer: one training step, and predictions."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -13,13 +14,14 @@ from perspectives_lib.models.model import Arrays
 from perspectives_lib.models.networks.heads import Pairs
 from perspectives_lib.models.networks.penalty import Penalty
 from perspectives_lib.training.device import choose_device, choose_precision, seed_torch
+from perspectives_lib.training.evaluation import with_trained_annotators
 from perspectives_lib.training.examples import training_examples
 from perspectives_lib.training.inputs import Tokens, encoder_inputs
 from perspectives_lib.training.loss import annotator_mean
 from perspectives_lib.training.memory import check_fits, needed_bytes
-from perspectives_lib.training.population import without_strangers
-from perspectives_lib.training.predictor import predict_pairs
 from perspectives_lib.training.spec import RunSpec
+
+TEXTS_AT_ONCE, PAIRS_AT_ONCE = 32, 512
 
 
 class Learner:
@@ -35,7 +37,7 @@ class Learner:
     ) -> None:
         self.device = choose_device(device)
         self.spec = replace(spec, precision=choose_precision(spec.precision, self.device))
-        self.annotations = data = without_strangers(annotations)
+        self.annotations = data = with_trained_annotators(annotations)
         self.examples = training_examples(spec, data)
         self.sizes = [len(names) for names in data.classes.values()]
         self.criterion = spec.hook("loss", annotator_mean)
@@ -106,3 +108,21 @@ class Learner:
             if weight.requires_grad
         }
         return {"vocabulary": self.vocabulary.numpy()} | trained
+
+
+@torch.no_grad()
+def predict_pairs(
+    forward: Callable[[np.ndarray, Pairs], Tensor], item: np.ndarray, annotator: np.ndarray
+) -> np.ndarray:
+    """The one way in which a network predicts: while it trains, and once it is loaded again.
+
+    The pairs are sorted by item. `forward` takes some items, and the pairs within them.
+    """
+    starts = item.searchsorted(np.unique(item)[::TEXTS_AT_ONCE])
+    parts = []
+    for start, end in zip(starts, [*starts[1:], len(item)], strict=True):
+        for first in range(start, end, PAIRS_AT_ONCE):
+            rows = slice(first, min(first + PAIRS_AT_ONCE, end))
+            items, text = np.unique(item[rows], return_inverse=True)
+            parts.append(forward(items, Pairs(text, annotator[rows])))
+    return torch.cat(parts).cpu().double().numpy()

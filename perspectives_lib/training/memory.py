@@ -31,12 +31,15 @@ def needed_bytes(
     others = sum(weight.numel() for weight in halves.model.parameters())
     if device.type != "cpu":
         others += architecture.encoders(annotators) * halves.borrowed_weights()
-        others += trained if architecture.penalty else 0  # Its batched differences.
+        if architecture.penalty:  # Its batched differences.
+            others += trained
 
     items = np.unique(examples.item)
     readings = architecture.network.readings(architecture, len(examples.item) / len(items))
     length = np.quantile(tokens.lengths[items], 0.9)
-    layers = max(config.num_hidden_layers - halves.frozen - has_fast_path(halves.model), 0)
+    layers = config.num_hidden_layers - halves.frozen
+    if has_fast_path(halves.model):  # Its last layer is computed for the first token alone.
+        layers = max(layers - 1, 0)
     per_token = 20 * width + 3 * getattr(config, "num_attention_heads", 12) * length
     activations = spec.batch_size * readings * length * (width + layers * per_token)
     return int(trained * BYTES_PER_TRAINED_WEIGHT + 4 * (others + activations))

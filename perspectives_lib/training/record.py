@@ -28,6 +28,19 @@ def by_task(values: np.ndarray, classes: Mapping[str, Sized]) -> list[np.ndarray
     return np.split(values, ends[:-1], axis=-1)
 
 
+def softmax(logits: np.ndarray, classes: Mapping[str, Sized]) -> np.ndarray:
+    """Probabilities that sum to one within each task."""
+    from scipy import special
+
+    tasks = [special.softmax(task, axis=-1) for task in by_task(logits, classes)]
+    return np.concatenate(tasks, axis=-1)
+
+
+def as_logits(probabilities: np.ndarray) -> np.ndarray:
+    """Finite logits that give these probabilities."""
+    return np.log(probabilities.clip(min=1e-12))
+
+
 @dataclass
 class Record:
     """One finished run. Two records are equal when their specs and logits are.

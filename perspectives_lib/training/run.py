@@ -9,10 +9,8 @@ import numpy as np
 
 from perspectives_lib.data import Annotations
 from perspectives_lib.errors import InputError
-from perspectives_lib.models.model import ArrayModel, Arrays, Texts
-from perspectives_lib.training.context import Context
-from perspectives_lib.training.evaluation import evaluate, held_back
-from perspectives_lib.training.population import without_strangers
+from perspectives_lib.models.model import ArrayModel, Arrays, Context, Texts
+from perspectives_lib.training.evaluation import evaluate, held_back, with_trained_annotators
 from perspectives_lib.training.record import Record
 from perspectives_lib.training.spec import RunSpec
 
@@ -60,14 +58,13 @@ def _fit_arrays(
     from perspectives_lib.models.encoders.pretrained import load_pretrained
     from perspectives_lib.training import device as devices
     from perspectives_lib.training.examples import targets
+    from perspectives_lib.training.inputs import RunContext
 
-    started, chosen = (
-        time.monotonic(),
-        devices.choose_device(device if model.uses_encoder else "cpu"),
-    )
+    started = time.monotonic()
+    chosen = devices.choose_device(device if model.uses_encoder else "cpu")
     spec = replace(spec, precision=devices.choose_precision(spec.precision, chosen))
-    context = Context(spec, data.classes, data.levels, device, progress)
-    training = targets(spec, without_strangers(data).where(split="train"))
+    context = RunContext(spec, data.classes, data.levels, device, progress)
+    training = targets(spec, with_trained_annotators(data).where(split="train"))
     if spec.annotator is not None:
         training = training.where(annotator=spec.annotator)
     arrays = {name: np.array(one, order="C") for name, one in model.fit(training, context).items()}
@@ -84,10 +81,12 @@ def _fit_arrays(
     record = evaluate(spec, data, logits, held_back(data), newcomers=newcomers)
     record.seconds = round(time.monotonic() - started, 1)
     record.hardware, record.packages = devices.describe_hardware(chosen), devices.package_versions()
-    record.packages |= load_pretrained(spec.encoder).identity if model.uses_encoder else {}
+    if model.uses_encoder:
+        record.packages |= load_pretrained(spec.encoder).identity
     powers = zip(data.classes, arrays.get("power", []), strict=False)
     record.measures = {f"power {task}": float(power) for task, power in powers}
-    record.measures |= {"texts_cut": context.texts_cut} if context.texts_cut else {}
+    if context.texts_cut:
+        record.measures["texts_cut"] = context.texts_cut
     return Trained(record, arrays)
 
 
@@ -103,3 +102,10 @@ def array_logits(
             f"column a class: {wanted}."
         )
     return logits
+
+
+def cut_note(cut: float, texts: int) -> str:
+    """What to say of texts that are longer than the encoder reads."""
+    return (
+        f"{cut:,.0f} of {texts:,} texts are too long for the encoder, and their ends are cut off."
+    )

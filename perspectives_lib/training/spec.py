@@ -1,18 +1,63 @@
-"""All that decides a training run, and its key."""
+"""All that decides a training run, its key, and the hooks that it may call.
+
+Results get passed around, so a stored file cannot choose any code.
+"""
 
 import hashlib
 import json
 import re
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, fields
+from pkgutil import resolve_name
 from typing import Any
 
 from perspectives_lib.data.annotations import TIE_RULES
 from perspectives_lib.errors import InputError, check_choice, check_count
 from perspectives_lib.models import Architecture
-from perspectives_lib.training.hook_names import HOOK_FIELDS, StoredName, note_named, resolve
 
+HOOK_FIELDS = ("loss", "batching", "head_init", "decoder", "finish")
+_PACKAGE_HOOKS = {
+    "training.examples": "shuffled one_annotator_a_batch",
+    "training.loss": "annotator_mean",
+    "training.record": "argmax",
+    "studies.bias.batches": "one_topic_a_batch",
+    "studies.spectrum.ablations": "across_tasks",
+    "studies.spectrum.hooks": (
+        "first_example_only wide_heads activated_logits divided_by_weights blind bias_only "
+        "item_mean adapt_to_held_out"
+    ),
+}
+# Whole names: a prefix would also admit whatever a module imports, as in "files:os.system".
+OWN_HOOKS = frozenset(
+    f"perspectives_lib.{module}:{name}"
+    for module, names in _PACKAGE_HOOKS.items()
+    for name in names.split()
+)
+# Stored keys hash a hook's name, so one that has moved keeps it.
+MOVED_HOOKS = {
+    "perspectives_lib.studies.bias.batches:one_topic_a_batch": (
+        "perspectives_lib.training.examples:one_annotator_a_batch"
+    )
+}
+_named_by_the_program: set[str] = set()
 PRECISIONS = ("auto", "fp32", "bf16")
+
+
+class StoredName(str):
+    """A hook's name as a file gave it. It stays marked in every copy of its spec."""
+
+
+def resolve(field: str, path: str) -> Callable[..., Any]:
+    """Import a hook, unless only a stored file asks for it."""
+    if isinstance(path, StoredName) and path not in OWN_HOOKS | _named_by_the_program:
+        raise InputError(
+            f"A stored run names the {field} hook {path!r}, which is not part of perspectives, so "
+            f"it is not run. If you trust it, first make a RunSpec with {field}={path!r}."
+        )
+    try:
+        return resolve_name(MOVED_HOOKS.get(path, path))
+    except (ImportError, AttributeError, ValueError) as error:
+        raise InputError(f"The {field} hook {path!r} cannot be imported: {error}.") from None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,7 +78,6 @@ class RunSpec:
         max_steps: Stop each epoch after this many steps, for a shortened run.
         class_weights: Balance the classes for each annotator and task.
         ties: How a majority label is chosen in a tie: see `Annotations.majority`.
-        by_tag: Learn many different sets of labels as one yes or no for each tag.
         precision: "auto" is bf16 on a GPU that has it and else fp32. Records hold the choice.
         loss: A hook in place of `training.loss.annotator_mean`.
         batching: A hook in place of `training.examples.shuffled`.
@@ -62,7 +106,6 @@ class RunSpec:
     max_steps: int | None = None
     class_weights: bool = True
     ties: str = "lowest"
-    by_tag: bool = False
     precision: str = "auto"
     loss: str | None = None
     batching: str | None = None
@@ -89,7 +132,8 @@ class RunSpec:
         if self.held_out is not None and self.architecture.blind:
             raise InputError(f"held_out needs a model of all annotators, not {self.architecture}.")
         for path in self._hooks():
-            note_named(path)
+            if not isinstance(path, StoredName):
+                _named_by_the_program.add(path)
 
     def _hooks(self) -> list[str]:
         return [path for name in HOOK_FIELDS if (path := getattr(self, name))]

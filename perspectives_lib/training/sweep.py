@@ -12,16 +12,14 @@ from tqdm.auto import tqdm
 
 from perspectives_lib.data import Annotations
 from perspectives_lib.errors import InputError, StorageError, check_count
-from perspectives_lib.files import writable_folder
+from perspectives_lib.files import cache_folder, writable_folder
 from perspectives_lib.models import MODELS, register
 from perspectives_lib.models.model import Model
 from perspectives_lib.training.cost import operations
-from perspectives_lib.training.dispatch import Dispatcher
-from perspectives_lib.training.preflight import check_worker
 from perspectives_lib.training.run import Trained, run
 from perspectives_lib.training.spec import RunSpec
 from perspectives_lib.training.store import Store
-from perspectives_lib.training.workers import ThisProcess, open_workers
+from perspectives_lib.training.workers import Dispatcher, ThisProcess, open_workers
 
 log = logging.getLogger(__name__)
 
@@ -67,6 +65,7 @@ def sweep(
     progress: bool = True,
     keep_weights: Collection[RunSpec] = (),
     dev_curve: bool = True,
+    recheck_encoder: bool = False,
 ) -> Outcome:
     """Train each missing run, and store its record as it arrives.
 
@@ -81,12 +80,16 @@ def sweep(
         keep_weights: The specs whose weights are stored too.
         dev_curve: Whether dev is scored after every epoch, for the learning curve. Leaving that out
             saves time and changes no prediction.
+        recheck_encoder: Train a stored run again if its encoder's name now gives other weights.
     """
     if jobs is not None:
         check_count("jobs", jobs)
     if scheduler and jobs not in (None, 1):
         raise InputError("Give jobs or scheduler, not both: a Dask cluster sets its own size.")
+    specs = list(dict.fromkeys(specs))
     outcome, missing = Outcome(), missing_runs(specs, store, keep_weights)
+    if recheck_encoder:
+        missing += [spec for spec in specs if spec not in missing and _is_outdated(spec, store)]
     if not missing:
         return outcome
     writable_folder(store.root, "Pass another folder for the results.")
@@ -125,15 +128,45 @@ def sweep(
     return outcome
 
 
+def _is_outdated(spec: RunSpec, store: Store) -> bool:
+    """A folder's content is in the key. What the hub gives for a name is known only on loading."""
+    from perspectives_lib.models.encoders.pretrained import RANDOM_SHAPES, load_pretrained
+
+    record = store.get(spec)
+    trained_on = record and record.packages.get("encoder_fingerprint")
+    if not trained_on or spec.encoder_digest or spec.encoder in RANDOM_SHAPES:
+        return False
+    return trained_on != load_pretrained(spec.encoder).fingerprint
+
+
 def _check_workers(dispatcher: Dispatcher, specs: list[RunSpec], device: str, say: bool) -> None:
     precisions = sorted({spec.precision for spec in specs})
     encoders = sorted({spec.encoder for spec in specs if spec.architecture.model.uses_encoder})
-    found = dispatcher.on_each(partial(check_worker, device, precisions, encoders))
+    found = dispatcher.on_each(partial(_check_worker, device, precisions, encoders))
     for name, used in found.items():
         if say:  # A notebook shows stderr, and not the log.
             print(f"Training in {name}: {used}.", file=sys.stderr)
         else:
             log.info("Training in %s: %s.", name, used)
+
+
+def _check_worker(device: str, precisions: Iterable[str], encoders: Iterable[str]) -> str:
+    """Try the device, the cache and each encoder, and say what will be used."""
+    import torch
+
+    from perspectives_lib.models.encoders.pretrained import load_pretrained
+    from perspectives_lib.training.device import choose_device, choose_precision, describe_hardware
+
+    chosen = choose_device(device)
+    square = torch.ones(8, 8, device=chosen)
+    (square @ square).sum().item()
+    used = dict.fromkeys(choose_precision(precision, chosen) for precision in precisions)
+    for name in ("states", "checkpoints"):
+        cache_folder(name)
+    parts = [f"{chosen.type} ({describe_hardware(chosen)['name']})", " and ".join(used)]
+    for name in encoders:
+        parts.append(f"{name} (revision {load_pretrained(name).identity['encoder_revision']})")
+    return ", ".join(parts)
 
 
 def _work(

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import table
+from planted import ratings
 
 from perspectives_lib import Annotations, InputError
 from perspectives_lib.data.levels import distances, membership
@@ -99,15 +100,19 @@ def test_a_tie_depends_neither_on_the_labels_names_nor_on_the_rows_order():
 def test_numbers_are_ratings_only_if_they_behave_so(classes):
     rng = np.random.default_rng(0)
     noisy = rng.uniform(1, classes, (300, 1)) + rng.normal(0, 0.6, (300, 4))
-    ratings = from_matrix(noisy.round().clip(1, classes).astype(int))
+    rated = from_matrix(noisy.round().clip(1, classes).astype(int))
     truth, guesses = rng.integers(classes, size=(300, 1)), rng.integers(classes, size=(300, 4))
     codes = from_matrix(np.where(rng.random((300, 4)) < 0.7, truth, guesses))
-    assert (ratings.levels, codes.levels) == ({"label": "ordinal"}, {"label": "nominal"})
-    assert "read as ordinal ratings, from 1 to" in ratings.level_notes()[0]
+    assert (rated.levels, codes.levels) == ({"label": "ordinal"}, {"label": "nominal"})
+    assert "read as ordinal ratings, from 1 to" in rated.level_notes()[0]
     assert "read as nominal codes" in codes.level_notes()[0]
-    assert ratings.where(item="0").levels == ratings.levels
-    assert ratings.at_level("nominal").levels == codes.levels
-    assert codes.at_level("ordinal").levels == ratings.levels
+    assert rated.where(item="0").levels == rated.levels
+    assert rated.at_level("nominal").levels == codes.levels
+    assert codes.at_level("ordinal").levels == rated.levels
+
+
+def test_ratings_are_known_although_some_people_are_far_stricter():
+    assert ratings([-3, -3, 3, 3], items=240).levels == {"label": "ordinal"}
 
 
 def test_words_need_an_order_to_be_ratings():

@@ -52,7 +52,7 @@ def test_a_heatmap_of_annotations_shows_kappa():
 def test_predictions_for_annotations_can_be_scored_against_them(demo):
     data = two_tasks(demo)
     model, test = (
-        PerspectiveClassifier(profile="smoke", epochs=2).fit(data),
+        PerspectiveClassifier(profile="smoke").fit(data),
         data.where(split="test"),
     )
     task = pd.Index(list(data.classes)).get_indexer(test.labels["task"])

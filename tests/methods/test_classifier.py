@@ -1,19 +1,23 @@
 import io
 import json
+import zipfile
 from copy import deepcopy
 
 import numpy as np
 import pandas as pd
 import pytest
 from helpers import command, spec_for, two_tasks
+from planted import ratings, tagged
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import cross_val_score
 
-from perspectives_lib import InputError
+from perspectives_lib import Annotations, InputError
 from perspectives_lib.data import load_demo
 from perspectives_lib.methods import PerspectiveClassifier, predict
-from perspectives_lib.methods.estimator.samples import as_training
+from perspectives_lib.methods.estimator import predictor
+from perspectives_lib.methods.estimator.classifier import as_training
+from perspectives_lib.methods.estimator.predicting import predict_in_parts
 from perspectives_lib.models import MODELS
 from perspectives_lib.training import train
 
@@ -26,7 +30,9 @@ A, B = "synthetic-A1", "synthetic-B1"
 @pytest.fixture(scope="module")
 def model():
     """Trained on noiseless labels until it is sure, so that no test rests on a near tie."""
-    return PerspectiveClassifier(profile="smoke", epochs=30).fit(load_demo(annotators=4, noise=0))
+    return PerspectiveClassifier("ShareREC", profile="smoke", epochs=30).fit(
+        load_demo(annotators=4, noise=0)
+    )
 
 
 def asking(*pairs):
@@ -68,10 +74,9 @@ def test_each_model_survives_saving_with_two_tasks_and_missing_labels(
 
 @pytest.mark.parametrize("name", ["ShareREC", "SepHeads", "SepREC", "SepLoRA"])
 def test_a_rebuilt_network_gives_the_training_loops_own_logits(name, demo):
-    fitted = PerspectiveClassifier(name, profile="smoke", epochs=2).fit(demo)
-    logits = train(
-        spec_for(demo, MODELS[name].architecture, seed=0, learning_rate=5e-3), demo
-    ).logits["test"]
+    fitted = PerspectiveClassifier(name, profile="smoke", epochs=2, balance=False).fit(demo)
+    settings = {"seed": 0, "learning_rate": 5e-3, "class_weights": False}
+    logits = train(spec_for(demo, MODELS[name].architecture, **settings), demo).logits["test"]
     X = asking(*zip(demo.items["text"][logits["item"]], logits["annotator"], strict=True))
     # The items are numbered anew for fitting, in the same order, so the batches are the same.
     assert as_training(demo, None)[0].items.index.equals(demo.where(split="train").items.index)
@@ -140,3 +145,70 @@ def test_a_damaged_or_newer_model_is_named(model, tmp_path):
     (tmp_path / "model.json").write_text(json.dumps({"format": 99}))
     with pytest.raises(InputError, match="Upgrade perspectives"):
         PerspectiveClassifier.load(tmp_path)
+
+
+def test_the_default_model_is_sepscale():
+    assert PerspectiveClassifier().model == "SepScale"
+
+
+def test_a_networks_probabilities_average_the_true_rate_and_its_labels_favour_the_rare_one():
+    rng = np.random.default_rng(0)
+    texts = [" ".join(words) for words in rng.choice(list("abcdefgh"), (300, 4))]
+    X = pd.DataFrame({"text": texts}).merge(pd.DataFrame({"annotator": ["ann", "bo"]}), "cross")
+    y = rng.random(len(X)) < np.where(X["text"].str.contains("a"), 0.2, 0.03)
+    fitted = PerspectiveClassifier("SepHeads", profile="smoke", epochs=3).fit(X, y)
+    assert fitted.predict_proba(X)[:, 1].mean() == pytest.approx(y.mean(), abs=0.03)
+    assert predict(fitted, X)["p(True)"].mean() == pytest.approx(y.mean(), abs=0.03)
+    assert fitted.predict(X).mean() > 2 * y.mean()
+
+
+@pytest.mark.parametrize("with_annotators", [False, True])
+def test_predictions_come_in_bounded_parts_that_add_up_to_the_whole(
+    with_annotators, model, demo, monkeypatch
+):
+    texts = demo.to_frame()[::-1] if with_annotators else demo.items.reset_index()
+    whole, sizes, logits = predict(model, texts), [], predictor.NetworkPredictor.logits
+
+    def counted(self, texts, pairs):
+        sizes.append(len(pairs.text))
+        return logits(self, texts, pairs)
+
+    monkeypatch.setattr(predictor, "MOST_LOGITS", 200)
+    monkeypatch.setattr(predictor.NetworkPredictor, "logits", counted)
+    parts = list(predict_in_parts(model, texts))
+    assert max(sizes) <= 100 < len(whole)
+    assert len(parts) == (1 if with_annotators else 4)
+    pd.testing.assert_frame_equal(pd.concat(parts, ignore_index=True), whole, atol=1e-4)
+
+
+def test_many_sets_are_learnt_saved_and_adapted_tag_by_tag(tmp_path):
+    data = tagged(8)
+    PerspectiveClassifier(profile="smoke").fit(data).save(tmp_path)
+    fitted, test = PerspectiveClassifier.load(tmp_path), data.where(split="test")
+    assert fitted.classes_.tolist() == data.tags["label"]
+    assert fitted.predict_proba(test).shape == (len(test.labels), 8)
+    assert (fitted.predict(test) == test.labels["label"]).mean() > 0.6
+    assert predict(fitted, test).filter(like="p(").shape[1] == 8
+    late = Annotations(data.where(annotator="plain").to_frame().assign(annotator="new")[:5])
+    assert fitted.adapt(late).annotators_[-1] == "new"
+
+
+def test_a_submission_has_a_line_an_item_with_its_annotators_in_the_files_order(run, tmp_path):
+    PerspectiveClassifier(profile="smoke").fit(ratings([-9, 0, 9], items=60)).save(tmp_path)
+    items = {
+        number: {
+            "text": "plain plain plain plain film book song",
+            "annotators": ",".join(people),
+            "number of annotations": 2,
+            "annotations": dict.fromkeys(people, ""),
+            "soft_label": "",
+            "split": "test",
+        }
+        for number, people in {"7": ["a002", "a000"], "3": ["a000", "a002"]}.items()
+    }
+    (file := tmp_path / "Films_test_clear.json").write_text(json.dumps(items))
+    assert run("predict", tmp_path, file, "--out", tmp_path / "entry.zip").code == 0
+    with zipfile.ZipFile(tmp_path / "entry.zip") as entry:
+        assert entry.read("Films_test_pe.tsv") == b"7\t[5, 1]\n3\t[1, 5]\n"
+        _, shares = entry.read("Films_test_soft.tsv").splitlines()[0].split(b"\t")
+    assert json.loads(shares) == pytest.approx([0.5, 0, 0, 0, 0.5], abs=0.1)

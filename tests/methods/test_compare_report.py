@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from planted import label_sets, ratings
+from planted import label_sets, ratings, tagged
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
@@ -12,6 +12,7 @@ from perspectives_lib import Annotations, InputError
 from perspectives_lib.data import read_annotations, with_split
 from perspectives_lib.methods import PerspectiveClassifier, compare
 from perspectives_lib.methods.comparing.outside import file_predictions
+from perspectives_lib.training.predictions import baselines
 
 QUICK = {"profile": "smoke", "progress": False, "epochs": 1}
 SCALES = ["OneScale", "SepScale"]
@@ -24,7 +25,7 @@ def rated():
 
 @pytest.fixture(scope="module")
 def ordinal(rated):
-    return compare(rated, models=SCALES, level="ordinal", **QUICK)
+    return compare(rated, models=SCALES, **QUICK)
 
 
 def test_on_a_scale_the_headline_is_the_saved_models_absolute_distance(rated, ordinal):
@@ -33,7 +34,7 @@ def test_on_a_scale_the_headline_is_the_saved_models_absolute_distance(rated, or
     measures = ordinal.tables["measures"].set_index(["measure", "model"])["estimate"]
     assert measures["absolute_distance", "SepScale"] == pytest.approx(gaps.abs().mean() / 5)
     assert next(iter(ordinal.tables)) == "measures"
-    assert ordinal.summary[1].startswith("Recommended: SepScale, with the lowest dev absolute")
+    assert ordinal.summary[0].startswith("SepScale is recommended. On test its absolute distance")
 
 
 def test_shuffled_ids_cost_only_the_model_that_uses_them_and_groups_average_out(ordinal):
@@ -108,7 +109,7 @@ def test_a_files_probabilities_are_read_as_spreadsheets_write_them(text, tmp_pat
 def test_scikit_learn_estimators_enter_on_words_or_on_features(rated):
     words = make_pipeline(CountVectorizer(), LogisticRegression())
     models = {"words": words, "features": LogisticRegression(max_iter=500), "": "OneScale"}
-    result = compare(rated, models=models, **QUICK)
+    result = compare(rated, models=models, level="nominal", **QUICK)
     train, test = (rated.where(split=split).to_frame() for split in ("train", "test"))
     theirs = words.fit(train["text"], train["label"]).predict(test["text"])
     recorded = result.predictions.query("model == 'words' and split == 'test'")
@@ -124,7 +125,7 @@ def test_refit_saves_a_model_of_all_labels_and_changes_no_score(rated, ordinal, 
 
 
 def test_without_balance_the_label_is_the_most_probable(rated):
-    model = compare(rated, models="SepScale", balance=False, **QUICK).model
+    model = compare(rated, models="SepScale", balance=False, level="nominal", **QUICK).model
     assert (model.predict(rated) == model.classes_[model.predict_proba(rated).argmax(1)]).all()
 
 
@@ -143,3 +144,27 @@ def test_near_identical_texts_stay_in_one_split():
     split = with_split(Annotations(rows)).items["split"].to_numpy().reshape(20, 3)
     assert (split == split[:, :1]).all()
     assert set(split[:, 0]) == {"train", "dev", "test"}
+
+
+def test_many_sets_are_compared_tag_by_tag_with_a_users_own_predictions():
+    data = tagged(8)
+    words = make_pipeline(CountVectorizer(), LogisticRegression(C=100))
+    result = compare(data, models=["SepScale", words], predictions=data.labels, **QUICK)
+    errors = result.tables["measures"].query("measure == 'set_error_rate'").set_index("model")
+    errors = errors["estimate"]
+    assert errors["predictions"] == 0
+    assert max(errors["SepScale"], errors["LogisticRegression"]) < 0.1 < errors["Baseline"]
+    assert result.predictions.filter(like="p(").shape[1] == 8
+    assert result.tables["f1"].query("model == 'predictions'")["estimate"].tolist() == [100] * 3
+
+
+def test_a_baselines_tie_does_not_depend_on_the_labels_names():
+    rows = pd.DataFrame({"item": [1, 2, 3], "split": ["train", "train", "test"]})
+    rows = rows.merge(pd.DataFrame({"annotator": range(40)}), "cross")
+    said_first = []
+    for first, second in ("ab", "ba"):
+        data = Annotations(rows.assign(label=np.where(rows["item"] == 1, first, second)))
+        said = baselines(data, data.levels, ties="random")["Baseline"]["label"]
+        said_first.append((said == first).tolist())
+    assert said_first[0] == said_first[1]
+    assert 10 < sum(said_first[0]) < 30

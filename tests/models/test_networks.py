@@ -18,7 +18,8 @@ from perspectives_lib.models.encoders.pretrained import load_pretrained
 from perspectives_lib.models.model import COMBINERS, USER_TOWERS
 from perspectives_lib.models.networks.adapters import ADAPTED, AdaptedLayer, adapter_weights
 from perspectives_lib.models.networks.heads import Pairs
-from perspectives_lib.training import predictor, train
+from perspectives_lib.training import learner as learning
+from perspectives_lib.training import train
 from perspectives_lib.training.examples import Examples, training_examples
 from perspectives_lib.training.learner import Learner
 from perspectives_lib.training.loss import annotator_mean
@@ -98,7 +99,7 @@ def test_known_predictions_score_what_scikit_learn_gives(
         return 0 * real(self, items, pairs) + torch.tensor(logits).float()
 
     monkeypatch.setattr(Learner, "_logits", known)
-    monkeypatch.setattr(predictor, "TEXTS_AT_ONCE", batch_size)
+    monkeypatch.setattr(learning, "TEXTS_AT_ONCE", batch_size)
     record = train(spec_for(data, name, epochs=1, max_steps=1, batch_size=batch_size), data)
     scores = scores_from_counts(record.confusion["test"])
 

@@ -119,5 +119,5 @@ def test_the_estimator_warns_only_when_its_model_ignores_the_annotator(caplog):
     data = ratings([-3, 3], items=90)
     sep_scale().fit(data)
     assert "ignores who the annotator is" not in caplog.text
-    PerspectiveClassifier(profile="smoke", epochs=1, learning_rate=1e-6).fit(data)
+    PerspectiveClassifier("ShareREC", profile="smoke", epochs=1, learning_rate=1e-6).fit(data)
     assert "ShareREC ignores who the annotator is" in caplog.text

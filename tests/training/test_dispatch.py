@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from perspectives_lib.training.dispatch import Dispatcher
+from perspectives_lib.training.workers import Dispatcher
 
 
 class Simulated:

@@ -5,19 +5,17 @@ import pytest
 
 from perspectives_lib import Annotations
 from perspectives_lib.methods import PerspectiveClassifier
-from perspectives_lib.models import MODELS
-from perspectives_lib.studies.options import Options
-from perspectives_lib.studies.spectrum import grid
+from perspectives_lib.models import ARCHITECTURES, MODELS
+from perspectives_lib.studies.spectrum import VALNOV
 from perspectives_lib.training import profiles
 
 SETTINGS = ("encoder", "epochs", "batch_size", "learning_rate", "trainable_layers")
 
 
 @pytest.mark.parametrize("profile", ["paper", "laptop"])
-@pytest.mark.parametrize("name", [*grid.SPECTRUM, "SepLoRA"])
+@pytest.mark.parametrize("name", [*ARCHITECTURES, "SepLoRA"])
 def test_the_estimator_trains_as_the_study_does(name, profile, demo):
-    row = grid.Row(MODELS[name].architecture)
-    studys = grid.specs(row, "valnov", 0, Options(profile=profile))[0]
+    studys = VALNOV.specs(MODELS[name].architecture, profile, seed=0)[0]
     users = PerspectiveClassifier(name, profile=profile).specs(demo)[0]
     assert [getattr(users, one) for one in SETTINGS] == [getattr(studys, one) for one in SETTINGS]
 

@@ -13,7 +13,7 @@ from perspectives_lib.models import Architecture
 from perspectives_lib.studies.exhibit import find_exhibits
 from perspectives_lib.studies.options import RESULTS, Options
 from perspectives_lib.training import Record, RunSpec, Store, sweep, train
-from perspectives_lib.training.hook_names import HOOK_FIELDS, OWN_HOOKS, StoredName, resolve
+from perspectives_lib.training.spec import HOOK_FIELDS, OWN_HOOKS, StoredName, resolve
 
 
 @pytest.fixture(scope="module")

@@ -15,8 +15,7 @@ from helpers import ROOT, spec_for, wait_until
 
 from perspectives_lib import InputError
 from perspectives_lib.training import Store, sweep, train
-from perspectives_lib.training.dispatch import Dispatcher
-from perspectives_lib.training.workers import LocalWorkers
+from perspectives_lib.training.workers import Dispatcher, LocalWorkers
 
 DRIVER = """
 import json, sys

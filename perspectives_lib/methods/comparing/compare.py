@@ -7,28 +7,33 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
+from sklearn.base import clone
 
 from perspectives_lib.data import Annotations
-from perspectives_lib.data.levels import LEVELS, ORDERED, judged_as, numbers
+from perspectives_lib.data.annotations import SPLITS
+from perspectives_lib.data.levels import LEVELS
 from perspectives_lib.data.reading.formats import Source
 from perspectives_lib.data.reading.limits import check_limit
 from perspectives_lib.data.reading.names import listing
 from perspectives_lib.data.reading.reader import Names, as_names
 from perspectives_lib.data.splitting import leak_notes, with_split
 from perspectives_lib.errors import InputError, check_choice, check_count
-from perspectives_lib.files import writable_folder
+from perspectives_lib.experiment import Experiment
 from perspectives_lib.methods.columns import attribute_columns, with_texts
-from perspectives_lib.methods.comparing import advice, comparison_tables
-from perspectives_lib.methods.comparing.comparison import Comparison
-from perspectives_lib.methods.comparing.trials import Trials
+from perspectives_lib.methods.comparing import comparison_tables, outside
+from perspectives_lib.methods.comparing.comparison import MEASURES, Comparison, findings, recommend
+from perspectives_lib.methods.comparing.headline import Headline
 from perspectives_lib.methods.estimator.classifier import PerspectiveClassifier
-from perspectives_lib.methods.estimator.samples import cut_note
-from perspectives_lib.models import MODELS
-from perspectives_lib.training import Store
-from perspectives_lib.training.context import Context
-from perspectives_lib.training.predictions import baselines
+from perspectives_lib.methods.estimator.fitted import Fitted
+from perspectives_lib.models import MODELS, NetworkModel, find
+from perspectives_lib.scoring import Corpus
+from perspectives_lib.training import Record, profiles
+from perspectives_lib.training.predictions import baselines, recorded_predictions
+from perspectives_lib.training.run import Trained, cut_note
 
 log = logging.getLogger(__name__)
+
+SLOW = "it is slow. --models all trains it."
 
 
 def compare(
@@ -55,7 +60,7 @@ def compare(
     Args:
         annotations: Or a DataFrame or file, whose columns have usual names.
         models: Names in `models.MODELS`, and scikit-learn classifiers, which a dict can name. By
-            default, those of the package that suit the number of annotators.
+            default, the quick ones that suit the number of annotators; "all" adds the networks.
         jobs, scheduler: Where to train: see `training.sweep`.
         out: A folder that keeps each run as it finishes, and then the report and the model.
             Runs that it already holds are not trained again.
@@ -68,99 +73,112 @@ def compare(
     level = settings.get("level")
     check_choice("--level", level or "nominal", LEVELS)
     given = with_texts(annotations, group=group, level=level).at_level(level)
-    data = with_split(given)
+    groups, notes = _groups(given, group)
+    data = with_split(given.replace(private=set(given.private) - set(groups)))
     _check_tasks(data)
-    levels, notes = judged_as(data.levels, level), [*data.notes, *leak_notes(data)]
-    groups = _groups(data, group, notes)
     known = data.where(split="train").annotators
-    strangers = sorted(set(data.annotators) - set(known))
+    unseen = sorted(set(data.annotators) - set(known))
     asked, own_estimators = _sort_models(models)
-    names, skipped = _choose(asked, len(known))
+    names, skipped = _choose(asked, len(known), settings.get("profile"))
     estimators = {name: PerspectiveClassifier(name, **settings) for name in names}
     first = estimators[names[0]]
-    first.check_known(strangers)
-    notes += _notes(data, levels, estimators, skipped, strangers)
+    first.check_known(unseen)
+    notes = [*data.notes, *notes, *leak_notes(data), *_notes(data, estimators, skipped, unseen)]
     log.info(f"Comparing {', '.join(names)}. " + " ".join(notes[len(given.notes) :]))
 
     # A user's own models come first, so that a fault in one costs no training.
-    context = Context(first.specs(data)[0], data.classes, data.levels, first.device, progress)
-    others = _own_predictions(own_estimators, predictions, data, levels, context)
-    trivial = baselines(data, levels)
+    others = _own_predictions(own_estimators, predictions, data, first, progress)
+    trivial = baselines(data, data.levels, ties="random")
     if taken := others.keys() & {*names, *trivial}:
         raise InputError(f"Two models are called {taken.pop()!r}. Rename yours.")
 
-    where: dict[str, Any] = {"jobs": jobs, "scheduler": scheduler, "progress": progress}
+    workers = {"jobs": jobs, "scheduler": scheduler, "device": first.device, "progress": progress}
+    options: dict[str, Any] = workers | {"keep_weights": True, "recheck_encoder": True}
     with TemporaryDirectory() as scratch:
-        store = Store(writable_folder(out or scratch))
-        trials = Trials(estimators, seeds, data, store)
-        failed = trials.train(**where)
-        trained = {name: trials.predictions(name, levels) for name in names if name not in failed}
-        if cut := max(map(trials.texts_cut, trained)):
-            notes.append(cut_note(cut, len(data.items)))
-        tasks = comparison_tables.contests(data, levels, trained | others, trivial)
-        best = advice.recommend(tasks, list(trained))
+        folder, corpus = Comparison.check_folder(out or scratch), Corpus(data.by_tag())
+        experiment = _experiment(corpus, names, seeds, first, folder)
+        failed = experiment.train(allow_failures=True, **options)
+        records = {name: _records(experiment, name) for name in names if name not in failed}
+        trained = {
+            name: [recorded_predictions(seed, data, data.levels) for seed in by_seed]
+            for name, by_seed in records.items()
+        }
+        tasks = comparison_tables.results_by_task(data, trained | others, trivial)
+        best, training = recommend(tasks, list(trained)), data.where(split="train")
         if refit:
-            everything = data.replace(items=data.items.assign(split="train").reset_index())
-            trials = Trials({best: estimators[best]}, 1, everything, store)
-            trials.train(**where)
+            training = data.replace(items=data.items.assign(split="train").reset_index())
+            corpus.data = training.by_tag()
+            experiment = _experiment(corpus, [best], 1, first, folder)
+            experiment.train(**options)
             notes.append(f"The saved {best} is trained again on all labels, dev and test included.")
-        model = trials.fitted(best)
+        kept, model = _records(experiment, best)[0], clone(estimators[best])
+        runs = [Trained(record, experiment.store.weights(record.spec) or {}) for record in kept]
+        model.fitted_ = Fitted.from_runs(runs, training)
 
+    examples = {name: by_seed[0][0] for name, by_seed in records.items()}
+    if cut := max(record.measures.get("texts_cut", 0) for record in examples.values()):
+        notes.append(cut_note(cut, len(data.items)))
     tables = comparison_tables.all_tables(tasks, best, groups)
-    beats, findings = advice.advice(tasks, best, tables["leads"])
-    summary = [
-        _basis(data, model, seeds),
-        *findings,
-        *advice.cautions(tasks, best, tables["shuffled"]),
-    ]
+    beats, summary = findings(tasks, best, tables)
+    summary += _basis(data, model, skipped)
     notes += [f"{name} failed. {why}" for name, why in failed.items()]
     comparison = Comparison(
-        summary, tables, notes, best, model, beats, skipped, failed, len(strangers)
+        summary, tables, notes, best, model, beats, skipped, failed, len(unseen)
     )
-    comparison.origin = given.origin
+    comparison.origin, comparison.method = given.origin, _method(data, examples, seeds)
     comparison.predictions = _in_one_table(trained | others)
     if out:
         log.info("Wrote %s.", comparison.write(out))
     return comparison
 
 
+def _experiment(
+    corpus: Corpus, names: list[str], seeds: int, like: PerspectiveClassifier, folder: Path
+) -> Experiment:
+    """Some models, with the settings of the estimator `like`."""
+    models, settings = {name: find(name).architecture for name in names}, like.settings()
+    return Experiment(
+        corpus, models, profile=like.profile, seeds=range(seeds), results_dir=folder, **settings
+    )
+
+
+def _records(experiment: Experiment, name: str) -> list[list[Record]]:
+    """For each seed, the runs that make a model."""
+    return list(next(experiment.runs(name)).seeds.values())
+
+
 def _own_predictions(
     estimators: dict[str, Any],
     files: Any,
     data: Annotations,
-    levels: dict[str, str],
-    context: Context,
+    ours: PerspectiveClassifier,
+    progress: bool,
 ) -> dict[str, list[pd.DataFrame]]:
-    """Those of a user's files and estimators. Their module is imported only if there are any."""
-    sources = _named(files)
-    if not (sources or estimators):
-        return {}
-    from perspectives_lib.methods.comparing import outside
-
-    found = {name: [outside.file_predictions(source, data)] for name, source in sources}
+    """Those of a user's files and estimators, which get the features that `ours` would."""
+    found = {name: [outside.file_predictions(source, data)] for name, source in _named(files)}
     for name, estimator in estimators.items():
-        found[name] = [outside.estimator_predictions(estimator, data, levels, context)]
+        from perspectives_lib.training.inputs import RunContext
+
+        context = RunContext(ours.specs(data)[0], data.classes, data.levels, ours.device, progress)
+        found[name] = [outside.estimator_predictions(estimator, data, context)]
     return found
 
 
 def _sort_models(models: Any) -> tuple[list[str], dict[str, Any]]:
-    """The names of the package's models, and a user's estimators. Majority is their reference."""
-    if isinstance(models, Mapping):
-        entries = list(models.items())
-    else:
-        single = isinstance(models, str) or hasattr(models, "fit")
-        entries = [
-            (None, one) for one in ([models] if single else [] if models is None else models)
-        ]
-    names = [one for _, one in entries if not hasattr(one, "fit")]
-    estimators: dict[str, Any] = {}
-    for name, one in entries:
-        if hasattr(one, "fit"):
-            from perspectives_lib.methods.comparing.outside import name_of
-
-            name = name or name_of(one)
-            estimators[f"{name} {len(estimators) + 1}" if name in estimators else name] = one
-    return as_names(names) or ["Majority"] * bool(estimators), estimators
+    """The names of registered models, and a user's estimators by name."""
+    if isinstance(models, str) or hasattr(models, "fit"):
+        models = [models]
+    entries = (
+        models.items() if isinstance(models, Mapping) else [(None, one) for one in models or ()]
+    )
+    names, estimators = [], {}
+    for name, model in entries:
+        if not hasattr(model, "fit"):
+            names.append(model)
+            continue
+        name = name or outside.name_of(model)
+        estimators[f"{name} {len(estimators) + 1}" if name in estimators else name] = model
+    return as_names(names), estimators
 
 
 def _named(predictions: Any) -> list[tuple[str, Source]]:
@@ -174,71 +192,115 @@ def _named(predictions: Any) -> list[tuple[str, Source]]:
     return list(zip(names, sources, strict=True))
 
 
-def _groups(data: Annotations, group: Names, notes: list[str]) -> list[str]:
+def _groups(data: Annotations, group: Names) -> tuple[list[str], list[str]]:
+    """The attributes to give results by, and notes on those that cannot serve."""
     names = attribute_columns(data, as_names(group), "group")
     many = [name for name in names if data.column(name).nunique() > comparison_tables.MOST_GROUPS]
-    notes += [f"{name!r} has too many values to give results by. Bin it." for name in many]
-    return [name for name in names if name not in many]
+    notes = [f"{name!r} has too many values to give results by. Bin it." for name in many]
+    return [name for name in names if name not in many], notes
 
 
 def _notes(
     data: Annotations,
-    levels: dict[str, str],
     estimators: dict[str, PerspectiveClassifier],
     skipped: dict[str, str],
-    strangers: list[str],
+    unseen: list[str],
 ) -> list[str]:
-    notes = [f"Skipped {name}: {why}" for name, why in skipped.items()]
+    first = next(iter(estimators.values()))
+    notes = data.level_notes() + profiles.encoder_notes(data, first.profile, first.encoder)
+    notes += [
+        f"The task {task!r} has {len(data.classes[task]):,} different sets, so each of its "
+        f"{len(tags)} tags is learnt as a yes or no, and F1 is that of those answers."
+        for task, tags in data.tags.items()
+    ]
+    if SLOW not in skipped.values():
+        notes += [f"Skipped {name}: {why} Name it to train it." for name, why in skipped.items()]
     notes += [note for estimator in estimators.values() for note in estimator.profile_notes()]
-    for task, names in data.classes.items():
-        if levels[task] in ORDERED and numbers(names) is None:
-            notes.append(f"The labels of {task!r} are ordered {' < '.join(names)}.")
-    if strangers:
+    if unseen:
         notes.append(
-            f"{len(strangers)} annotators have no training labels, and get the population's "
-            f"prediction, or from SepScale that of their attributes: {listing(strangers)}."
+            f"{len(unseen)} annotators have no training labels, and get the population's "
+            f"prediction, or from SepScale that of their attributes: {listing(unseen)}."
         )
     return notes
 
 
 def _in_one_table(predictions: dict[str, list[pd.DataFrame]]) -> pd.DataFrame:
-    tables = {(n, seed): one for n, own in predictions.items() for seed, one in enumerate(own)}
+    tables = {(n, seed): one for n, seeds in predictions.items() for seed, one in enumerate(seeds)}
     table = pd.concat(tables, names=["model", "seed"]).reset_index(["model", "seed"])
     return table.drop(columns=table.filter(like="shuffled ").columns).reset_index(drop=True)
 
 
-def _basis(data: Annotations, model: PerspectiveClassifier, seeds: int) -> str:
-    sizes = ", ".join(f"{n:,} {name}" for name, n in data.items["split"].value_counts().items())
-    return (
-        f"Items: {sizes}. {len(data.annotators):,} annotators. {model.profile} profile, "
-        f"{model.fitted_.specs[0].encoder}, {seeds} seed{'s' * (seeds > 1)}."
+def _sizes(data: Annotations) -> str:
+    train, dev, test = (f"{(data.items['split'] == name).sum():,}" for name in SPLITS)
+    return f"{train} training, {dev} dev and {test} test items"
+
+
+def _basis(data: Annotations, model: PerspectiveClassifier, skipped: dict[str, str]) -> list[str]:
+    """What the findings rest on, and how to ask for more."""
+    lines = [
+        f"The choice was made on dev. This rests on {_sizes(data)}, {len(data.annotators):,} "
+        f"annotators and the encoder {model.fitted_.specs[0].encoder}."
+    ]
+    if slow := [name for name, why in skipped.items() if why == SLOW]:
+        lines.append(
+            f"The networks ({', '.join(slow)}) take several times as long, and were not trained. "
+            "--models all trains them too, or name some, as in --models SepScale,Majority."
+        )
+    return lines
+
+
+def _method(data: Annotations, runs: dict[str, Record], seeds: int) -> str:
+    sentences = [
+        f"We compared models of {len(data.labels):,} labels by {len(data.annotators):,} "
+        f"annotators, on {_sizes(data)}."
+    ]
+    for name, record in runs.items():
+        spec, model = record.spec, record.spec.architecture.model
+        if isinstance(model, NetworkModel):
+            layers = "all layers" if spec.trainable_layers is None else "the top layer"
+            sentences.append(
+                f"{name} trained {layers} of {spec.encoder} (epochs: {spec.epochs}, learning rate: "
+                f"{spec.learning_rate:g}, batch size: {spec.batch_size}, seeds: {seeds})."
+            )
+        elif model.uses_encoder:
+            sentences.append(f"{name} was fitted on the frozen features of {spec.encoder}.")
+    measures = dict.fromkeys(MEASURES[Headline(level).measure] for level in data.levels.values())
+    sentences.append(
+        f"The model with the best {' and '.join(measures)} on dev was chosen, against each "
+        "annotator's own labels. A 95% interval joins a bootstrap over items with Student's "
+        "interval over any seeds."
     )
+    return " ".join(sentences)
 
 
 def _check_tasks(data: Annotations) -> None:
     for task in data.classes:
-        own = data.where(task=task)
-        check_limit(
-            f"The task {task!r}", "different labels", len(data.classes[task]), "Round them."
-        )
-        if lacking := {"train", "dev", "test"} - set(own.column("split")):
+        labels, names = data.where(task=task), data.tags.get(task, data.classes[task])
+        check_limit(f"The task {task!r}", "different labels", len(names), "Round them.")
+        if lacking := set(SPLITS) - set(labels.column("split")):
             raise InputError(
                 f"The task {task!r} has no {lacking.pop()} labels. It needs more items."
             )
-        if own.where(split="train").labels["label"].nunique() < 2:
+        if labels.where(split="train").labels["label"].nunique() < 2:
             raise InputError(f"The task {task!r} has only one label in training: nothing to learn.")
 
 
-def _choose(models: list[str], annotators: int) -> tuple[list[str], dict[str, str]]:
-    if models:
-        spelled = {name.casefold(): name for name in MODELS}
-        return list(dict.fromkeys(spelled.get(name.casefold(), name) for name in models)), {}
-    suits = {
-        name: model.suits for name, model in MODELS.items() if model.suits and name != "OneScale"
-    }
-    skipped = {
-        name: f"it suits {span[0]} to {span[-1]:,} annotators. --models trains it anyway."
-        for name, span in suits.items()
-        if annotators not in span
-    }
-    return [name for name in suits if name not in skipped], skipped
+def _choose(
+    asked: list[str], annotators: int, profile: str | None
+) -> tuple[list[str], dict[str, str]]:
+    """The models to train, and why others are skipped. The paper profile is one for networks."""
+    spelled = {name.casefold(): name for name in MODELS}
+    named = [spelled.get(name.casefold(), name) for name in asked if name.casefold() != "all"]
+    if named and len(named) == len(asked):
+        return list(dict.fromkeys(named)), {}
+    names, skipped = [], {}
+    for name, model in MODELS.items():
+        if name in named or (
+            annotators in model.suits and (asked or profile == "paper" or not model.slow)
+        ):
+            names.append(name)
+        elif annotators in model.suits:
+            skipped[name] = SLOW
+        elif span := model.suits:
+            skipped[name] = f"it suits {span[0]} to {span[-1]:,} annotators."
+    return list(dict.fromkeys([*names, *named])), skipped

@@ -2,23 +2,28 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from perspectives_lib.data import Annotations
+from perspectives_lib.data.annotations import KEY
+from perspectives_lib.data.levels import membership
 from perspectives_lib.methods.comparing.headline import Headline, Seeds
 from perspectives_lib.metrics import f1_interval, lewidi_interval
 from perspectives_lib.metrics.lewidi import by_item, official_measures
 
 ANNOTATOR = {"average": "overall", "worst": "worst", "best": "best"}
 MOST_GROUPS = 30
+# The first of these that was trained shows what a model gains by knowing the annotator.
+REFERENCES = ("Majority", "OneScale")
 Rows = Iterator[dict[str, Any]]
 
 
 @dataclass
-class Contest:
+class TaskResults:
     """One task's labels, and each model's and each no-text baseline's predictions by seed."""
 
     task: str
@@ -36,43 +41,60 @@ class Contest:
     def dev_score(self, seeds: Seeds) -> float:
         return float(np.mean([self.headline.of(self.dev, seed) for seed in seeds]))
 
+    @cached_property
+    def reference(self) -> str | None:
+        """The trained model that does not know who is labelling."""
+        return next((name for name in REFERENCES if name in self.models), None)
+
+    def _for_f1(self, labels: Annotations, seeds: Seeds) -> tuple[Annotations, Seeds]:
+        """Many different sets are no classes, so F1 is that of each tag's yes or no."""
+        if not (tags := labels.tags.get(self.task)):
+            return labels, seeds
+
+        def by_tag(table: pd.DataFrame) -> pd.DataFrame:
+            chosen = membership(table["label"], tags).to_numpy().ravel()
+            rows = table[KEY].merge(pd.DataFrame({"tag": tags}), "cross")
+            return rows.assign(item=rows["tag"] + "," + rows["item"], label=chosen, of=rows["item"])
+
+        return Annotations(by_tag(labels.labels)), list(map(by_tag, seeds))
+
     def f1(self) -> Rows:
+        cluster = "of" if self.task in self.test.tags else "item"
         for name, seeds in ({"Baseline": self.baselines["Baseline"]} | self.models).items():
+            labels, predictions = self._for_f1(self.test, seeds)
             for who, over in ANNOTATOR.items():
-                yield {"model": name, "annotator": who} | f1_interval(self.test, seeds, over=over)
+                found = f1_interval(labels, predictions, over=over, cluster=cluster)
+                yield {"model": name, "annotator": who} | found
 
     def measures(self) -> Rows:
         for measure in official_measures(self.headline.level):
             for name, seeds in (self.baselines | self.models).items():
-                yield {"measure": measure, "model": name} | lewidi_interval(
-                    self.test, seeds, measure
-                )
+                found = lewidi_interval(self.test, seeds, measure)
+                yield {"measure": measure, "model": name} | found
 
     def lewidi(self) -> Rows:
+        """The measures for unordered classes, which many different sets do not have."""
         for name, seeds in self.models.items():
-            yield {"model": name} | {
-                measure: np.mean([by_item(self.test, seed, measure).mean() for seed in seeds])
-                for measure in ("cross_entropy", "manhattan", "error_rate")
-            }
+            row = dict.fromkeys(("cross_entropy", "manhattan", "error_rate"), np.nan)
+            for measure in [] if self.task in self.test.tags else row:
+                row[measure] = np.mean([by_item(self.test, seed, measure).mean() for seed in seeds])
+            yield {"model": name} | row
 
     def choice(self) -> Rows:
-        """Dev scores, and each model's lead over Majority."""
+        """Dev scores, and each model's lead over the reference."""
         for name, seeds in self.on_dev.items():
-            row = {"model": name, self.headline.measure: self.dev_score(seeds)}
-            row.setdefault(
-                "f1", np.mean([Headline("nominal").of(self.dev, seed) for seed in seeds])
-            )
-            if "Majority" in self.models and name != "Majority":
-                lead = self.headline.lead(self.dev, seeds, self.models["Majority"])
+            labels, predictions = self._for_f1(self.dev, seeds)
+            f1 = np.mean([Headline("nominal").of(labels, seed) for seed in predictions])
+            row = {"model": name, self.headline.measure: self.dev_score(seeds), "f1": f1}
+            if self.reference not in (None, name):
+                lead = self.headline.lead(self.dev, seeds, self.models[str(self.reference)])
                 row |= {"lead": lead.pop("estimate"), **lead}
             yield row
 
     def leads(self, best: str) -> Rows:
         """The recommended model's lead over each other one, on dev and on test."""
-        for split, labels, others in (
-            ("dev", self.dev, self.on_dev),
-            ("test", self.test, self.models),
-        ):
+        splits = {"dev": (self.dev, self.on_dev), "test": (self.test, self.models)}
+        for split, (labels, others) in splits.items():
             for name, seeds in (self.baselines | others).items():
                 if name != best:
                     lead = self.headline.lead(labels, self.models[best], seeds)
@@ -87,28 +109,26 @@ class Contest:
     def groups(self, attributes: list[str]) -> Rows:
         for attribute in attributes:
             for value in sorted(self.test.column(attribute).dropna().unique()):
-                own = self.test.where(**{attribute: value})
-                place = {"attribute": attribute, "group": value, "annotators": len(own.annotators)}
+                labels = self.test.where(**{attribute: value})
+                size = len(labels.annotators)
+                place = {"attribute": attribute, "group": value, "annotators": size}
                 for name, seeds in ({"Baseline": self.baselines["Baseline"]} | self.models).items():
-                    found = self.headline.interval(own, seeds)
+                    found = self.headline.interval(labels, seeds)
                     yield place | {"model": name, "measure": self.headline.measure} | found
 
 
-def contests(
-    data: Annotations,
-    levels: dict[str, str],
-    models: dict[str, list[pd.DataFrame]],
-    baselines: dict[str, pd.DataFrame],
-) -> list[Contest]:
-    """A contest for each task."""
+def results_by_task(
+    data: Annotations, models: dict[str, list[pd.DataFrame]], baselines: dict[str, pd.DataFrame]
+) -> list[TaskResults]:
+    """Each task's part of the labels and the predictions."""
 
     def of_task(entries: dict[str, list[pd.DataFrame]], task: str) -> dict[str, Seeds]:
-        own = {n: [seed[seed["task"] == task] for seed in seeds] for n, seeds in entries.items()}
-        return {name: seeds for name, seeds in own.items() if len(seeds[0])}
+        rows = {n: [seed[seed["task"] == task] for seed in seeds] for n, seeds in entries.items()}
+        return {name: seeds for name, seeds in rows.items() if len(seeds[0])}
 
     once = {name: [table] for name, table in baselines.items()}
     return [
-        Contest(
+        TaskResults(
             task,
             Headline(level),
             data.where(task=task, split="dev"),
@@ -116,23 +136,23 @@ def contests(
             of_task(models, task),
             of_task(once, task),
         )
-        for task, level in levels.items()
+        for task, level in data.levels.items()
     ]
 
 
-def all_tables(tasks: list[Contest], best: str, groups: list[str]) -> dict[str, pd.DataFrame]:
+def all_tables(tasks: list[TaskResults], best: str, groups: list[str]) -> dict[str, pd.DataFrame]:
     """The report's tables, the headline's first."""
     makers: dict[str, Any] = {
-        "f1": Contest.f1,
-        "measures": Contest.measures,
-        "leads": lambda contest: contest.leads(best),
-        "shuffled": Contest.shuffled,
-        "groups": lambda contest: contest.groups(groups),
-        "dev": Contest.choice,
-        "lewidi": Contest.lewidi,
+        "f1": TaskResults.f1,
+        "measures": TaskResults.measures,
+        "leads": lambda task: task.leads(best),
+        "shuffled": TaskResults.shuffled,
+        "groups": lambda task: task.groups(groups),
+        "dev": TaskResults.choice,
+        "lewidi": TaskResults.lewidi,
     }
-    if all(contest.headline.measure != "f1" for contest in tasks):
-        makers = {"measures": Contest.measures} | makers
+    if all(task.headline.measure != "f1" for task in tasks):
+        makers = {"measures": TaskResults.measures} | makers
     tables = {
         name: pd.DataFrame({"task": one.task} | row for one in tasks for row in make(one))
         for name, make in makers.items()

@@ -52,10 +52,11 @@ class Headline:
         """By how much the score worsens under other people's ids. NaN if they were not tried."""
         losses = [
             self.of(labels, seed) - self.of(labels, seed.assign(label=seed[column]))
-            for seed in (own[own["split"] == "test"] for own in seeds)
+            for seed in (table[table["split"] == "test"] for table in seeds)
             for column in seed.filter(like="shuffled ").dropna(axis=1)
         ]
-        return (1 if self.measure == "f1" else -1) * float(np.mean(losses or np.nan)) + 0
+        loss = float(np.mean(losses or np.nan))
+        return loss if self.measure == "f1" else 0 - loss  # A plain minus would give -0.0.
 
     def text(self, value: float, sign: str = "") -> str:
         """A score or a lead, to the digits that mean something."""

@@ -1,5 +1,6 @@
 """A user's own models in a comparison: scikit-learn estimators, and files of predictions."""
 
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -13,15 +14,20 @@ from sklearn.utils import get_tags
 
 from perspectives_lib.data import Annotations
 from perspectives_lib.data.annotations import KEY
-from perspectives_lib.data.levels import as_set, distances, members
+from perspectives_lib.data.levels import as_set, distances, members, membership, tags_of
 from perspectives_lib.data.reading.formats import Source, read_sheet
 from perspectives_lib.data.reading.names import listing
 from perspectives_lib.data.reading.sheet import Sheet
 from perspectives_lib.data.reading.values import spelling
 from perspectives_lib.errors import InputError
-from perspectives_lib.training.context import Context
-from perspectives_lib.training.population import POPULATION, shuffled_ids
-from perspectives_lib.training.predictions import as_table, held_back_pairs
+from perspectives_lib.models.model import Context
+from perspectives_lib.training.predictions import (
+    ByTask,
+    Outputs,
+    as_table,
+    held_back_pairs,
+    held_back_predictions,
+)
 
 PROBABILITY = r"^p\(.*\)$"
 
@@ -53,34 +59,22 @@ def _inputs(estimator: Any, rows: pd.DataFrame, data: Annotations, context: Cont
     return np.hstack([features, rows["annotator"].to_numpy()[:, None] == np.array(data.annotators)])
 
 
-def estimator_predictions(
-    estimator: Any, data: Annotations, levels: dict[str, str], context: Context
-) -> pd.DataFrame:
+def estimator_predictions(estimator: Any, data: Annotations, context: Context) -> pd.DataFrame:
     """Fit a copy for each task on the training labels, and predict dev and test."""
-    known, parts = pd.Index(data.where(split="train").annotators), []
-    for task, pairs in held_back_pairs(data).groupby("task"):
-        names, training = data.classes[str(task)], data.where(split="train", task=task).labels
-        fitted = clone(estimator).fit(
-            _inputs(estimator, training, data, context), training["label"]
-        )
-        who = known.get_indexer(pairs["annotator"])
-        others = shuffled_ids(who, len(known))
-        ids = [
-            pairs["annotator"],
-            *(np.where(who == POPULATION, pairs["annotator"], known[o]) for o in others),
-        ]
-        asked = pd.concat(pairs.assign(annotator=version) for version in ids).reset_index(drop=True)
-        chosen, p = _answers(
-            fitted, _inputs(estimator, asked, data, context), names, levels[str(task)]
-        )
-        own, *shuffled = chosen.reshape(len(ids), -1)
-        part = as_table(pairs, names, own, p[: len(pairs)], p[: len(pairs)])
-        parts.append(
-            part.assign(
-                **{f"shuffled {n}": np.array(names)[one] for n, one in enumerate(shuffled, 1)}
-            )
-        )
-    return pd.concat(parts, ignore_index=True)
+    training, fits = data.where(split="train").by_tag(), {}
+    outputs = Outputs(training.classes, data.tags)
+    for task in training.classes:
+        rows = training.where(task=task).labels
+        able = estimator if rows["label"].nunique() > 1 else DummyClassifier()  # An unused tag.
+        fits[task] = clone(able).fit(_inputs(estimator, rows, data, context), rows["label"])
+
+    def predict(split: str, pairs: pd.DataFrame) -> tuple[ByTask, ByTask]:
+        X = _inputs(estimator, pairs, data, context)
+        answers = [_answers(fits[t], X, training.classes[t], training.levels[t]) for t in fits]
+        chosen, p = zip(*answers, strict=True)
+        return outputs.labels(chosen), outputs.probabilities(np.hstack(p))
+
+    return held_back_predictions(data, predict, shuffle=True)
 
 
 def _answers(fitted: Any, X: Any, names: tuple[str, ...], level: str) -> tuple[Any, Any]:
@@ -105,7 +99,7 @@ def file_predictions(source: Source, data: Annotations) -> pd.DataFrame:
     if len({*map(spelling, sheet.columns)}) < len(sheet.columns):
         raise InputError(f"{sheet.name} has two columns that differ only in case or spacing.")
     given = sheet.cells.rename(columns=spelling)
-    needed = ["item", "label", *["task"] * (len(data.classes) > 1)]
+    needed = ["item", "label", "task"] if len(data.classes) > 1 else ["item", "label"]
     if lacking := [name for name in needed if name not in given]:
         raise InputError(
             f"{sheet.name} needs a column {lacking[0]!r}. It has {listing(sheet.columns)}."
@@ -124,31 +118,37 @@ def file_predictions(source: Source, data: Annotations) -> pd.DataFrame:
             f"{sheet.name} has no prediction for the {split} item {item!r} and annotator "
             f"{annotator!r} ({len(absent):,} are missing). compare-predictions.csv lists all."
         )
-    tasks = (_from_file(own, data, str(task), sheet) for task, own in rows.groupby("task"))
+    tasks = (_from_file(part, data, str(task), sheet) for task, part in rows.groupby("task"))
     return pd.concat(tasks, ignore_index=True)
 
 
 def _from_file(rows: pd.DataFrame, data: Annotations, task: str, sheet: Sheet) -> pd.DataFrame:
-    names, file = data.classes[task], sheet.name
+    names, file = data.tags.get(task, data.classes[task]), sheet.name
 
     def plainly(label: str) -> str:
         return spelling(as_set(members(label)) if data.levels[task] == "set" else label)
 
-    chosen = pd.Index(map(plainly, names)).get_indexer(rows["label"].map(plainly))
-    if (chosen < 0).any():
-        label = rows["label"][chosen < 0].iloc[0]
-        raise InputError(f"{file}: {label!r} is not among the labels {listing(names)}.")
-    p = np.eye(len(names))[chosen]
+    spellings, said = list(map(plainly, names)), rows["label"].map(plainly)
+    for label in tags_of(said) if task in data.tags else said.unique():
+        if label not in spellings:
+            raise InputError(f"{file}: {label!r} is not among the labels {listing(names)}.")
+    if task in data.tags:
+        p = membership(said, spellings).to_numpy()
+        labels = np.array([as_set(compress(names, row)) for row in p])
+    else:
+        chosen = pd.Index(spellings).get_indexer(said)
+        labels, p = np.array(names)[chosen], np.eye(len(names))[chosen]
+
     given = rows.filter(regex=PROBABILITY)
     if (given != "").any(axis=None):
         given = given.rename(columns=lambda column: plainly(column[2:-1]))
-        cells = given.reindex(columns=[*map(plainly, names)], fill_value="")
+        cells = given.reindex(columns=spellings, fill_value="")
         if sheet.decimal_comma:
             cells = cells.replace(",", ".", regex=True)
         p = cells.apply(pd.to_numeric, errors="coerce").to_numpy(float)
-        if not ((np.abs(p.sum(axis=1) - 1) < 0.02).all() and (p >= 0).all()):
-            columns = listing([f"p({name})" for name in names])
-            raise InputError(
-                f"{file}: the columns {columns} must sum to 1 in each row, with none below 0."
-            )
-    return as_table(rows[[*KEY, "split"]], names, chosen, p, p)
+        columns = listing([f"p({name})" for name in names])
+        if task not in data.tags and not (np.abs(p.sum(axis=1) - 1) < 0.02).all():
+            raise InputError(f"{file}: the columns {columns} must sum to 1 in each row.")
+        if not ((p >= 0) & (p <= 1)).all():
+            raise InputError(f"{file}: the columns {columns} must hold numbers from 0 to 1.")
+    return as_table(rows[[*KEY, "split"]], names, labels, p)

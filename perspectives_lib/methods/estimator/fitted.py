@@ -16,12 +16,12 @@ from perspectives_lib.errors import InputError
 from perspectives_lib.files import atomic
 from perspectives_lib.models.model import Arrays, Model
 from perspectives_lib.training import RunSpec
-from perspectives_lib.training.decoding import Decoding, class_counts
-from perspectives_lib.training.record import NewerFormatError, by_task
+from perspectives_lib.training.predictions import Decoding, Outputs, class_counts
+from perspectives_lib.training.record import NewerFormatError
 from perspectives_lib.training.run import Trained
 
-# Version 2 added parameters, and fields to the specs. Their defaults are what version 1 did.
-FORMAT = 2
+# Versions 2 and 3 added parameters and fields. Their defaults are what version 1 did.
+FORMAT = 3
 
 
 @dataclass(frozen=True)
@@ -30,12 +30,13 @@ class Fitted:
 
     Attributes:
         annotators: Those with training labels, and after them the `newcomers` adapted to.
-        classes: Each task's labels, in the type that they were given in.
+        classes: Each learnt task's labels, in the type that they were given in.
         counts: For each annotator, their training labels by class, the tasks side by side.
         fingerprint: A hash of a sample of the pretrained weights.
         arrays: "RUN/NAME" for each trained weight, "RUN/vocabulary", and for each newcomer
             "newcomer/POSITION/user" and "newcomer/POSITION/bias".
         levels: Each task's kind of scale. Version 1 has none, and its tasks are nominal.
+        tags: Those of each task that was learnt as one task a tag.
     """
 
     specs: list[RunSpec]
@@ -47,10 +48,12 @@ class Fitted:
     fingerprint: str
     arrays: Arrays
     levels: dict[str, str] = field(default_factory=dict)
+    tags: dict[str, list[str]] = field(default_factory=dict)
 
     @classmethod
     def from_runs(cls, runs: Sequence[Trained], training: Annotations) -> "Fitted":
         """The model that some runs make together, given the labels that they were trained on."""
+        tags, training = training.tags, training.by_tag()
         arrays = {
             f"{position}/{name}": array
             for position, run in enumerate(runs)
@@ -66,6 +69,7 @@ class Fitted:
             fingerprint=runs[0].record.packages.get("encoder_fingerprint", ""),
             arrays=arrays,
             levels=training.levels,
+            tags=tags,
         )
 
     @property
@@ -89,28 +93,18 @@ class Fitted:
         powers = list(self.arrays.get("0/power", []))
         return Decoding(self.specs[0], self.classes, np.array(self.counts), self.trained, powers)
 
-    def pretrained(self, encoder: str | None) -> Any:
-        """The encoder, under its own name or another, if its weights are those trained on."""
-        from perspectives_lib.models.encoders.pretrained import RANDOM_SHAPES, load_pretrained
-
-        name = encoder or self.specs[0].encoder
-        pretrained = load_pretrained(name)
-        digests = {pretrained.digest, self.specs[0].encoder_digest} - {None}
-        is_other = pretrained.fingerprint != self.fingerprint or len(digests) > 1
-        if is_other and name not in RANDOM_SHAPES:
-            raise InputError(
-                f"The encoder {name!r} has other weights than the model was trained on "
-                f"({self.specs[0].encoder!r}). Pass --encoder with a copy of those."
-            )
-        return pretrained
+    @property
+    def outputs(self) -> Outputs:
+        """How its learnt tasks become the user's."""
+        return Outputs(self.classes, self.tags)
 
     def with_newcomers(
         self, names: list[str], labels: Annotations | None, arrays: Arrays
     ) -> "Fitted":
         """With further annotators, their labels if they have any, and the arrays that change."""
-        counts = (
-            class_counts(labels) if labels else np.zeros((len(names), len(self.counts[0])), int)
-        )
+        counts = np.zeros((len(names), len(self.counts[0])), int)
+        if labels:
+            counts = class_counts(labels)
         return replace(
             self,
             annotators=self.annotators + names,
@@ -122,12 +116,8 @@ class Fitted:
     def arrays_of(self, owner: int | str) -> Arrays:
         """The arrays of a run, or of "newcomer/POSITION", under their own names."""
         prefix = f"{owner}/"
-        own = (name for name in self.arrays if name.startswith(prefix))
-        return {name.removeprefix(prefix): self.arrays[name] for name in own}
-
-    def by_task(self, values: np.ndarray) -> list[np.ndarray]:
-        """Split an array whose last axis holds the tasks' classes side by side."""
-        return by_task(values, self.classes)
+        names = (name for name in self.arrays if name.startswith(prefix))
+        return {name.removeprefix(prefix): self.arrays[name] for name in names}
 
 
 def save(fitted: Fitted, parameters: dict[str, Any], folder: Path) -> None:
@@ -157,7 +147,11 @@ def load(folder: Path) -> tuple[Fitted, dict[str, Any]]:
             raise ValueError("weights.safetensors has the wrong checksum")
         specs = [RunSpec.from_stored(spec) for spec in content["fitted"]["specs"]]
         about = content["fitted"] | {"specs": specs, "arrays": safetensors.numpy.load(weights)}
-        return Fitted(**about), content["parameters"]
+        fitted, parameters = Fitted(**about), content["parameters"]
+        if content["format"] < 3 and "ordinal" in fitted.levels.values():
+            # These chose a nominal label unless they were given a level.
+            parameters["level"] = parameters.get("level") or "nominal"
+        return fitted, parameters
     except InputError:  # A newer format, or a model that is not registered.
         raise
     except OSError as error:
