@@ -10,10 +10,9 @@ from matplotlib.figure import Figure
 from perspectives_lib import plots
 from perspectives_lib.metrics.agreement import FEWEST_FOR_INTERVAL
 from perspectives_lib.metrics.coded import split_by
-from perspectives_lib.plots.style import COLOURS, WIDTH, shared_legend, styled
+from perspectives_lib.plots.style import WIDTH, shared_legend, styled
 
-LONGEST_NAME = 28
-MOST_PANELS = 9
+LONGEST_NAME, CHARACTERS_ACROSS, MOST_PANELS = 28, 80, 9
 # The columns that hold users' names. Those in one string hold the same ones.
 NAMED = ("first second", "group", "condition", "label", "source", "tested trained")
 
@@ -41,11 +40,25 @@ def _figure(title: str, count: int, height: float) -> tuple[Figure, list[Axes]]:
     return figure, axes[:count]
 
 
-def _turn_if_crowded(ax: Axes, names: pd.Series) -> None:
-    """Turn the names on the x axis upright if they would overlap."""
-    across = min(len(ax.figure.axes), 3)
-    if names.str.len().max() * names.nunique() * across > 80:
-        ax.tick_params(axis="x", rotation=90)
+def _estimates(
+    table: pd.DataFrame, name: str, x: str, series: str | None, panel: str | None = None
+) -> Iterator[Figure]:
+    """Estimates over `x`, with a figure for each task, attribute and label that is not drawn."""
+    apart = [column for column in ("task", "attribute", "label") if column not in (x, panel)]
+    for title, rows in _parts(table, apart):
+        panels = list(rows.groupby(panel, sort=False)) if panel else [("", rows)]
+        if len(panels) > MOST_PANELS:
+            title = f"{title}; the {MOST_PANELS} most frequent labels"
+            panels = sorted(panels, key=lambda panel: -panel[1]["estimate"].mean())[:MOST_PANELS]
+        figure, axes = _figure(f"{name}: {title}", len(panels), 3)
+        for ax, (label, part) in zip(axes, panels, strict=True):
+            ax.set_title(label, parse_math=False, size=10)
+            plots.plot_estimates(part, x, series, lines=x == "condition", ax=ax)
+            if part[x].str.len().max() * part[x].nunique() * min(len(axes), 3) > CHARACTERS_ACROSS:
+                ax.tick_params(axis="x", rotation=90)
+        axes[0].set_ylabel(name)
+        shared_legend(figure)
+        yield figure
 
 
 def heatmaps(pairs: pd.DataFrame) -> Iterator[Figure]:
@@ -61,62 +74,20 @@ def heatmaps(pairs: pd.DataFrame) -> Iterator[Figure]:
 
 def rates(table: pd.DataFrame) -> Iterator[Figure]:
     """With conditions, an interaction plot for each label. Without, the groups over the labels."""
-    for title, rows in _parts(table, ["task", "attribute"]):
-        yield _rates(title, rows)
-
-
-@styled
-def _rates(title: str, rows: pd.DataFrame) -> Figure:
-    crossed = "condition" in rows
-    panels = list(rows.groupby("label", sort=False)) if crossed else [("", rows)]
-    if len(panels) > MOST_PANELS:
-        title = f"{title}; the {MOST_PANELS} most frequent labels"
-        panels = sorted(panels, key=lambda panel: -panel[1]["estimate"].mean())[:MOST_PANELS]
-    figure, axes = _figure(f"Label rates: {title}", len(panels), 3)
-    for ax, (label, part) in zip(axes, panels, strict=True):
-        x = "condition" if crossed else "label"
-        plots.plot_estimates(part, x, "group", lines=crossed, ax=ax).set(title=label)
-        _turn_if_crowded(ax, part[x])
-    axes[0].set_ylabel("share of the group's labels")
-    shared_legend(figure)
-    return figure
+    if "condition" in table:
+        return _estimates(table, "Label rate", "condition", "group", panel="label")
+    return _estimates(table, "Label rate", "label", "group")
 
 
 def means(table: pd.DataFrame) -> Iterator[Figure]:
     """The groups' mean ratings, over the conditions if there are any."""
-    for title, rows in _parts(table, ["task", "attribute"]):
-        figure, (ax,) = _figure(f"Mean ratings: {title}", 1, 3)
-        x, series = ("condition", "group") if "condition" in rows else ("group", None)
-        plots.plot_estimates(rows, x, series, ylabel="mean rating", lines=bool(series), ax=ax)
-        _turn_if_crowded(ax, rows[x])
-        shared_legend(figure)
-        yield figure
-
-
-@styled
-def _reliability(title: str, rows: pd.DataFrame) -> Figure:
-    figure, (ax,) = _figure(f"Reliability of an item's mean label: {title}", 1, 2.6)
-    ax.plot(rows["annotators"], rows["icc"], "o-", color=COLOURS[0], markersize=4.5)
-    ax.axhline(0.8, color="0.4", linewidth=0.8, linestyle="--")
-    ax.set(xscale="log", ylim=(0, 1.02), xlabel="annotators per item", ylabel="ICC")
-    ax.set_xticks(rows["annotators"], list(map(str, rows["annotators"])))
-    ax.minorticks_off()
-    return figure
-
-
-def reliabilities(table: pd.DataFrame) -> Iterator[Figure]:
-    """Reliability against annotators per item, one figure a task. The dashed rule is 0.8."""
-    return (_reliability(title, rows) for title, rows in _parts(table, ["task"]))
+    x, series = ("condition", "group") if "condition" in table else ("group", None)
+    return _estimates(table, "Mean rating", x, series)
 
 
 def scores(table: pd.DataFrame) -> Iterator[Figure]:
     """Each model's average, worst and best annotator, one figure a task."""
-    for title, rows in _parts(table, ["task"]):
-        figure, (ax,) = _figure(f"Test F1: {title}", 1, 3.2)
-        plots.plot_estimates(rows, "model", "annotator", ylabel="macro F1", lines=False, ax=ax)
-        _turn_if_crowded(ax, rows["model"])
-        shared_legend(figure)
-        yield figure
+    return _estimates(table, "Test macro F1", "model", "annotator")
 
 
 def scales(table: pd.DataFrame) -> Iterator[Figure]:
@@ -125,7 +96,7 @@ def scales(table: pd.DataFrame) -> Iterator[Figure]:
         panels = list(rows.groupby("label", sort=False))[:MOST_PANELS]
         figure, axes = _figure(f"Each annotator's scale: {title}", len(panels), 3.2)
         for ax, (label, part) in zip(axes, panels, strict=True):
-            plots.plot_scales(part, ax=ax).set(title=label)
+            plots.plot_scales(part, ax=ax).set_title(label, parse_math=False, size=10)
         yield figure
 
 
@@ -141,9 +112,4 @@ def transfer_maps(table: pd.DataFrame, measure: str) -> Iterator[Figure]:
 
 def inherited_rates(table: pd.DataFrame) -> Iterator[Figure]:
     """Each source's rate beside its model's, one figure a task and label."""
-    for title, rows in _parts(table, ["task", "label"]):
-        figure, (ax,) = _figure(f"Rates: {title}", 1, 3)
-        plots.plot_estimates(rows, "source", "of", ylabel="share of test items", lines=False, ax=ax)
-        _turn_if_crowded(ax, rows["source"])
-        shared_legend(figure)
-        yield figure
+    return _estimates(table, "Share of test items", "source", "of")

@@ -149,7 +149,7 @@ def test_labels_stay_text_in_the_page_and_the_tables(run, tmp_path):
     page = (tmp_path / "out/audit.html").read_text()
     assert "&lt;script&gt;" in page
     assert "<script" not in page
-    assert page.count("src=") == page.count('src="data:image/png') == 3
+    assert page.count("src=") == page.count('src="data:image/png') == 2
     assert pd.read_csv(tmp_path / "out/audit-labels.csv")["label"].tolist() == ["<script>", "'=1+1"]
 
 

@@ -15,10 +15,11 @@ from perspectives_lib.data.reading.names import plain
 from perspectives_lib.data.reading.reader import Names, as_names
 from perspectives_lib.errors import InputError
 from perspectives_lib.methods.auditing import summary
-from perspectives_lib.methods.auditing.groups import corrected, group_tables, judge_tables
+from perspectives_lib.methods.auditing.groups import group_tables, judge_tables
 from perspectives_lib.methods.auditing.tables import Task, task_tables
 from perspectives_lib.methods.columns import attribute_columns
 from perspectives_lib.methods.report import Report
+from perspectives_lib.metrics import adjust_p
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -47,23 +48,20 @@ class Audit(Report):
 
     def shown(self, name: str) -> pd.DataFrame:
         """Soft labels, and α at other levels than the tasks', are left to CSV and JSON too."""
-        table, wanted = super().shown(name), [f"alpha_{n}" for n in self.level.split(" and ")]
-        return table.drop(
-            columns=table.filter(regex=r"^(alpha_|share\()").columns.difference(wanted)
-        )
+        table = super().shown(name)
+        wanted = [f"alpha_{level}" for level in self.level.split(" and ")]
+        extra = table.filter(regex=r"^(alpha_|share\()").columns.difference(wanted)
+        return table.drop(columns=extra)
 
     def figures(self, name: str) -> Iterator["Figure"]:
         from perspectives_lib.methods import figures
 
-        drawn = {
-            "pairs": figures.heatmaps,
-            "groups": figures.heatmaps,
-            "rates": figures.rates,
-            "means": figures.means,
-            "enough": figures.reliabilities,
-        }
-        if name in drawn:
-            yield from drawn[name](self.tables[name])
+        if name in ("pairs", "groups"):
+            yield from figures.heatmaps(self.tables[name])
+        if name == "rates":
+            yield from figures.rates(self.tables[name])
+        if name == "means":
+            yield from figures.means(self.tables[name])
 
     def to_dict(self) -> dict[str, Any]:
         """`krippendorff_alpha` is one number, or with several tasks one for each by its name."""
@@ -126,7 +124,8 @@ def audit(
                 bar.update()
     tables = {n: pd.concat(parts[n], ignore_index=True) for n in Audit.SECTIONS if parts[n]}
     if "tests" in tables:
-        tables["tests"] = corrected(tables["tests"])
+        tests = tables["tests"]
+        tests.insert(list(tests).index("p") + 1, "p_holm", adjust_p(tests["p"]))
 
     counts = {
         "items": data.labels["item"].nunique(),

@@ -10,7 +10,7 @@ from perspectives_lib.data.reading.values import spelling
 from perspectives_lib.errors import InputError
 from perspectives_lib.methods.auditing.tables import MOST_VALUES, Tables, Task
 from perspectives_lib.metrics.coded import split_by
-from perspectives_lib.metrics.group_tests import adjust_p, group_test
+from perspectives_lib.metrics.group_tests import group_test
 from perspectives_lib.metrics.judges import FEWEST_ITEMS, Judge
 from perspectives_lib.metrics.rates import clustered_means
 
@@ -27,12 +27,6 @@ def group_tables(task: Task, groups: list[str], condition: str | None) -> Tables
         for name, table in _tables_of(task, rows, group) if len(rows) else ():
             table.insert(0, "attribute", group)
             yield name, table if condition else table.drop(columns="condition", errors="ignore")
-
-
-def corrected(tests: pd.DataFrame) -> pd.DataFrame:
-    """The tests of all tasks and attributes, with Holm's p beside their own."""
-    tests.insert(list(tests).index("p") + 1, "p_holm", adjust_p(tests["p"]))
-    return tests
 
 
 def _grouped(task: Task, group: str, condition: str | None) -> pd.DataFrame:

@@ -130,7 +130,9 @@ def _item_tables(task: Task) -> Tables:
     """Every item with its recommended label, and the most contested."""
     coded, data = task.coded, task.data
     labels = coded.votes.sum(axis=1)
-    table = pd.DataFrame({"item": coded.items}).join(_recommended(task))
+    table = _recommended(task).round(4)
+    table.insert(0, "item", coded.items)
+    table.insert(1, "label", table.pop("label"))
     table["labels"] = labels.astype(int)
     if not (task.is_rated and task.members.empty):
         table = table.join(_majority(coded))
@@ -153,50 +155,44 @@ def _recommended(task: Task) -> pd.DataFrame:
     if task.level == "set" and not task.members.empty:
         return _tag_by_tag(task)
     if task.is_rated and task.members.empty:
-        task.notes.append(f"Above {MOST_VALUES} values, an item's label is its median rating.")
         ratings = pd.Series(coded.places()[coded.label]).groupby(coded.item)
-        labels = ratings.median().map("{:.12g}".format).to_numpy()
+        rule, labels = "median", ratings.median().map("{:.12g}".format).to_numpy()
     elif len(names) * max(len(coded.items), coded.habits.nnz) > MOST_NUMBERS:
-        task.notes.append(
-            f"{task.name!r} has so many classes that an item's label is the majority."
-        )
-        labels = _majority_label(task)
+        rule, labels = "majority", _majority_label(task)
     else:
         chosen, confidence = _decisions(coded, task.data.anonymous)
-        table = pd.DataFrame({method: names[classes] for method, classes in chosen.items()})
-        table.insert(1, "confidence", confidence.round(4))
-        return table
+        return chosen.apply(names.take).assign(confidence=confidence)
+    task.notes.append(f"{task.name!r} has so many classes that an item's label is the {rule}.")
     return pd.DataFrame({"label": labels, "confidence": np.nan})
 
 
-def _decisions(coded: Coded, anonymous: bool) -> tuple[dict[str, np.ndarray], np.ndarray]:
+def _decisions(coded: Coded, anonymous: bool) -> tuple[pd.DataFrame, np.ndarray]:
     """Each item's class by each method, and the probability of the recommended one."""
     label, confidence = consensus(coded)
     models = {} if anonymous else {"dawid_skene": dawid_skene, "mace": mace}
     chosen = {name: most_probable(coded, model(coded)) for name, model in models.items()}
-    return {"label": label} | chosen, confidence
+    return pd.DataFrame({"label": label} | chosen), confidence
 
 
 def _tag_by_tag(task: Task) -> pd.DataFrame:
     """As `_recommended`, with a yes or no for each tag. The confidence is that of the whole set."""
     coded, tags = task.coded, task.members.columns
-    questions = (
-        replace(coded, label=holds.to_numpy()[coded.label], classes=("no", "yes"))
-        for _, holds in task.members.items()
-    )
-    chosen, confidences = zip(*(_decisions(q, task.data.anonymous) for q in questions), strict=True)
-    table = pd.DataFrame()
+    decided = []
+    for _, holds in task.members.items():
+        question = replace(coded, label=holds.to_numpy()[coded.label], classes=("no", "yes"))
+        decided.append(_decisions(question, task.data.anonymous))
+    chosen, confidences = zip(*decided, strict=True)
+    table = pd.DataFrame({"confidence": np.prod(confidences, axis=0)})
     for method in chosen[0]:
         holds = np.column_stack([of_tag[method] for of_tag in chosen]).astype(bool)
         table[method] = [as_set(tags[row]) for row in holds]
-    table.insert(1, "confidence", np.prod(confidences, axis=0).round(4))
     if EMPTY_SET not in coded.classes:  # Nobody ever left an item bare, so neither does the label.
         is_bare, voted = table["label"] == EMPTY_SET, _majority_label(task)
         table.loc[is_bare, "label"] = voted[is_bare]
         # The chance of that set, among all but the empty one.
         absent = np.column_stack(confidences)[is_bare].clip(max=1 - 1e-9)
         chances = np.where(task.members.loc[voted[is_bare]], 1 - absent, absent).prod(axis=1)
-        table.loc[is_bare, "confidence"] = (chances / (1 - absent.prod(axis=1))).round(4)
+        table.loc[is_bare, "confidence"] = chances / (1 - absent.prod(axis=1))
     return table
 
 
