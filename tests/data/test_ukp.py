@@ -44,7 +44,8 @@ def test_windows_line_ends_and_a_byte_order_mark_change_nothing(tmp_path, items)
             lambda rows: [*rows[:-1], rows[-1].replace("Synthetic", "Edited")],
             "wrong hashes: 1 of .* line 156",
         ),
-        (lambda rows: [*rows, "a\tb"], "minimum_wage.tsv, line 157: 2 fields for 7 columns"),
+        (lambda rows: [*rows, "a\tb"], "minimum_wage.tsv, line 157: annotation must be"),
+        (lambda rows: [*rows, rows[-1] + "\tmore"], "minimum_wage.tsv.* line 157"),
         (lambda rows: rows[1:], "line 1: the tab-separated header needs"),
         (
             lambda rows: [row.replace("\tval", "\tdev") for row in rows],

@@ -4,8 +4,10 @@ The sentences are in the UKP Sentential Argument Mining Corpus (Stab et al. 2018
 bring their own copy.
 """
 
+import csv
 import hashlib
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -114,25 +116,19 @@ def load_ukp(folder: Path | str, items: pd.DataFrame) -> pd.DataFrame:
 
 
 def _read_ukp(path: Path) -> pd.DataFrame:
-    """One file. It has no quoting, so lines are split by hand and each one's fields counted."""
+    """One file, indexed by line. It has no quoting, and sentences are kept as they stand."""
+    options: dict[str, Any] = {"keep_default_na": False, "skip_blank_lines": False, "dtype": str}
     try:
-        lines = path.read_text(encoding="utf-8-sig").split("\n")
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 (byte {error.start}). Use it as released.") from None
-    header = lines[0].split("\t")
-    if lacking := [name for name in UKP_COLUMNS if header.count(name) != 1]:
+        frame = pd.read_table(path, quoting=csv.QUOTE_NONE, **options).fillna("")
+    except ValueError as error:
+        raise InputError(f"{path} cannot be read ({error}). Use the file as released.") from None
+    if lacking := [name for name in UKP_COLUMNS if name not in frame]:
         raise InputError(
-            f"{path}, line 1: the tab-separated header needs one each of {', '.join(lacking)}. "
+            f"{path}, line 1: the tab-separated header needs {', '.join(lacking)}. "
             "Use the corpus's files as released, alone in their folder."
         )
-    rows = {number: line.split("\t") for number, line in enumerate(lines[1:], 2) if line.strip()}
-    for number, fields in rows.items():
-        if len(fields) != len(header):
-            raise InputError(
-                f"{path}, line {number}: {len(fields)} fields for {len(header)} columns. "
-                "Use the file as released."
-            )
-    frame = pd.DataFrame(list(rows.values()), list(rows), header, dtype=str)[UKP_COLUMNS]
+    frame.index = pd.RangeIndex(2, len(frame) + 2)
+    frame = frame.loc[(frame != "").any(axis=1), UKP_COLUMNS]
     for name, allowed in UKP_VALUES.items():
         wrong = frame.loc[~frame[name].isin(allowed), name]
         if len(wrong):
@@ -140,7 +136,7 @@ def _read_ukp(path: Path) -> pd.DataFrame:
                 f"{path}, line {wrong.index[0]}: {name} must be one of {', '.join(allowed)}; "
                 f"got {wrong.iloc[0]!r}."
             )
-    return frame.assign(place=[f"{path.name}, line {number}" for number in rows])
+    return frame.assign(place=[f"{path.name}, line {number}" for number in frame.index])
 
 
 def _sentence_faults(corpus: pd.DataFrame) -> list[str]:

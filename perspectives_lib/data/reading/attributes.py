@@ -88,7 +88,7 @@ def _apart_by_condition(rows: pd.DataFrame, condition: str, notes: list[str]) ->
 def _changing_groups(rows: pd.DataFrame, group: str) -> list[str]:
     """A note on annotators who are in several groups, where most are in one."""
     pairs = rows.loc[rows[group] != "", ["annotator", group]].drop_duplicates()
-    second = pairs.loc[pairs.duplicated("annotator"), "annotator"]
+    second = pairs.loc[pairs.duplicated("annotator").to_numpy(), "annotator"]
     if not 0 < second.nunique() <= pairs["annotator"].nunique() / 2:
         return []
     return [
@@ -118,9 +118,9 @@ def item_table(rows: pd.DataFrame, text: Sequence[str]) -> pd.DataFrame:
     items = rows[["item", *(["split"] if "split" in rows else [])]].drop_duplicates("item")
     for name in text:
         texts = rows.loc[rows[name] != "", ["item", name]].drop_duplicates()
-        several = texts[texts.duplicated("item", keep=False)]
+        several = texts[texts.duplicated("item", keep=False).to_numpy()]
         several = several.assign(**{name: several[name].map(spelling)}).drop_duplicates()
-        if len(clash := several[several.duplicated("item")]):
+        if len(clash := several[several.duplicated("item").to_numpy()]):
             item = clash["item"].iloc[0]
             raise InputError(
                 f"{place(several[several['item'] == item])} and {place(clash)}: item {item!r} has "

@@ -4,7 +4,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeAlias
@@ -29,47 +29,40 @@ def read_sheets(source: Source, named: Header, notes: list[str], **options: Any)
     if path is None or not (path.is_dir() or path.suffix.lower() == ".zip"):
         yield read_sheet(source, named, **options)
         return
-    with _as_folder(path) as folder:
-        size = 0
-        for file in _tables_in(folder):
+    with TemporaryDirectory() as scratch:
+        folder, size = path if path.is_dir() else _unzipped(path, Path(scratch)), 0
+        for file in _tables_in(folder, path):
             name = str(path / file.relative_to(folder))
             try:
-                sheet = read_sheet(file, named, **options)
+                sheet = replace(read_sheet(file, named, **options), name=name)
             except NoLabelsError:
                 notes.append(f"{name} is empty, and is skipped.")
-                continue
-            size += _size(sheet) if folder != path else 0
-            check_limit(path, "bytes", size)
-            sheet.name = name
-            yield sheet
+            except InputError as error:
+                raise InputError(str(error).replace(str(file), name)) from None
+            else:
+                size += _size(sheet) if folder != path else 0
+                check_limit(path, "bytes", size)
+                yield sheet
 
 
-@contextmanager
-def _as_folder(path: Path) -> Iterator[Path]:
-    if path.is_dir():
-        yield path
-        return
-    with TemporaryDirectory() as scratch:
-        try:
-            with zipfile.ZipFile(path) as archive:
-                check_limit(path, "bytes", sum(part.file_size for part in archive.infolist()))
-                archive.extractall(scratch)
-        except (zipfile.BadZipFile, OSError, RuntimeError) as error:
-            raise InputError(f"{path} is not a whole zip that can be opened ({error}).") from None
-        protect_input(path)
-        try:
-            yield Path(scratch)
-        except InputError as error:
-            raise InputError(str(error).replace(scratch, str(path))) from None
+def _unzipped(path: Path, folder: Path) -> Path:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            check_limit(path, "bytes", sum(part.file_size for part in archive.infolist()))
+            archive.extractall(folder)
+    except (zipfile.BadZipFile, OSError, RuntimeError) as error:
+        raise InputError(f"{path} is not a whole zip that can be opened ({error}).") from None
+    protect_input(path)
+    return folder
 
 
-def _tables_in(folder: Path) -> list[Path]:
+def _tables_in(folder: Path, name: Path) -> list[Path]:
     """The tables nearest the top; but in Potato's folder, only those with its labels."""
     for pattern in ("annotated_instances.*", "user_state.json", "*"):
         if found := [path for path in sorted(folder.rglob(pattern)) if _may_hold_labels(path)]:
             depth = min(len(path.parts) for path in found)
             return [path for path in found if len(path.parts) == depth]
-    raise InputError(f"{folder} holds no CSV, TSV, xlsx, Parquet or JSON file.")
+    raise InputError(f"{name} holds no CSV, TSV, xlsx, Parquet or JSON file.")
 
 
 def _may_hold_labels(path: Path) -> bool:
@@ -80,25 +73,17 @@ def _may_hold_labels(path: Path) -> bool:
     return path.suffix.lower() in TABLES and not (is_ours or is_other)
 
 
-def read_sheet(
-    source: Source,
-    named: Header,
-    *,
-    encoding: str | None,
-    sheet: str | None = None,
-    are_texts: bool = False,
-) -> Sheet:
-    """One table's cells."""
+def read_sheet(source: Source, named: Header, **options: Any) -> Sheet:
+    """One table's cells. The `options` are `encoding`, a workbook's `sheet`, and `are_texts`."""
     if isinstance(source, pd.DataFrame):
         found = from_frame("The DataFrame", source)
     else:
-        path = Path(source).expanduser()
         try:
             with warnings.catch_warnings(action="ignore"):  # Such as of a workbook's styles.
-                found = _read_file(path, named, encoding, sheet, are_texts)
+                found = _read_file(Path(source).expanduser(), named, **options)
         except OSError as error:
-            raise InputError(f"{path} cannot be read: {error.strerror or error}.") from None
-        check_limit(path, "bytes", _size(found))
+            raise InputError(f"{source} cannot be read: {error.strerror or error}.") from None
+        check_limit(source, "bytes", _size(found))
     if found.cells.empty:
         raise NoLabelsError(f"{found.name} has a header and no rows.")
     if twins := [name for name in found.columns if TWIN.search(name)]:
@@ -107,12 +92,8 @@ def read_sheet(
     return found.with_cells(found.cells.drop(columns=blank))
 
 
-def _size(sheet: Sheet) -> int:
-    return sum(map(len, sheet.cells.to_numpy().flat))
-
-
 def _read_file(
-    path: Path, named: Header, encoding: str | None, sheet: str | None, are_texts: bool
+    path: Path, named: Header, encoding: str | None, sheet: str = "", are_texts: bool = False
 ) -> Sheet:
     protect_input(path)
     check_limit(path, "bytes", path.stat().st_size)
@@ -126,6 +107,10 @@ def _read_file(
         case ".xls" | ".ods" | ".zip" | ".gz":
             raise InputError(f"{path} is not CSV, TSV, xlsx, Parquet or JSON. Save it as one.")
     return read_delimited(path, named, encoding, are_texts)
+
+
+def _size(sheet: Sheet) -> int:
+    return sum(map(len, sheet.cells.to_numpy().flat))
 
 
 def _read_parquet(path: Path) -> Sheet:

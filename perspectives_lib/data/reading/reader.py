@@ -60,36 +60,13 @@ def read_annotations(
 ) -> Annotations:
     """Read tables, JSON, annotation tools' exports, folders, zips or DataFrames, as one table.
 
-    Columns that are not named are found by their usual names. Whatever is skipped, merged or
-    guessed is logged, and kept in the result's `notes`.
+    Each argument is the flag of that name, as `perspectives audit --help` and the guide's "Your
+    files" explain it. Columns that are not named are found by their usual names. Whatever is
+    skipped, merged or guessed is logged, and kept in the result's `notes`.
 
     >>> wide = pd.DataFrame({"item": [1, 2], "ann": ["yes", "no"], "bo": ["yes", None]})
     >>> read_annotations(wide, wide=["ann", "bo"])
     Annotations(3 labels, 2 items, 2 annotators, tasks: label)
-
-    Args:
-        item, text: One column or several.
-        label: One column, or one for each task.
-        task: The column that names each row's task.
-        wide: The annotators' columns, in a table with one row an item.
-        group, condition: Columns that must be kept as attributes, whatever their names.
-        attributes: A table with one row an annotator.
-        classes: The labels, lowest first. By default numbers go by size and words alphabetically.
-        missing: Values that mean no label, or no group, beside an empty cell and R's NA.
-        on_conflict: Where an annotator gives an item different labels: "error", keep the "first"
-            or the "last", or "drop" them.
-        similar_ids: Ids that differ only in case or a final ".0": "error", "merge" or "keep".
-        sheet: The sheet of a workbook.
-        level: The labels' kind of scale, such as "set" or "interval": see `Annotations`.
-        one_hot: Columns of 0 and 1, one for each label; or the prefix that they share.
-        counts: Columns that count each label's votes.
-        item_columns: The items' columns, in a table with one row an annotator. As in the last
-            two, "A..B" stands for the columns from A to B.
-        numbered: Whether the numbered columns of an MTurk batch are "items" or "questions".
-        no_header: The first row is data, and the columns are called 1, 2 and so on.
-        exact_labels: Take labels as written: 1.1 is not 1.10, and NA and -99 are labels.
-        file_is_annotator: Each file holds one person's labels, and its name is theirs.
-        anonymous: It is unknown who gave each label.
     """
     check_choice("--on-conflict", on_conflict, labels.CONFLICT_POLICIES)
     check_choice("--similar-ids", similar_ids, ("error", "merge", "keep"))

@@ -100,7 +100,7 @@ def _records(path: Path, whole: Any, named: Sequence[str]) -> Numbered:
 
 def _with_id(path: Path, key: str, record: Record) -> Record:
     """LeWiDi numbers each split's items from 1, so there the split is part of the id."""
-    if "split" in record or "annotators" in record or "annotations" in record:
+    if {"split", "annotators", "annotations"} & set(record):
         key = f"{record.get('split', path.stem)}/{key}"
     return {"item": key} | record
 

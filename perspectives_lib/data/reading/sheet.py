@@ -146,6 +146,9 @@ def from_rows(name: str, rows: Rows, named: Header, unit: str = "line") -> Sheet
     if not top:
         raise NoLabelsError(f"{name} is empty.")
     if named is None:
+        (start, first), below = top[0], {cell for _, cells in top[1:] for cell in cells}
+        if below and not any(first[1:]) and first[0] not in below and not first[0][0].isdigit():
+            raise InputError(f"{name}, {unit} {start} seems to be a title. Delete it.")
         numbered = [str(at + 1) for at in range(max(len(cells) for _, cells in top))]
         return _under_header(name, unit, numbered, chain(top, filled), skip_repeats=False)
     position = _header_position([cells for _, cells in top], named)

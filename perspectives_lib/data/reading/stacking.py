@@ -12,7 +12,7 @@ from perspectives_lib.data.reading.attributes import SPLIT_NAMES
 from perspectives_lib.data.reading.layout import Layout, Long, not_found
 from perspectives_lib.data.reading.names import listing
 from perspectives_lib.data.reading.sheet import Sheet
-from perspectives_lib.data.reading.tools import label_studio, long_rows
+from perspectives_lib.data.reading.tools import long_rows
 from perspectives_lib.errors import InputError, NoLabelsError
 
 # Parts of a column's name that may mean the annotator, and of a file's name that means nobody.
@@ -34,10 +34,13 @@ def stack(sheets: list[Sheet], given: Layout, notes: list[str]) -> Long:
         notes.append(f"Each file is an annotator: {listing([sheet.owner for sheet, _ in read])}.")
     for sheet, long in read:
         notes += sheet.notes
-        if long.text != first.text:
+        if len(long.text) != len(first.text) or long.text[1:] != first.text[1:]:
             raise InputError(f"{first_sheet.name} and {sheet.name} have different text columns.")
+        long.rows = long.rows.rename(columns=dict(zip(long.text, first.text, strict=True)))
         if "annotator" not in long.rows:
-            if not _is_anonymous(long, given):
+            is_named = given.item and given.label and not _may_name_people(long)
+            are_votes = is_named and long.rows.duplicated(["item", "task"]).any()
+            if not (given.anonymous or long.anonymous or are_votes):
                 raise not_found(sheet, "annotator")
             notes.append(f"{sheet.name} is read as votes by unknown annotators.")
             voters = [f"{ANONYMOUS}{sheet.owner} {at}" for at in range(len(long.rows))]
@@ -82,7 +85,7 @@ def _is_a_file_a_person(read: list[tuple[Sheet, Long]], given: Layout) -> bool:
         return False
     first = read[0][1]
     frames = [long.rows[long.rows["label"] != ""] for _, long in read]
-    if first.tool == label_studio.NAME and all(f["annotator"].nunique() <= 1 for f in frames):
+    if first.tool == "Label Studio" and all(f["annotator"].nunique() <= 1 for f in frames):
         key = [*(first.text or ["item"]), "annotator", "task"]  # On one's own server, all are 1.
         by_file = pd.concat(frame.drop_duplicates(key) for frame in frames)
         return bool(by_file.drop_duplicates([*key, "label"]).duplicated(key).any())
@@ -97,13 +100,6 @@ def _is_a_file_a_person(read: list[tuple[Sheet, Long]], given: Layout) -> bool:
 
 def _may_name_people(long: Long) -> bool:
     return any(_PERSON.search(name.lower()) for name in long.rows if name not in long.text)
-
-
-def _is_anonymous(long: Long, given: Layout) -> bool:
-    """Rows are anonymous votes if the user named item and label, and no column could say who."""
-    is_named = given.item and given.label and not _may_name_people(long)
-    items_repeat = long.rows.duplicated(["item", "task"]).any()
-    return bool(given.anonymous or long.anonymous or (is_named and items_repeat))
 
 
 def _splits_in_names(files: Sequence[str]) -> list[str]:

@@ -57,9 +57,9 @@ def test_several_questions_are_named(tmp_path):
     assert "The questions are 'tone', 'mood'" in " ".join(read_annotations(file).notes)
 
 
-def test_inceptions_annotators_are_named_and_stand_last(tmp_path):
+def test_inceptions_annotators_stand_last(tmp_path):
     rows = pd.read_csv(file := exports.inception(tmp_path))
-    assert f"the annotators are '{PEOPLE[0]}', " in " ".join(read_annotations(file).notes)
+    assert read_annotations(file).annotators == PEOPLE
     rows.iloc[:, ::-1].to_csv(file, index=False)
     with pytest.raises(InputError, match="those after 'Flags'"):
         read_annotations(file)

@@ -178,6 +178,23 @@ def test_unused_columns_may_share_a_title(title):
     assert cells(data, "item", "annotator", "label") == TRUTH
 
 
+def test_a_title_above_a_table_without_a_header_is_refused(tmp_path):
+    with pytest.raises(InputError, match="line 1 seems to be a title"):
+        read_annotations(written(tmp_path / "a.csv", "Ours\nx,y\ny,y\n"), no_header=True)
+
+
+def test_a_column_added_to_inceptions_table_is_no_annotator(tmp_path):
+    rows = pd.read_csv(exports.inception(tmp_path)).assign(remark="checked")
+    with pytest.raises(InputError, match="--wide"):
+        read_annotations(rows)
+
+
+def test_each_persons_file_may_title_the_text_in_its_own_way(tmp_path):
+    file = a_file_each(tmp_path, sheet) / "bo.csv"
+    written(file, file.read_text().replace("Text,Label", "sentence,label"))
+    assert judgments(read_annotations(tmp_path)) == TRUTH
+
+
 def test_a_title_row_is_no_column_of_votes(tmp_path):
     file = written(tmp_path / "a.csv", "Labels\nitem,ann,bo\n1,x,y\n2,y,y\n3,x,x\n")
     assert read_annotations(file).annotators == ["ann", "bo"]

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from perspectives_lib.data.reading.layout import Layout, Long
 from perspectives_lib.data.reading.shapes import reshaped
 from perspectives_lib.data.reading.sheet import Sheet
-from perspectives_lib.data.reading.tools import crowds, editors, label_studio
+from perspectives_lib.data.reading.tools import crowds, editors
 from perspectives_lib.errors import InputError
 
 
@@ -22,7 +22,7 @@ TOOLS: dict[str, tuple[Callable[[Sheet], bool], Callable[[Sheet, Layout], Long]]
     "Figure Eight (Appen)": (_with("_unit_id", "_worker_id"), crowds.read_figure_eight),
     "Toloka": (_with("ASSIGNMENT:(worker|user)_id", "OUTPUT:.*"), crowds.read_toloka),
     "Qualtrics": (_with("ResponseId", "StartDate", "Status"), crowds.read_qualtrics),
-    label_studio.NAME: (label_studio.is_export, label_studio.read),
+    "Label Studio": (editors.is_label_studio, editors.read_label_studio),
     "Prodigy": (_with("answer", "_(input|task)_hash"), editors.read_prodigy),
     "Argilla": (editors.is_argilla, editors.read_argilla),
     "Potato": (editors.is_potato, editors.read_potato),
