@@ -12,18 +12,10 @@ from typing import Any
 import pandas as pd
 
 from perspectives_lib.data.annotations import Annotations
-from perspectives_lib.data.datasets.download import Source
+from perspectives_lib.data.datasets.download import SOURCES
 from perspectives_lib.errors import InputError
 
-SOURCE = Source(
-    "annotator-bias",
-    "https://raw.githubusercontent.com/terne/Annotator-Bias-in-Argmin/"
-    "177e17230020a70b32997a81e37cfa6f1b3dd2b0/annotations/",
-    {
-        "prolific_responses.csv": "61c54d4d32cbeb4dc350fae81baeaf6f2053d4ef24784134fa8f97fea84a71d9",  # noqa: E501
-        "mTurk_responses.csv": "ce53509ef1602e0f3d50d71cea05735aa203e966b852242b7d218052e9a4c7cf",
-    },
-)
+SOURCE = SOURCES["annotator-bias"]
 GUIDELINES = ("G1", "G2", "G3", "G4")
 GROUPS = ("FL", "ML", "FC", "MC")
 CLASSES = {"argument": ("negative", "positive")}

@@ -3,30 +3,10 @@
 import pandas as pd
 
 from perspectives_lib.data.annotations import SPLITS, Annotations
-from perspectives_lib.data.datasets.download import Source
+from perspectives_lib.data.datasets.download import SOURCES, Source
 
-_URL = (
-    "https://raw.githubusercontent.com/phhei/RelatePerspectives-sweetspots/"
-    "47ce77d81bf7eefef8b74a3992a4426e6ae5076a/Datasets/"
-)
-VALNOV = Source(
-    "valnov",
-    _URL + "ValNov-new_split/",
-    {
-        "ValNov_train_non-aggr_v2.csv": "5168c50ecf6da2ca89dc40766f6d270b090c7bcc6ca8d5404d1c4674a0976e25",  # noqa: E501
-        "ValNov_dev_non-aggr_v2.csv": "074f657aa5e02ddf2382bfd17f8cf3907882901da6b0a2eda052ee612e88fa18",  # noqa: E501
-        "ValNov_test_non-aggr_v2.csv": "1c3b7434751d0387e5ff9ca963c23c8fa66d07c1e05f1bc0bf20c67000fd258b",  # noqa: E501
-    },
-)
-CONCRETENESS = Source(
-    "concreteness",
-    _URL + "cimt_argument_concreteness-dataset-selected_split/",
-    {
-        "Concreteness_train_non-aggr.csv": "2ac895fe98c336d047aaa415f8631c23b9b1c2224060bc012326f2c7813d1d62",  # noqa: E501
-        "Concreteness_dev_non-aggr.csv": "e3d58955b04e12d33e0f76e9b9b455e10eee3b3469788f2fa1176ab33e835689",  # noqa: E501
-        "Concreteness_test_non-aggr.csv": "bb47e2d015306a58a96b75e9dd90a729d4c9354b9a035c38b7233aec433d5bc9",  # noqa: E501
-    },
-)
+VALNOV = SOURCES["valnov"]
+CONCRETENESS = SOURCES["concreteness"]
 
 
 def load_valnov() -> Annotations:

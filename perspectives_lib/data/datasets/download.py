@@ -1,5 +1,6 @@
 """The studies' data files: read from `PERSPECTIVES_DATA`, or downloaded from a pinned commit."""
 
+import json
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -46,3 +47,8 @@ class Source:
         except ValueError:
             raise InputError(f"The download of {name} has the wrong checksum. {remedy}") from None
         return path
+
+
+# By folder. A corpus's files are listed in the order of its splits.
+_PINNED = json.loads(Path(__file__).with_name("sources.json").read_text(encoding="utf-8"))
+SOURCES = {folder: Source(folder, **about) for folder, about in _PINNED.items()}

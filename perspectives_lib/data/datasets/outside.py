@@ -3,76 +3,17 @@
 import pandas as pd
 
 from perspectives_lib.data.annotations import KEY, Annotations
-from perspectives_lib.data.datasets.download import Source
+from perspectives_lib.data.datasets.download import SOURCES, Source
 from perspectives_lib.data.reading import read_annotations
 from perspectives_lib.data.splitting import with_split
 
-_LEWIDI = (
-    "https://raw.githubusercontent.com/Le-Wi-Di/le-wi-di.github.io/"
-    "45d7b06e4c36b59472d6bdf9281f7f1e395eb0e0/"
-)
-HS_BREXIT = Source(
-    "outside/hs-brexit",
-    _LEWIDI + "LeWiDi_2-2023/HS-Brexit_dataset/",
-    {
-        "HS-Brexit_train.json": "d204d83c7b1a73f037b3aff36aac61357c08a96f96292a37ac7655eb562d81fb",  # noqa: E501
-        "HS-Brexit_dev.json": "77c17f95985cbb6db47ffcda637e717a9074f2660e15b5c0c1f9006f50da60a7",  # noqa: E501
-        "HS-Brexit_test.json": "24e5e1615818ff6e3b96e50245cfe10636ef8ec0ea51f2c2a60acb68858fd195",  # noqa: E501
-    },
-)
-PARAPHRASE = Source(
-    "outside/paraphrase",
-    _LEWIDI + "LeWiDi_3-2025/Paraphrase/",
-    {
-        "Paraphrase_train.json": "2ec98bad361732dbb568e4acea339edbbd747299fbd716e99812e4f14042bc53",  # noqa: E501
-        "Paraphrase_dev.json": "821f8b142d63c9ccc38cb801fa6ca4cdcfe5049c8bfb151c7d7d3dd025db8e03",  # noqa: E501
-        "Paraphrase_test.json": "5c2396b91ae84edcf64b1b529b8ade83b1fa3a78b4b930cbcf613b917875ae1d",  # noqa: E501
-    },
-)
-VARIERR = Source(
-    "outside/varierr",
-    _LEWIDI + "LeWiDi_3-2025/VariErrNLI/",
-    {
-        "VariErrNLI_train.json": "466a507dec72eb118d528e52aa5a905cb23a4e5acaf7af02062938ea958d1a0d",  # noqa: E501
-        "VariErrNLI_dev.json": "6d1b5ca80ee4eb79c608de828b386f524cacddc608d0396464c71d728b369efd",  # noqa: E501
-        "VariErrNLI_test.json": "872fa56f32a999fd46954cae144528ea7445186cf35ca473fabf6d3eeb43340a",  # noqa: E501
-    },
-)
-POPQUORN = Source(
-    "outside/popquorn",
-    "https://raw.githubusercontent.com/Jiaxin-Pei/Potato-Prolific-Dataset/"
-    "dbb118c29b3d9bcce5aa172d8249ded9ece4df84/dataset/offensiveness/",
-    {
-        "raw_data.csv": "fb0589093d45da76bf4ef4d0abff679b540bdd5b17af5764913b3ccd0a069e1e",  # noqa: E501
-    },
-)
-CONVABUSE = Source(
-    "outside/convabuse",
-    "https://raw.githubusercontent.com/amandacurry/convabuse/"
-    "c0a9469f48956e868276c605d499010ea3c7c0d0/1_full/",
-    {
-        "ConvAbuseEMNLPfull.csv": "c054ed30375651cd234930eada705fee6fcad79f86bdca45c1e557284b6b1af4",  # noqa: E501
-    },
-)
-KERN = Source(
-    "outside/annotation-sensitivity",
-    "https://raw.githubusercontent.com/chkern/tweet-annotation-sensitivity/"
-    "557bfa6bcb700bceb8b550208bbf78be4bfe57e6/data/",
-    {
-        "full_train_s.csv": "da555879a1808f644c0b577c72568eb0d4bc4ebb51842e4b0f3fe7a3298a217b",  # noqa: E501
-        "full_test_s.csv": "2607470cc91c42b84a0de488c077d44bd494d47f1abdf5e2c75e73aef582aa55",  # noqa: E501
-    },
-)
-ROETTGER = Source(
-    "outside/annotation-paradigms",
-    "https://raw.githubusercontent.com/paul-rottger/annotation-paradigms/"
-    "47b4ae05154e95efb6cf0050feb31e903939912c/0_data/",
-    {
-        "annotations_g1.csv": "4e53afd7edd1105bc69fc778fd98cb848032b1e0ea7760d35694bf44c63797de",  # noqa: E501
-        "annotations_g2.csv": "a73129ae17dbd9148bf4fd39c939d1ccd57d8f61c427e9e8dfe42f6f983d2077",  # noqa: E501
-        "annotations_g3.csv": "9e2a8578adb1446154aef2f5ea7c60702a97992369faa48aa06dd8b8045e7915",  # noqa: E501
-    },
-)
+HS_BREXIT = SOURCES["outside/hs-brexit"]
+PARAPHRASE = SOURCES["outside/paraphrase"]
+VARIERR = SOURCES["outside/varierr"]
+POPQUORN = SOURCES["outside/popquorn"]
+CONVABUSE = SOURCES["outside/convabuse"]
+KERN = SOURCES["outside/annotation-sensitivity"]
+ROETTGER = SOURCES["outside/annotation-paradigms"]
 KERN_TASKS = {"offensive.language": "offensive", "hate.speech": "hate"}
 
 
