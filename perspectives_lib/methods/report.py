@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+import math
 import platform
 import re
 import warnings
@@ -184,21 +185,24 @@ def _heading(column: str) -> str:
 def _as_text(table: pd.DataFrame, rows: int, width: int) -> pd.DataFrame:
     """The first rows, rounded and shortened, with intervals beside their estimates."""
 
-    def cell(value: object) -> str:
+    def cell(value: Any, low: float = math.nan, high: float = math.nan) -> str:
         if isinstance(value, float) and pd.notna(value):
-            return f"{value:z.3f}"
+            form = "z.1f" if abs(value) >= 10 else "z.3f"
+            interval = "" if pd.isna(low) else f" [{low:{form}}, {high:{form}}]"
+            return f"{value:{form}}{interval}"
         text = "" if pd.isna(value) else str(value)
         return text if len(text) <= width else text[: width - 1] + "…"
 
-    texts = table.head(rows).astype(object).map(cell)
-    for name in table.filter(regex="^p(_|$)"):
-        texts[name] = ["" if pd.isna(p) else f"{p:.2g}" for p in table[name].head(rows)]
-    if "note" in table:
-        texts["note"] = table["note"].head(rows).fillna("")
-    if {"low", "high"} <= set(table):
-        estimate = table.columns[list(table).index("low") - 1]
-        low, high = texts.pop("low"), texts.pop("high")
-        texts[estimate] += (" [" + low + ", " + high + "]").where(low != "", "")
+    head = table.head(rows).astype(object)
+    texts = head.map(cell)
+    for name in head.filter(regex="^p(_|$)"):
+        texts[name] = ["" if pd.isna(p) else f"{p:.2g}" for p in head[name]]
+    if "note" in head:
+        texts["note"] = head["note"].fillna("")
+    if {"low", "high"} <= set(head):
+        estimate = head.columns[list(head).index("low") - 1]
+        texts[estimate] = list(map(cell, head[estimate], head["low"], head["high"]))
+        texts = texts.drop(columns=["low", "high"])
     if "task" in table and table["task"].nunique() == 1:
         del texts["task"]
     return texts.loc[:, (texts != "").any()]
