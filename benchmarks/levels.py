@@ -20,7 +20,7 @@ from tqdm import tqdm
 from perspectives_lib import Annotations
 from perspectives_lib.methods.transferring.maps import TransferMap
 from perspectives_lib.metrics import label_rates
-from perspectives_lib.metrics.group_tests import group_effect, group_test
+from perspectives_lib.metrics.group_tests import LinearModel, UndefinedError, group_test
 
 app = typer.Typer()
 PLANTED = 2.0
@@ -44,14 +44,14 @@ class Design:
         group = np.repeat(np.arange(len(self.people)), self.people)
         leaning = np.where(group == 0, *self.leanings) * rng.normal(size=len(group))
         leaning[group == 0] += self.effect
-        work = np.exp(rng.uniform(*np.log(self.work), len(group)))
+        work = np.exp(rng.uniform(np.log(self.work[0]), np.log(self.work[1]), len(group)))
         item, person = np.nonzero(rng.random((self.items, len(group))) < work)
         of_item = rng.normal(0, self.item_spread, self.items)
         score = of_item[item] + leaning[person] + rng.normal(size=len(item))
         rows = {"item": item, "annotator": person, "group": group[person]}
         return pd.DataFrame(rows | {"label": np.digitize(score, self.cuts)})
 
-    def tests(self, rng: np.random.Generator) -> dict[str, bool]:
+    def tests(self, rng: np.random.Generator) -> dict[str, Any]:
         """Whether each test rejects in one study. The second condition has new people.
 
         These are the routines behind the public functions, without the time to make `Annotations`.
@@ -60,7 +60,10 @@ class Design:
         second["annotator"] += sum(self.people)
         both = pd.concat([rows.assign(condition=0), second.assign(condition=1)])
         pair = rows[rows["group"] < 2].assign(label=lambda pair: (pair["label"] > 0).astype(float))
-        gap = group_effect(pair, ["group"], [], CLUSTER, "rao-scott")
+        try:
+            gap = LinearModel(pair, ["group"], [], CLUSTER, "rao-scott").interval()
+        except UndefinedError:
+            gap = {"low": np.nan, "high": np.nan}
         p = {
             "clustered_test": group_test(rows, ["group"], [], CLUSTER)["p"],
             "interaction_test": group_test(both, CELLS, CELLS, CLUSTER)["p"],

@@ -90,7 +90,6 @@ def pairwise_agreement(
     measure: str = "kappa",
     mean: bool = False,
     level: str | None = None,
-    resamples: int = 0,
 ) -> pd.DataFrame:
     """Cohen's "kappa", or the second class's "f1", for each pair of annotators or groups.
 

@@ -11,7 +11,7 @@ import pandas as pd
 from perspectives_lib.data import Annotations
 from perspectives_lib.data.annotations import PERSON, check_annotations
 from perspectives_lib.data.levels import ORDERED, membership, numbers
-from perspectives_lib.errors import InputError, check_choice
+from perspectives_lib.errors import InputError
 
 Columns = str | Sequence[str] | None
 
@@ -49,16 +49,9 @@ def level_of(annotations: Annotations) -> str:
 
 def cluster_columns(annotations: Annotations, cluster: Columns) -> list[str]:
     """The columns to cluster by. Someone who is an annotator in each condition counts once."""
+    check_annotations(annotations)
     person = PERSON if PERSON in annotations.labels else "annotator"
     return [person if name == "annotator" else name for name in names(cluster)]
-
-
-def positive_class(annotations: Annotations, positive: str | None) -> str:
-    """The label whose rate is wanted: by default the second of two classes."""
-    known = classes(annotations)
-    positive = known[1] if positive is None and len(known) == 2 else positive
-    check_choice("positive", positive, known)
-    return str(positive)
 
 
 def split_by(frame: pd.DataFrame, by: Columns) -> Iterator[tuple[dict[str, object], pd.DataFrame]]:

@@ -10,24 +10,9 @@ import pandas as pd
 from perspectives_lib.data import Annotations
 from perspectives_lib.data.levels import ORDERED, membership
 from perspectives_lib.errors import check_choice
-from perspectives_lib.metrics.coded import (
-    Coded,
-    Columns,
-    cluster_columns,
-    level_of,
-    names,
-    select,
-    split_by,
-)
-from perspectives_lib.metrics.intervals import (
-    MANY,
-    Jackknife,
-    Variance,
-    clustered_variances,
-    crossed_codes,
-    intersection,
-    outer_sums,
-)
+from perspectives_lib.metrics import coded, intervals
+from perspectives_lib.metrics.coded import Columns, names, select, split_by
+from perspectives_lib.metrics.intervals import Variance, intersection, outer_sums
 
 CORRECTIONS = {"holm": "holm", "benjamini-hochberg": "fdr_bh"}
 FORMS = ("rao-scott", "score", "wald")
@@ -68,7 +53,7 @@ def clustered_test(
     share. `control` columns enter as categories. Where it is undefined, `p` is NaN and `note` says
     why.
 
-    The default `form` holds its level from four people a group: see `LinearModel.rao_scott`. The
+    The default `form` holds its level from four people a group, and is Rao and Scott's F. The
     two textbook forms need dozens of people in every group. "wald" is an F test with clustered
     errors, and "score" a χ² test that takes those errors from the model without groups.
 
@@ -76,14 +61,7 @@ def clustered_test(
     >>> clustered_test(load_demo(annotators=8), "group")["p"].item() < 0.001
     True
     """
-    cluster, sets = cluster_columns(annotations, cluster), level_of(annotations) == "set"
-    results = [
-        key | group_test(rows, [group], names(control), cluster, form, sets=sets)
-        for key, rows in split_by(
-            _at_level(annotations, group, condition, control, cluster), condition
-        )
-    ]
-    return pd.DataFrame(results)
+    return _tests(annotations, [group], names(control), condition, cluster, form)
 
 
 def interaction_test(
@@ -95,20 +73,22 @@ def interaction_test(
     form: str = "rao-scott",
 ) -> pd.Series:
     """Test whether the differences between groups depend on the condition, as `clustered_test`."""
-    cluster, cells = cluster_columns(annotations, cluster), [group, condition]
-    rows = _at_level(annotations, cells, cluster)
-    return pd.Series(
-        group_test(rows, cells, cells, cluster, form, sets=level_of(annotations) == "set")
+    cells = [group, condition]
+    return _tests(annotations, cells, cells, None, cluster, form).iloc[0].rename(None)
+
+
+def _tests(
+    data: Annotations, tested: list[str], held: list[str], by: Columns, cluster: Columns, form: str
+) -> pd.DataFrame:
+    cluster = coded.cluster_columns(data, cluster)
+    frame, level = select(data, tested, held, by, cluster), coded.level_of(data)
+    if level in ORDERED:
+        ratings = coded.Coded.of(data)
+        frame["label"] = ratings.places()[ratings.label]
+    return pd.DataFrame(
+        key | group_test(rows, tested, held, cluster, form, sets=level == "set")
+        for key, rows in split_by(frame, by)
     )
-
-
-def _at_level(annotations: Annotations, *columns: Columns) -> pd.DataFrame:
-    """As `select`, with ratings as floats."""
-    rows = select(annotations, *columns)
-    if level_of(annotations) in ORDERED:
-        coded = Coded.of(annotations)
-        rows["label"] = coded.places()[coded.label]
-    return rows
 
 
 def adjust_p(p: pd.Series, method: str = "holm") -> pd.Series:
@@ -136,35 +116,11 @@ def group_test(
     *,
     sets: bool = False,
 ) -> dict[str, Any]:
-    """Test the product of the `tested` columns, beside the main effects of the `held` ones.
-
-    A `label` of floats is a rating. With `sets`, it is a set of tags, as `Annotations` spells it.
-    """
-    check_choice("form", form, FORMS)
+    """The test of a `LinearModel`, or a `note` on why there is none."""
     try:
-        model = LinearModel(rows, tested, held, cluster, sets=sets)
-        statistic, p = model.rao_scott() if form == "rao-scott" else model.textbook_test(form)
+        return LinearModel(rows, tested, held, cluster, form, sets).test() | {"note": ""}
     except UndefinedError as reason:
         return {"statistic": np.nan, "df": np.nan, "p": np.nan, "note": str(reason)}
-    return {"statistic": statistic, "df": len(model.estimates), "p": p, "note": ""}
-
-
-def group_effect(
-    rows: pd.DataFrame, tested: list[str], held: list[str], cluster: list[str], form: str
-) -> dict[str, float]:
-    """The interval that goes with a `group_test` of a float label and columns of two values.
-
-    The `estimate` is the later value's mean less the earlier one's, or a difference of two such.
-    """
-    check_choice("form", form, FORMS)
-    try:
-        model = LinearModel(rows, tested, held, cluster)
-        variances = model.variances() if form == "rao-scott" else [model.textbook_variance(form)]
-        margin = max(variance.margin() for variance in variances)
-    except UndefinedError:
-        return {"estimate": np.nan, "low": np.nan, "high": np.nan}
-    estimate = model.estimates.item()
-    return {"estimate": estimate, "low": estimate - margin, "high": estimate + margin}
 
 
 class UndefinedError(Exception):
@@ -172,9 +128,11 @@ class UndefinedError(Exception):
 
 
 class LinearModel:
-    """A least-squares fit of the labels on categories, with an equation for each class but one.
+    """A least-squares fit of the labels on the product of the `tested` columns and on the `held`.
 
-    It is fitted on the few distinct kinds of row, which spares a design of labels × classes rows.
+    All columns are categories. A `label` of floats is a rating, one of `sets` has an equation for
+    each tag, and any other has one for each class but the first. The model is fitted on the few
+    distinct kinds of row, which spares a design of labels × classes rows.
     """
 
     def __init__(
@@ -183,23 +141,25 @@ class LinearModel:
         tested: list[str],
         held: list[str],
         cluster: list[str],
-        *,
+        form: str,
         sets: bool = False,
     ) -> None:
+        check_choice("form", form, FORMS)
+        self.form = form
         codes = {name: pd.factorize(rows[name], sort=True)[0] for name in {*tested, *held, "label"}}
         self.cell = reduce(intersection, (codes[name] for name in tested))
         self.design_row = reduce(intersection, (codes[name] for name in held), self.cell)
         self.kind = intersection(self.design_row, codes["label"])
-        _, first, self.counts = np.unique(self.kind, return_index=True, return_counts=True)
-        self.clusters = crossed_codes([rows[name] for name in cluster])
+        _, first, counts = np.unique(self.kind, return_index=True, return_counts=True)
+        self.clusters = intervals.crossed_codes([rows[name] for name in cluster])
 
         def dummies(name: str) -> np.ndarray:
             """Each kind's indicators for all but the column's first value."""
             return (codes[name][first, None] == np.arange(1, codes[name].max() + 1)).astype(float)
 
         effects = reduce(_crossed, map(dummies, tested))
-        self.null_design = np.hstack([*map(dummies, held), np.ones((len(first), 1))])
-        self.design = np.hstack([effects, self.null_design])
+        without_groups = np.hstack([*map(dummies, held), np.ones((len(first), 1))])
+        self.design = np.hstack([effects, without_groups])
         if not effects.size or not codes["label"].any():
             raise UndefinedError("there is only one group, or only one label")
         if np.linalg.matrix_rank(self.design) < self.design.shape[1]:
@@ -210,92 +170,91 @@ class LinearModel:
 
         labels = rows["label"].iloc[first]
         if sets:
-            self.outcomes = membership(list(labels)).to_numpy(float)
+            outcomes = membership(labels).to_numpy(float)
+        elif labels.dtype == float:
+            outcomes = labels.to_numpy()[:, None]
         else:
-            self.outcomes = (
-                labels.to_numpy()[:, None] if labels.dtype == float else dummies("label")
-            )
-        solver = self._solver(self.design)
-        self.leverage = (solver * self.design).sum(axis=1)
-        self.weights = solver[:, : effects.shape[1]]  # What one label adds to each tested effect.
-        self.estimates = ((self.weights.T * self.counts) @ self.outcomes).ravel()
+            outcomes = dummies("label")
 
-    def _solver(self, design: np.ndarray) -> np.ndarray:
-        return design @ np.linalg.inv((design.T * self.counts) @ design)
+        def solver(design: np.ndarray) -> np.ndarray:
+            """What one label of each kind adds to each coefficient."""
+            return design @ np.linalg.inv((design.T * counts) @ design)
 
-    def _residuals(self, design: np.ndarray) -> np.ndarray:
-        return self.outcomes - design @ ((self._solver(design).T * self.counts) @ self.outcomes)
+        self.leverage = (solver(self.design) * self.design).sum(axis=1)
+        self.weights = solver(self.design)[:, : effects.shape[1]]
+        self.estimates = ((self.weights.T * counts) @ outcomes).ravel()
+        fitted = without_groups if form == "score" else self.design
+        self.residuals = outcomes - fitted @ ((solver(fitted).T * counts) @ outcomes)
+        self.influence = _crossed(self.weights, self.residuals)
+        # The estimates' covariance if all labels were independent draws from one distribution.
+        of_labels = np.cov(outcomes, rowvar=False, fweights=counts, ddof=0)
+        self.independent = np.kron((self.weights.T * counts) @ self.weights, of_labels)
 
-    def _independent(self) -> np.ndarray:
-        """The estimates' covariance if all labels were independent draws from one distribution."""
-        of_labels = np.cov(self.outcomes, rowvar=False, fweights=self.counts, ddof=0)
-        return np.kron((self.weights.T * self.counts) @ self.weights, of_labels)
+    def interval(self) -> dict[str, float]:
+        """Of a single effect: the later value's mean less the earlier's, or a gap of two such."""
+        variances = self._jackknifed() if self.form == "rao-scott" else [self._textbook()]
+        estimate, margin = self.estimates.item(), max(one.margin() for one in variances)
+        return {"estimate": estimate, "low": estimate - margin, "high": estimate + margin}
 
-    def rao_scott(self) -> tuple[float, float]:
-        """F and p by the second-order correction of Rao and Scott (1984), as for survey tables.
+    def test(self) -> dict[str, Any]:
+        """The `statistic`, `df` and `p` of the tested effects."""
+        from scipy.special import chdtrc, fdtrc
+
+        df = len(self.estimates)
+        if self.form == "rao-scott":
+            p, statistic = max(self._rao_scott())
+            return {"statistic": statistic, "df": df, "p": p}
+        variance = self._textbook()
+        statistic = self.estimates @ np.linalg.solve(variance.matrix, self.estimates)
+        if self.form == "score":
+            return {"statistic": statistic, "df": df, "p": chdtrc(df, statistic)}
+        return {"statistic": statistic / df, "df": df, "p": fdtrc(df, variance.df, statistic / df)}
+
+    def _rao_scott(self) -> Iterator[tuple[float, float]]:
+        """For each variance, p and F by the second-order correction of Rao and Scott (1984).
 
         Pearson's χ² is divided by what the clustering would make it without any effect. That needs
-        no inverse of an estimated covariance, so it works with fewer people than classes. Of the
-        `variances`, the one that gives the largest p counts.
+        no inverse of an estimated covariance, so it works with fewer people than classes.
         """
         from scipy.special import fdtrc
 
-        metric = np.linalg.pinv(self._independent(), hermitian=True)
-        pearson, results = self.estimates @ metric @ self.estimates, []
-        for variance in self.variances():
+        metric = np.linalg.pinv(self.independent, hermitian=True)
+        for variance in self._jackknifed():
             design_effects = metric @ variance.matrix
-            expected = np.trace(design_effects)
-            if expected > 0:
+            if (expected := design_effects.trace()) > 0:
                 dimensions = max(expected**2 / (design_effects * design_effects.T).sum(), 1)
-                statistic = pearson / expected
-                results.append((statistic, fdtrc(dimensions, variance.df, statistic)))
-        return max(results, key=lambda result: result[1])
+                statistic = self.estimates @ metric @ self.estimates / expected
+                yield fdtrc(dimensions, variance.df, statistic), statistic
 
-    def variances(self) -> Iterator[Variance]:
-        """The jackknife's covariances, from each group's own spread and from the spread of all.
+    def _jackknifed(self) -> list[Variance]:
+        """The jackknife's covariances, of which the least favourable counts.
 
         Four people who happen to be alike must not make their group's mean look certain. So few
         clusters also give a covariance in which all groups share one spread.
         """
-        residuals = self._residuals(self.design)
-        floor = self._independent() / len(self.kind)  # As if one label had been otherwise.
-        size = np.linalg.norm(self.weights, axis=1)[self.kind]
-        jackknives = []
+        size, jackknives = np.linalg.norm(self.weights, axis=1)[self.kind], []
         for code in self.clusters:
             alike = intersection(code, self.design_row)  # A cluster's labels with equal categories.
             leverage = self.leverage[self.kind] * np.bincount(alike)[alike]
-            jackknives.append(Jackknife(code, self.cell, size, leverage))
-        for variance in clustered_variances(
-            _crossed(self.weights, residuals), self.kind, jackknives
-        ):
-            yield Variance(variance.matrix + floor, variance.df)
+            jackknives.append(intervals.Jackknife(code, self.cell, size, leverage))
+        variances = intervals.clustered_variances(self.influence, self.kind, jackknives)
         for jackknife in jackknives[:2]:
-            if jackknife.df < MANY:
-                pooled = jackknife.pooled_variance(residuals, self.kind)
+            if jackknife.df < intervals.MANY:
+                pooled = jackknife.pooled_variance(self.residuals, self.kind)
                 of_weights = outer_sums(self.weights, self.kind, jackknife.cluster)
-                yield Variance(np.kron(of_weights, pooled.matrix) + floor, pooled.df)
+                variances.append(Variance(np.kron(of_weights, pooled.matrix), pooled.df))
+        floor = self.independent / len(self.kind)  # As if one label had been otherwise.
+        return [Variance(one.matrix + floor, one.df) for one in variances]
 
-    def textbook_test(self, form: str) -> tuple[float, float]:
-        """The statistic and p of the "wald" or "score" form."""
-        from scipy.special import chdtrc, fdtrc
-
-        variance, size = self.textbook_variance(form), len(self.estimates)
-        statistic = self.estimates @ np.linalg.solve(variance.matrix, self.estimates)
-        if form == "score":
-            return statistic, chdtrc(size, statistic)
-        return statistic / size, fdtrc(size, variance.df, statistic / size)
-
-    def textbook_variance(self, form: str) -> Variance:
+    def _textbook(self) -> Variance:
         """The clustered covariance of Cameron, Gelbach and Miller (2011), as statsmodels has it."""
-        residuals = self._residuals(self.null_design if form == "score" else self.design)
-        influence, codes = _crossed(self.weights, residuals), self.clusters
-        parts = [outer_sums(influence, self.kind, code) * (1 + 1 / code.max()) for code in codes]
+        codes, labels = self.clusters, len(self.kind)
+        parts = [outer_sums(self.influence, self.kind, c) * (1 + 1 / c.max()) for c in codes]
         covariance = parts[0] if len(parts) == 1 else parts[0] + parts[1] - parts[2]
         if np.linalg.eigvalsh(covariance).min() <= 1e-14:
             raise UndefinedError("too few clusters to estimate the errors")
-        labels = len(self.kind)
         covariance *= (labels - 1) / max(labels - self.design.shape[1], 1)
-        return Variance(covariance, np.inf if form == "score" else min(map(np.max, codes)))
+        return Variance(covariance, np.inf if self.form == "score" else min(map(np.max, codes)))
 
 
 def _crossed(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -148,7 +148,8 @@ def clustered_variances(
     first, second, common = variances
     both = first.matrix + second.matrix - common.matrix
     uncertainty = sum(one.matrix.trace() ** 2 / one.df for one in (first, second)) or np.inf
-    df = np.clip(both.trace() ** 2 / uncertainty, *sorted([first.df, second.df]))
+    fewest, most = sorted([first.df, second.df])
+    df = np.clip(both.trace() ** 2 / uncertainty, fewest, most)
     return [
         _without_cancelled(first, both, jackknives[0].cluster, jackknives[1].cluster),
         _without_cancelled(second, both, jackknives[1].cluster, jackknives[0].cluster),

@@ -1,6 +1,7 @@
 """How often groups give a label, and whether a third attribute explains a gap."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import combinations
 
 import numpy as np
@@ -12,13 +13,13 @@ from perspectives_lib.data import Annotations
 from perspectives_lib.errors import InputError, check_choice
 from perspectives_lib.metrics.coded import (
     Columns,
+    classes,
     cluster_columns,
     names,
-    positive_class,
     select,
     split_by,
 )
-from perspectives_lib.metrics.group_tests import group_effect
+from perspectives_lib.metrics.group_tests import LinearModel, UndefinedError
 from perspectives_lib.metrics.intervals import (
     Jackknife,
     crossed_codes,
@@ -61,6 +62,14 @@ def clustered_means(
     return pd.DataFrame({"estimate": mean, "low": low, "high": high})
 
 
+def _is_positive(annotations: Annotations, positive: str | None) -> pd.Series:
+    """Whether each label is the one whose rate is wanted, by default the second of two."""
+    known = classes(annotations)
+    positive = known[1] if positive is None and len(known) == 2 else positive
+    check_choice("positive", positive, known)
+    return (annotations.labels["label"] == positive).astype(float)
+
+
 def label_rates(
     annotations: Annotations,
     by: Columns,
@@ -75,10 +84,10 @@ def label_rates(
     [0.625, 0.375]
     """
     cluster = cluster_columns(annotations, cluster)
-    frame, positive = select(annotations, by, cluster), positive_class(annotations, positive)
+    frame = select(annotations, by, cluster).assign(label=_is_positive(annotations, positive))
     results = []
     for key, rows in split_by(frame, by):
-        hits, clusters = (rows["label"] == positive).to_numpy(int), [rows[name] for name in cluster]
+        hits, clusters = rows["label"].to_numpy(int), [rows[name] for name in cluster]
         rate = clustered_means(np.array([[0], [1]]), hits, clusters, shares=True)
         results.append(key | {"labels": len(rows)} | rate.iloc[0].to_dict())
     return pd.DataFrame(results)
@@ -105,13 +114,18 @@ def rate_differences(
     """
     cluster = cluster_columns(annotations, cluster)
     frame = select(annotations, group, condition, cluster)
-    frame["label"] = (frame["label"] == positive_class(annotations, positive)).astype(float)
+    frame["label"] = _is_positive(annotations, positive)
     results = []
     for key, rows in split_by(frame, condition):
         for (first, a), (second, b) in combinations(rows.groupby(group, observed=True), 2):
-            ends = group_effect(pd.concat([a, b]), [group], [], cluster, form)
-            gap = {"estimate": b["label"].mean() - a["label"].mean()}
-            results.append(key | {"first": first, "second": second} | ends | gap)
+            gap = {
+                "first": first,
+                "second": second,
+                "estimate": b["label"].mean() - a["label"].mean(),
+            }
+            with suppress(UndefinedError):
+                gap = LinearModel(pd.concat([a, b]), [group], [], cluster, form).interval() | gap
+            results.append(key | gap)
     columns = [*names(condition), "first", "second", "estimate", "low", "high"]
     return pd.DataFrame(results, columns=columns)
 
@@ -143,7 +157,7 @@ def mediation(
     if not is_numeric_dtype(middle):
         raise InputError(f"The mediator {mediator!r} must be a number or an ordered category.")
     design = np.column_stack([np.ones(len(rows)), rows[group] == exposed, middle]).astype(float)
-    outcome = (rows["label"] == positive_class(annotations, positive)).to_numpy(float)
+    outcome = _is_positive(annotations, positive).to_numpy()
     errors = {"cov_type": "cluster", "cov_kwds": {"groups": pd.factorize(rows["annotator"])[0]}}
     analysis = Mediation(
         Logit(outcome, design),

@@ -147,6 +147,13 @@ def test_ties_within_a_source_do_not_depend_on_the_labels_names():
     assert first.mean() == pytest.approx(0.5, abs=0.1)
 
 
+def test_many_different_sets_are_asked_about_tag_by_tag():
+    rows, rng = under(low=[-2], high=[2]), np.random.default_rng(0)
+    rows["label"] = [",".join(sorted(set(rng.choice(list("abcde"), 4)))) for _ in range(len(rows))]
+    result = transfer(Annotations(rows, levels={"label": "set"}), **QUICK | {"epochs": 1})
+    assert result.tables["tests"]["task"].nunique() == 5
+
+
 def test_the_command_writes_its_page_and_resumes(run, tmp_path, monkeypatch):
     under(low=[-2], high=[2]).replace({"low": "<script>"}).to_csv(file := tmp_path / "in.csv")
     line = ["transfer", file, "--group", "condition", "--profile", "smoke", "--epochs", 1, "--json"]

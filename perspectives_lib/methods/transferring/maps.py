@@ -9,15 +9,10 @@ import numpy as np
 import pandas as pd
 
 from perspectives_lib.data import Annotations
+from perspectives_lib.metrics import intervals
 from perspectives_lib.metrics.coded import cluster_columns
 from perspectives_lib.metrics.group_tests import group_test
-from perspectives_lib.metrics.intervals import (
-    Jackknife,
-    Variance,
-    clustered_variances,
-    crossed_codes,
-    seed_margin,
-)
+from perspectives_lib.metrics.intervals import Jackknife, Variance
 from perspectives_lib.training import Record
 from perspectives_lib.training.predictions import recorded_predictions
 
@@ -168,10 +163,10 @@ class TransferMap:
         if not self.has_lone_person:
             clusters.append(self.person[rows])
         cell = pd.factorize(self.source[rows])[0]
-        return [Jackknife(code, cell) for code in crossed_codes(clusters)]
+        return [Jackknife(code, cell) for code in intervals.crossed_codes(clusters)]
 
     def _variances(self, influence: np.ndarray, over: int) -> list[Variance]:
-        return clustered_variances(
+        return intervals.clustered_variances(
             influence[:, None], np.arange(len(influence)), self._jackknives(over)
         )
 
@@ -179,7 +174,9 @@ class TransferMap:
         """The mean over seeds and its ends. `over` is the source whose labels it rests on."""
         by_seed, influence = found
         of_labels = np.max([variance.margin() for variance in self._variances(influence, over)])
-        margin = math.hypot(of_labels, seed_margin(by_seed, lambda seeds: seeds.mean(axis=-1)))
+        margin = math.hypot(
+            of_labels, intervals.seed_margin(by_seed, lambda seeds: seeds.mean(axis=-1))
+        )
         return by_seed.mean(), by_seed.mean() - margin, by_seed.mean() + margin
 
     def _share(self, found: Estimate, over: int) -> dict[str, float]:

@@ -16,12 +16,12 @@ from perspectives_lib.data.reading.names import listing
 from perspectives_lib.data.splitting import leak_notes
 from perspectives_lib.errors import InputError, check_choice, check_count
 from perspectives_lib.methods.columns import attribute_columns, with_texts
-from perspectives_lib.methods.estimator.samples import cut_note
 from perspectives_lib.methods.report import Report
 from perspectives_lib.methods.transferring.maps import ALWAYS, map_of, predictions_by_source
 from perspectives_lib.metrics import adjust_p
 from perspectives_lib.models import Architecture
 from perspectives_lib.training import RunSpec, Store, profiles, sweep
+from perspectives_lib.training.run import cut_note
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -30,7 +30,6 @@ log = logging.getLogger(__name__)
 
 MOST_SOURCES = 30
 MEASURES = {"f1": "F1", "auc": "AUC"}
-SETTINGS = ("encoder", "epochs", "learning_rate", "batch_size", "precision")
 
 
 @dataclass(repr=False, eq=False)
@@ -58,9 +57,7 @@ class Transfer(Report):
         ),
         "auc": ("AUC", "The chance that an item with the label ranks above one without."),
     }
-    HIDDEN = {"tests": ["p_models", "p_people", "p"]} | dict.fromkeys(
-        ["rates", "f1", "auc"], ["minus_low", "minus_high"]
-    )
+    HIDDEN = {name: ["p_models", "p_people", "p", "minus_low", "minus_high"] for name in SECTIONS}
     SOFTWARE = ("torch", "transformers")
 
     def figures(self, name: str) -> Iterator["Figure"]:
@@ -105,24 +102,25 @@ def transfer(
     """
     check_count("seeds", seeds)
     for name in settings:
-        check_choice("A setting", name, [*SETTINGS, *profiles.settings(profile)])
+        check_choice("A setting", name, [*profiles.settings(profile), "precision"])
     given = with_texts(annotations, group=group, condition=condition)
     source = _source(given, condition, group)
-    data = _train_and_test(given, source)
+    data = _train_and_test(given.by_tag(), source)
     questions, training = list(_questions(data, positive)), by_source(data, source)
-    settings |= {"dataset": "transfer", "class_weights": settings.get("class_weights", False)}
+    settings |= {"dataset": "transfer", "class_weights": False}
     by_seed = [source_runs(training, profile, shared, seed=n, **settings) for n in range(seeds)]
 
     with TemporaryDirectory() as scratch:
         store = Store(Transfer.check_folder(out or scratch))
         where: dict[str, Any] = {"jobs": jobs, "scheduler": scheduler, "device": device}
+        where["recheck_encoder"] = True
         outcome = sweep(sum(by_seed, []), {"transfer": training}, store, progress=progress, **where)
         if outcome.errors:
             raise outcome.errors[-1]
         records = [list(filter(None, map(store.get, specs))) for specs in by_seed]
 
     tables = _tables(predictions_by_source(records, training), data, source, questions)
-    notes = [*data.notes, *data.level_notes(), *leak_notes(data)]
+    notes = [*data.notes, *given.level_notes(), *leak_notes(data)]
     notes += profiles.encoder_notes(data, profile, settings.get("encoder"))
     if cut := records[0][0].measures.get("texts_cut"):
         notes.append(cut_note(cut, len(data.items)))
@@ -162,14 +160,12 @@ def source_runs(training: Annotations, profile: str, shared: bool, **fields: Any
 def _source(data: Annotations, condition: str | None, group: str | None) -> str:
     if condition and group:
         raise InputError("Pass --condition or --group, and not both.")
-    roles = {"group": [group]} if group else {"condition": [condition]} if condition else {}
-    for role, names in (roles or {"condition": [], "group": []}).items():
-        if found := attribute_columns(data, names, role):
+    for role, name in {"condition": condition, "group": group}.items():
+        is_wanted = name or not (condition or group)
+        if is_wanted and (found := attribute_columns(data, [name] if name else [], role)):
             return found[0]
     have = listing([*data.labels.columns], None)
-    raise InputError(
-        f"Say what divides the labels: pass --condition or --group with one of {have}."
-    )
+    raise InputError(f"Say what divides the labels: pass --condition or --group, of {have}.")
 
 
 def _train_and_test(given: Annotations, source: str) -> Annotations:
@@ -232,9 +228,7 @@ def _answer(tests: pd.DataFrame, source: str) -> str:
     if "auc" in clear:
         return f"The {carries}, which rank the items differently and do better on their own labels."
     if clear:
-        return (
-            f"The {carries}, which have a better F1 on their own labels, but no clearly better AUC."
-        )
+        return f"The {carries}, which do better on their own labels by F1, but not clearly by AUC."
     if tests["p"].notna().any():
         return f"There is no clear sign that {carries}, beyond those between single people."
     needs = "two people or more under each value, who give the label to some test items only"

@@ -11,7 +11,7 @@ from perspectives_lib import metrics
 from perspectives_lib.data import Annotations
 from perspectives_lib.data.datasets.annotator_bias import GROUPS, GUIDELINES
 from perspectives_lib.metrics.agreement import Agreement
-from perspectives_lib.metrics.group_tests import group_effect
+from perspectives_lib.metrics.group_tests import LinearModel
 from perspectives_lib.studies.aggregates import aggregate, of_runs
 from perspectives_lib.studies.bias import experiments, labels
 from perspectives_lib.studies.bias.labels import estimates, stack
@@ -189,7 +189,7 @@ def _gap(*sides: pd.Series, within: pd.Series | None = None) -> Interval:
     rows = rows.assign(label=(rows["label"] == "positive").astype(float), **splits)
     main_effects = list(splits) if len(sides) > 1 else []
     rows = rows if within is None else rows[within]
-    return group_effect(rows, list(splits), main_effects, ["item", "annotator"], "wald")
+    return LinearModel(rows, list(splits), main_effects, list(BOTH), "wald").interval()
 
 
 def _between(pairs: list[tuple[str, str]], guidelines: tuple[str, ...] = GUIDELINES) -> Agreement:

@@ -110,6 +110,7 @@ def cross_topic_runs(study: str, options: Options) -> list[RunSpec]:
 
 def whole_corpus(model: str, options: Options) -> list[RunSpec]:
     """The seeds of BERT, or of BERT with one head a topic, trained on the whole corpus."""
+    # The runs' keys hold this name, which `training.spec.MOVED_HOOKS` resolves.
     batching = f"{__package__}.batches:one_topic_a_batch" if model == "MT-DNN" else None
     return _runs(WHOLE_CORPUS[model], "ukp", "whole_corpus", options, batching=batching)
 
