@@ -195,7 +195,8 @@ page.table("sensitivity/shared")
 
 # %% tags=["remove-input"]
 page.say(f"""
-    A condition mostly shifts how often people say yes, and a model takes over that shift. It hardly changes which tweets
+    A condition mostly shifts how often people say yes, and a model takes over that shift: most clearly A's low rate,
+    in both tasks. The labels' intervals allow for people as well as tweets. A condition hardly changes which tweets
     the model ranks highest: on offensive language, a model's own condition adds {interval(own, "offensive", "AUC", 3)} in
-    AUC. So fix the questionnaire before collecting labels, and report it with any rate that a model produces.
+    AUC, which is clear but tiny, and on hate speech {interval(own, "hate", "AUC", 3)}. So fix the questionnaire before collecting labels, and report it with any rate that a model produces.
 """)

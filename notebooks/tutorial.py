@@ -28,7 +28,7 @@ on_conflict = "error"
 train = False  # whether to train models
 profile = None  # laptop, paper or smoke; by default laptop, or smoke for the synthetic corpus
 encoder = None  # in place of the profile's
-models = None  # such as "ShareREC"; by default, those that suit the number of annotators
+models = None  # such as "ShareREC"; by default the quick ones, or all for the synthetic corpus
 seeds = 1
 results_dir = None  # a folder for the reports and the model
 
@@ -97,7 +97,7 @@ comparison = None
 if train:
     comparison = compare(
         data,
-        models=models,
+        models=models or (None if file else "all"),
         seeds=seeds,
         profile=profile or ("laptop" if file else "smoke"),
         encoder=encoder,

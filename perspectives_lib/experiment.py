@@ -110,6 +110,7 @@ class Experiment:
             key=lambda spec: (self.seeds.index(spec.seed), -operations(spec, data[spec.dataset])),
         )
         kept = {spec for spec in specs if keep_weights and spec.seed == self.seeds[0]}
+        workers.setdefault("recheck_encoder", Corpus.name in data)
         outcome = sweep(specs, data, self.store, keep_weights=kept, **workers)
         self._read.clear()
         failed = {

@@ -16,9 +16,9 @@ from perspectives_lib.metrics.scores import (
     score,
     scores_from_counts,
 )
-from perspectives_lib.models import Architecture, NetworkModel, predict_baseline
+from perspectives_lib.models import Architecture, NetworkModel
 from perspectives_lib.training import Record, RunSpec, Store, profiles
-from perspectives_lib.training.predictions import recorded_predictions
+from perspectives_lib.training.predictions import baselines, recorded_predictions
 from perspectives_lib.training.record import Decoder
 
 # Enough that another draw moves an interval's end by under 1% of its width.
@@ -48,12 +48,12 @@ class Corpus:
         cluster: The column whose values an interval resamples, with all their items.
     """
 
-    name = "own"
+    name, ties = "own", "random"
     # Whether recorded aggregates stand in for data that are not at hand.
     recorded = False
 
     def __init__(self, annotations: Annotations, *, cluster: str = "item") -> None:
-        self.data, self.cluster = with_split(annotations), cluster
+        self.data, self.cluster = with_split(annotations).by_tag(), cluster
 
     @cached_property
     def tasks(self) -> list[str]:
@@ -80,7 +80,8 @@ class Corpus:
 
     def baseline(self) -> pd.DataFrame:
         """The test F1 of each annotator's most frequent label, with tasks in columns."""
-        return score(self.data.where(split="test"), predict_baseline(self.data)).by_annotator
+        labels = baselines(self.data, dict.fromkeys(self.tasks, "nominal"), ties=self.ties)
+        return score(self.data.where(split="test"), labels["Baseline"]).by_annotator
 
     def labels(self, task: str, split: str = "test") -> Annotations:
         """One task's labels in one split."""

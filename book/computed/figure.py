@@ -35,7 +35,7 @@ def findings(page: Page) -> Figure:
         plots.plot_comparison(cells[cells["column"] == task], ax=ax).set(title=title)
         if task in theirs:
             below_ours = cells["row"].nunique() - 0.7
-            label = "the authors' code, run outside (± SD)"
+            label = "their code, run outside"
             mean, sd = theirs[task].agg(["mean", "std"])
             ax.errorbar(mean, below_ours, xerr=sd, fmt="^", color=COLOURS[2], lw=1, label=label)
             ax.set_xlim(34, 70)

@@ -131,11 +131,14 @@ class Verdicts(Table):
         }
         used = " ".join(self.frame["qualifier"])
         notes = [meaning for word, meaning in meanings.items() if word in used]
-        return " ".join([super().provenance, *notes])
+        if self._cells()["precision"].astype(str).str.contains("bf16").any():
+            notes.append("The tables of scores say which runs used bf16.")
+        brief = Table(**vars(self) | {"frame": self.frame.assign(precision=None)})
+        return " ".join([brief.provenance, *notes])
 
     def _blocks(self, web: bool) -> dict[str, pd.DataFrame]:
         lines, separator = {}, "\n" if web else " "
-        for _, claim in self._cells().iterrows():
+        for _, claim in self._cells().assign(seeds=None).iterrows():
             judged = [", ".join(filter(None, claim[["verdict", "qualifier"]]))]
             if claim["verdict"] != NOT_TESTED and pd.notna(claim["paper"]):
                 judged.append(f"(direction {claim['direction']}, size {claim['size']})")

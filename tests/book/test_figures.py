@@ -218,5 +218,5 @@ def test_the_front_page(real_data):
             assert shown["published (± SD)", model] == table3.ours(model, task, "paper")
             assert shown["ours, all layers", model] == table3.ours(model, task)
         assert shown["ours, all layers", front.RELEASED] == released.ours("Majority, batch 8", task)
-        outside = shown["the authors' code, run outside (± SD)", front.RELEASED]
+        outside = shown["their code, run outside", front.RELEASED]
         assert outside == pytest.approx(theirs, abs=0.005)

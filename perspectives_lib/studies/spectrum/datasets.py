@@ -25,6 +25,8 @@ EXAMPLE = "E1462_1"
 class PaperCorpus(Corpus):
     """A data set with the paper's settings. Its runs can be found and scored without its files."""
 
+    ties = "lowest"
+
     def __init__(
         self, title: str, load: Callable[[], Annotations], tasks: list[str], cluster: str
     ) -> None:
