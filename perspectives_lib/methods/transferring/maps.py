@@ -180,8 +180,10 @@ class TransferMap:
         return by_seed.mean(), by_seed.mean() - margin, by_seed.mean() + margin
 
     def _share(self, found: Estimate, over: int) -> dict[str, float]:
-        ends = np.clip(self._interval(found, over), 0, 1)
-        return dict(zip(("estimate", "low", "high"), ends, strict=True))
+        estimate, low, high = np.clip(self._interval(found, over), 0, 1)
+        if high - low < 1e-9:  # No label moves it, which does not make it certain.
+            low = high = np.nan
+        return {"estimate": estimate, "low": low, "high": high}
 
 
 def _f1(positive: np.ndarray, said: np.ndarray) -> Estimate:

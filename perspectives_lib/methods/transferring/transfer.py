@@ -30,6 +30,7 @@ log = logging.getLogger(__name__)
 
 MOST_SOURCES = 30
 MEASURES = {"f1": "F1", "auc": "AUC"}
+DETAILS = ["p_models", "p_people", "p", "minus_own", "minus_others", "minus_low", "minus_high"]
 
 
 @dataclass(repr=False, eq=False)
@@ -50,14 +51,10 @@ class Transfer(Report):
             "How often the label is given",
             "By each source's annotators on the test items, and by the model that they trained.",
         ),
-        "f1": (
-            "F1 of the label",
-            "Against every single test label. Intervals cover seeds, items and people. The last "
-            "column is the difference from the model that was trained on the tested source.",
-        ),
+        "f1": ("F1 of the label", "Against every test label, over seeds, items and people."),
         "auc": ("AUC", "The chance that an item with the label ranks above one without."),
     }
-    HIDDEN = {name: ["p_models", "p_people", "p", "minus_low", "minus_high"] for name in SECTIONS}
+    HIDDEN = dict.fromkeys(SECTIONS, DETAILS)
     SOFTWARE = ("torch", "transformers")
 
     def figures(self, name: str) -> Iterator["Figure"]:
@@ -251,9 +248,7 @@ def _findings(tables: dict[str, pd.DataFrame]) -> Iterator[str]:
             )
         cells = f1.get_group((task, label)).pivot(index="tested", columns="trained")["estimate"]
         if weak := [one for one in cells.index if cells.at[one, one] <= cells.at[one, ALWAYS]]:
-            sentences.append(
-                f"For {listing(weak)}, always saying {label!r} is as good as the model."
-            )
+            sentences.append(f"For {listing(weak)}, always saying {label!r} has as good an F1.")
         yield " ".join(sentences)
 
 
