@@ -7,6 +7,7 @@ from perspectives_lib.models.architectures import (
     SepHeads,
     SepLoRA,
     SepREC,
+    SepToken,
     ShareREC,
 )
 from perspectives_lib.models.baseline import predict_baseline
@@ -21,7 +22,8 @@ from perspectives_lib.models.model import (
 from perspectives_lib.models.sep_scale import OneScale, SepScale
 
 # From sharing least to sharing most, which is how `compare` breaks a tie.
-for _model in (PerAnnotator, SepREC, SepLoRA, ShareREC, SepHeads, SepScale, OneScale, Majority):
+_AWARE = (PerAnnotator, SepREC, SepLoRA, ShareREC, SepHeads, SepToken, SepScale)
+for _model in (*_AWARE, OneScale, Majority):
     register(_model())
 
 __all__ = [

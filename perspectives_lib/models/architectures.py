@@ -1,4 +1,4 @@
-"""The spectrum of Heinisch et al. 2023, and SepLoRA: what each annotator owns of a network.
+"""The spectrum of Heinisch et al. 2023, and two more: what each annotator owns of a network.
 
 Each imports its torch modules only when it is built.
 """
@@ -98,6 +98,22 @@ class SepREC(NetworkModel):
 
     def readings(self, architecture: Architecture, annotators_per_item: float) -> float:
         return annotators_per_item + 1 if architecture.shared else annotators_per_item
+
+
+class SepToken(NetworkModel):
+    """Each annotator owns a token, which is added to the text. It is trained only when named."""
+
+    name = "SepToken"
+
+    def build(
+        self, architecture: Architecture, halves: "Halves", annotators: int, outputs: int
+    ) -> Any:
+        from perspectives_lib.models.networks.heads import TokenHead
+
+        return TokenHead(halves, annotators, outputs)
+
+    def readings(self, architecture: Architecture, annotators_per_item: float) -> float:
+        return annotators_per_item
 
 
 class SepLoRA(NetworkModel):

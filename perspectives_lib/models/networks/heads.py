@@ -51,3 +51,15 @@ class Heads(nn.Module):
     def forward(self, texts: Packed, pairs: Pairs) -> Tensor:
         vectors = self.encoder(texts)
         return by_annotator(pairs, lambda who, rows: self.heads[who](take(vectors, rows)))
+
+
+class TokenHead(Heads):
+    """One head. The encoder reads a text once for each annotator, with their token at its end."""
+
+    def __init__(self, halves: Halves, annotators: int, outputs: int) -> None:
+        super().__init__(halves, 1, outputs)
+        self.tokens = nn.Embedding(annotators, halves.width)
+
+    def forward(self, texts: Packed, pairs: Pairs) -> Tensor:
+        tokens = self.tokens(to_device(pairs.annotator, texts.values.device))
+        return self.heads[0](self.encoder(texts.select(pairs.text).ending_in(tokens)))

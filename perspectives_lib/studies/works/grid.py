@@ -68,17 +68,18 @@ class Dataset(Corpus):
 
 _GERMAN = ("FacebookAI/xlm-roberta-base", "deepset/gbert-base")
 _SIMILARITY = (BASE, INFERENCE, "cross-encoder/stsb-roberta-large")
-# The first paper's data have their networks in its Table 3.
-_VALNOV = Dataset("valnov", data.load_valnov, (BASE, INFERENCE), cluster="premise")
+_NETWORKS = (*ARCHITECTURES, "SepToken")
+# The first paper's data have the five architectures in its Table 3.
+_VALNOV = Dataset("valnov", data.load_valnov, (BASE, INFERENCE), ("SepToken",), cluster="premise")
 TASKS = {
-    "Concreteness": Dataset("concreteness", data.load_concreteness, _GERMAN),
+    "Concreteness": Dataset("concreteness", data.load_concreteness, _GERMAN, ("SepToken",)),
     "Validity": _VALNOV,
     "Novelty": _VALNOV,
-    "HS-Brexit": Dataset("hs-brexit", data.load_hs_brexit, (BASE,), ARCHITECTURES),
-    "POPQUORN": Dataset("popquorn", data.load_popquorn, (BASE,), ("ShareREC", "Majority")),
-    "Paraphrase": Dataset(
-        "paraphrase", data.load_paraphrase, _SIMILARITY, ARCHITECTURES, "ordinal"
+    "HS-Brexit": Dataset("hs-brexit", data.load_hs_brexit, (BASE,), _NETWORKS),
+    "POPQUORN": Dataset(
+        "popquorn", data.load_popquorn, (BASE,), ("ShareREC", "Majority", "SepToken")
     ),
+    "Paraphrase": Dataset("paraphrase", data.load_paraphrase, _SIMILARITY, _NETWORKS, "ordinal"),
     "VariErrNLI": Dataset("varierr", data.load_varierr, (BASE, INFERENCE), level="set"),
 }
 
