@@ -37,7 +37,9 @@ def default(labels: pd.DataFrame) -> None:
 def tags() -> None:
     rng, item = np.random.default_rng(0), np.arange(2000) // 4
     for count in (4, 8, 12, 28, 56):
-        sets = [";".join(f"t{n}" for n in rng.choice(count, rng.integers(1, 4), False)) for _ in item]
+        sets = [
+            ";".join(f"t{n}" for n in rng.choice(count, rng.integers(1, 4), False)) for _ in item
+        ]
         rows = {"item": item, "annotator": np.arange(2000) % 20, "label": sets}
         labels = pd.DataFrame(rows).assign(text=[f"text number {n}" for n in item])
         seconds = cpu_seconds(labels, "--models", "SepScale", "--profile", "smoke")

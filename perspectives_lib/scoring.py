@@ -226,7 +226,8 @@ def _paired_interval(
     test: Annotations, codes: bytes, over: str, cluster: str, relative: bool
 ) -> dict[str, float]:
     """Several tables ask for the same difference, so the predictions come in a hashable form."""
-    models = list(np.frombuffer(codes, np.int64).reshape(2, -1, len(test.labels)))
+    by_model = np.frombuffer(codes, np.int64).reshape(2, -1, len(test.labels))
+    models = [list(seeds) for seeds in by_model]
     return coded_f1_interval(
         test, models, over=over, cluster=cluster, relative=relative, resamples=RESAMPLES
     )

@@ -31,6 +31,24 @@ def ratings(bias, slope=1.5, *, items=300, each=None, seed=0, **attributes):
     return Annotations(labels, pd.DataFrame({"item": range(items), "text": texts, "split": split}))
 
 
+def two_readings(*, apart=True, people=6, items=360, seed=0):
+    """A text has a word of praise and one of size. If `apart`, every second person heeds size."""
+    rng = np.random.default_rng(seed)
+    praise, size = rng.integers(2, size=(2, items))
+    words = zip(
+        np.array(["awful", "superb"])[praise], np.array(["tiny", "huge"])[size], strict=True
+    )
+    texts = [f"{one} {one} {other} {other} {rng.choice(FILLERS)}" for one, other in words]
+    split = np.array(["train"] * 4 + ["dev", "test"])[np.arange(items) % 6]
+    rows = pd.DataFrame({"item": range(items), "text": texts, "split": split})
+    parts = []
+    for person in range(people):
+        heeded = size if apart and person % 2 else praise
+        says_yes = (heeded == 1) != (rng.random(items) < 0.1)
+        parts.append(rows.assign(annotator=f"a{person}", label=np.where(says_yes, "yes", "no")))
+    return Annotations(pd.concat(parts))
+
+
 def label_sets(items=240):
     """Everyone says "dull" of a low text and "fine" of a high one, and one always adds "long"."""
     texts, score = texts_and_scores(items, np.random.default_rng(0))

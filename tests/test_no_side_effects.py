@@ -5,7 +5,7 @@ import sys
 
 SCRIPT = """
 import csv, logging, os, random, sys
-import matplotlib.pyplot as plt, numpy as np, pandas as pd, torch, transformers
+import matplotlib.pyplot as plt, numpy as np, pandas as pd, sklearn.pipeline, torch, transformers
 
 def state():
     plt.close(plt.figure())

@@ -24,6 +24,7 @@ from planted import ratings
 from perspectives_lib import cli
 from perspectives_lib.methods import Comparison, PerspectiveClassifier, compare, predict
 from perspectives_lib.metrics import score
+from perspectives_lib.models import Architecture, SepScale
 from perspectives_lib.models.encoders.pretrained import load_pretrained
 from perspectives_lib.training import Record, Store, train
 from perspectives_lib.training.record import by_task
@@ -155,14 +156,17 @@ def test_a_released_comparisons_records_and_weights_open_whole(compared):
     for record in (records := list(compared)):
         stored = json.loads(gzip.decompress(compared.path(record.spec).read_bytes()))
         assert stored.pop("format") == 2
-        assert stored.pop("spec").items() <= record.spec.to_dict().items()
+        then, now = stored.pop("spec"), record.spec.to_dict()
+        assert then.pop("architecture").items() <= now["architecture"].items()
+        assert then.items() <= now.items()
         assert {name: getattr(record, name) for name in stored} == stored
         assert compared.weights(record.spec)
     assert {record.spec.architecture.name for record in records} == {"SepScale", "Majority"}
 
 
 def test_a_released_comparison_resumes_and_reports_the_same_scores(compared, demo, monkeypatch):
-    """Majority was trained with ties going to the lowest label, so it is found under that rule."""
+    """Ties went to the lowest label, and SepScale had no dial, so its runs are found so."""
+    monkeypatch.setattr(SepScale, "architecture", Architecture("SepScale", dial=0))
     monkeypatch.setattr(import_module("perspectives_lib.training.sweep"), "run", None)
     settings = PerspectiveClassifier.settings
     monkeypatch.setattr(

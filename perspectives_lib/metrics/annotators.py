@@ -63,7 +63,7 @@ def _partners(item: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     order = np.lexsort((np.random.default_rng(0).random(len(item)), item))
     _, starts, sizes = np.unique(item[order], return_index=True, return_counts=True)
     ring_start, ring_size = starts.repeat(sizes), sizes.repeat(sizes)
-    place = np.arange(len(item)) - ring_start
+    place: np.ndarray = np.arange(len(item)) - ring_start
     first, second = [], []
     for step in range(1, np.clip(MOST_PAIRS // len(item), 1, MOST_PARTNERS) + 1):
         follower = ring_start + (place + step) % ring_size

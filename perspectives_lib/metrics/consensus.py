@@ -120,8 +120,8 @@ def _held_out(coded: Coded, overlaps: np.ndarray) -> tuple[np.ndarray, float]:
         recall = (_of_others(person, weight * is_right) + PRIOR_LABELS * accuracy) / seen
         balanced += recall / classes
         residual = is_right - recall
-        together += truth[:, k] @ np.bincount(coded.item, residual) ** 2
-        separately += weight @ residual**2
+        together += float(truth[:, k] @ np.bincount(coded.item, residual) ** 2)
+        separately += float(weight @ residual**2)
     by_vote = np.zeros_like(truth)
     log_odds = np.log(balanced / _one_coin(False, balanced, classes))
     np.add.at(by_vote, (coded.item, coded.label), log_odds)

@@ -10,7 +10,6 @@ from perspectives_lib.models.architectures import (
     SepToken,
     ShareREC,
 )
-from perspectives_lib.models.baseline import predict_baseline
 from perspectives_lib.models.model import (
     MODELS,
     Architecture,
@@ -33,6 +32,5 @@ __all__ = [
     "ArrayModel",
     "NetworkModel",
     "find",
-    "predict_baseline",
     "register",
 ]

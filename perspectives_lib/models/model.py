@@ -40,6 +40,8 @@ class Architecture:
         shared: Give SepREC one more encoder, common to all annotators.
         adapter_rank: If not 0, SepREC keeps one frozen encoder, and gives each annotator an
             adapter of this rank in its top layer.
+        dial: SepScale's, from one shared reading of the text at 0 to each annotator's own at 1.
+            None chooses it by cross-validation, as the model does when it is asked for by name.
     """
 
     name: str
@@ -49,14 +51,19 @@ class Architecture:
     penalty_reduction: str = "mean"
     shared: bool = False
     adapter_rank: int = 0
+    dial: float | None = 0.0
 
     def __post_init__(self) -> None:
         check_choice("user", self.user, USER_TOWERS)
         check_choice("combiner", self.combiner, COMBINERS)
         check_choice("penalty_reduction", self.penalty_reduction, ("mean", "sum"))
         check_count("adapter_rank", self.adapter_rank, least=0)
+        if self.dial is not None:
+            if not (isinstance(self.dial, int | float) and 0 <= self.dial <= 1):
+                raise InputError(f"dial must be from 0 to 1, or None; got {self.dial!r}.")
+            object.__setattr__(self, "dial", float(self.dial))  # 1 and 1.0 are one key.
         model = self.model
-        for option in ("user", "combiner", "penalty", "shared", "adapter_rank"):
+        for option in ("user", "combiner", "penalty", "shared", "adapter_rank", "dial"):
             chosen = getattr(self, option) != getattr(Architecture, option)
             if chosen and option not in model.options:
                 owners = [name for name, one in MODELS.items() if option in one.options]
@@ -74,6 +81,8 @@ class Architecture:
             words.append(f"rank {self.adapter_rank}")
         if self.shared:
             words.append("+shared")
+        if "dial" in self.model.options and self.dial is not None:
+            words.append(f"dial={self.dial:g}")
         return " ".join(words)
 
     @property
@@ -166,7 +175,16 @@ class ArrayModel(Model, ABC):
 
         An array "power" has a number for each task. A label is then chosen after dividing the
         probabilities by the annotator's class counts to that power, which favours rare labels.
+        Where an array "alike" is true for the task, those are everyone's counts.
         """
+
+    def measures(self, arrays: Arrays, data: Annotations) -> dict[str, Any]:
+        """What a run's record keeps of the arrays, as JSON values."""
+        return {
+            f"{name} {task}": value.item()
+            for name in ("power", "alike")
+            for task, value in zip(data.classes, arrays.get(name, []), strict=False)
+        }
 
     @abstractmethod
     def logits(

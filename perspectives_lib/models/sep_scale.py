@@ -1,10 +1,12 @@
 """One score for a text, and a scale for each annotator."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from perspectives_lib.data import Annotations
-from perspectives_lib.models.model import ArrayModel, Arrays, Context, Texts
+from perspectives_lib.models.model import Architecture, ArrayModel, Arrays, Context, Texts
 from perspectives_lib.models.scales import attributes
 
 # A text's length counts as much as this many of the encoder's features.
@@ -16,7 +18,7 @@ class SepScale(ArrayModel):
     """Each annotator owns a bias, a slope and cut points. It fits in seconds, on a frozen encoder.
 
     1. A ridge regression predicts each item's mean label, less its annotators' offsets, from the
-       encoder's features.
+       encoder's features. The `dial` lets each annotator's score depart from it.
     2. On scores that left each item out, a logit model learns how each annotator turns a score
        into a label. Their parameters are shrunk toward those of people with their attributes.
 
@@ -28,6 +30,17 @@ class SepScale(ArrayModel):
     uses_encoder = True
     seeded = False
     adapts = True
+    options: tuple[str, ...] = ("dial",)
+
+    def __init__(self, dial: float | None = None) -> None:
+        self.dial = dial
+
+    @property
+    def architecture(self) -> Architecture:
+        return Architecture(self.name, dial=0.0 if self.blind else None)
+
+    def variant(self, architecture: Architecture) -> "SepScale":
+        return type(self)(architecture.dial)
 
     def also_reads(self, data: Annotations) -> object:
         people = attributes.usable(data.attributes()).astype(str).to_csv()
@@ -44,10 +57,21 @@ class SepScale(ArrayModel):
         marks = attributes.known_marks(people)
         traits = attributes.indicators(people, marks)
         usual = traits.mean(axis=0)
-        arrays = fitting.fit(
-            data, features, emphasis, _related(data), traits - usual, own=not self.blind
-        )
+        given = features, emphasis, _related(data), traits - usual
+        arrays = fitting.fit(data, *given, own=not self.blind, setting=self.dial)
         return arrays | {"marks": marks, "usual": usual}
+
+    def measures(self, arrays: Arrays, data: Annotations) -> dict[str, Any]:
+        """Under "dials": each question's setting, its curve, and the share of scales `kept`."""
+        from perspectives_lib.models.scales import fitting
+
+        dials = [
+            {"task": question.task, "label": question.label}
+            | {name: part[name].round(6).tolist() for name in ("dial", "kept", "curve")}
+            for question in fitting.questions(data.classes, data.levels)
+            if "curve" in (part := question.part(arrays))
+        ]
+        return super().measures(arrays, data) | {"dials": dials}
 
     def logits(
         self, arrays: Arrays, texts: Texts, annotators: np.ndarray, context: Context
@@ -78,18 +102,19 @@ class SepScale(ArrayModel):
         classes: dict[str, tuple[str, ...]],
         levels: dict[str, str],
     ) -> pd.DataFrame:
-        """Each annotator's `bias` and `slope`, with a standard deviation for each."""
+        """Each annotator's `bias` and `slope`, with standard deviations; and the `dial`."""
         from perspectives_lib.models.scales import fitting
 
         parts = []
         for question in fitting.questions(classes, levels):
             found, names = question.scales(arrays), classes[question.task]
+            dial = float(question.part(arrays).get("dial", 0))
             biases = [at for at, block in enumerate(question.link.blocks) if block == "bias"]
             for at, label in zip(biases, names if biases[1:] else [question.label], strict=True):
                 place = {"task": question.task, "label": label, "annotator": annotators}
                 bias = {"bias": found.parameters[:, at], "bias_sd": found.doubt[:, at]}
                 slope = {"slope": found.parameters[:, 0], "slope_sd": found.doubt[:, 0]}
-                parts.append(pd.DataFrame(place | bias | slope))
+                parts.append(pd.DataFrame(place | bias | slope).assign(dial=dial))
         return pd.concat(parts, ignore_index=True)
 
 
@@ -98,6 +123,7 @@ class OneScale(SepScale):
 
     name = "OneScale"
     suits = range(1, 10**9)
+    options = ()
     blind = True
     adapts = False
 

@@ -39,7 +39,7 @@ class Page:
 
         runs = given("profile", "seeds", "results_dir", "precision")
         self.settings = runs | given(*SETTINGS)
-        self.workers = given("scheduler", "device") | {"jobs": names.get("jobs")}
+        self.workers: dict[str, Any] = given("scheduler", "device") | {"jobs": names.get("jobs")}
         self.study = Study(**runs, **self.workers, **given("encoder", "ukp", "train"))
         # A page without an experiment of its own passes `encoder` on to its exhibits.
         self.comparable = not given("data", *(SETTINGS if "epochs" in names else ()))

@@ -34,7 +34,7 @@ class Decoding:
 
     Attributes:
         counts: Each annotator's training labels by class. The first `trained` were trained on.
-        powers: For each task, how far to favour rare labels: see `ArrayModel.fit`.
+        powers, alike: For each task, how to favour rare labels: see `ArrayModel.fit`.
     """
 
     spec: RunSpec
@@ -42,6 +42,7 @@ class Decoding:
     counts: np.ndarray
     trained: int
     powers: Sequence[float]
+    alike: Sequence[bool]
 
     @cached_property
     def _log_counts(self) -> np.ndarray:
@@ -66,14 +67,16 @@ class Decoding:
         At the nominal level this is the most probable class, with rare ones favoured. At others it
         is the class with the least expected distance, which on a scale is the median.
         """
-        arrays = as_logits(found.raw), found.true, self._log_counts[who]
+        arrays = as_logits(found.raw), found.true, self._log_counts
         tasks = zip(self.classes, *(by_task(one, self.classes) for one in arrays), strict=True)
         chosen = []
         for position, (task, logits, true, log_counts) in enumerate(tasks):
             if levels[task] != "nominal":
                 chosen.append((true @ distances(self.classes[task], levels[task])).argmin(axis=1))
             elif len(self.powers) and self.spec.class_weights:
-                chosen.append((logits - self.powers[position] * log_counts).argmax(axis=1))
+                is_alike = len(self.alike) and self.alike[position]
+                rarity = -log_counts[POPULATION if is_alike else who]
+                chosen.append((logits + self.powers[position] * rarity).argmax(axis=1))
             else:
                 chosen.append(logits.argmax(axis=1))
         return chosen
@@ -175,7 +178,9 @@ def recorded_predictions(
     training, first = data.where(split="train").by_tag(), records[0]
     known, outputs = pd.Index(training.annotators), Outputs(training.classes, data.tags)
     powers = [first.measures.get(f"power {task}", 0) for task in training.classes]
-    decoding = Decoding(first.spec, training.classes, class_counts(training), len(known), powers)
+    alike = [first.measures.get(f"alike {task}", False) for task in training.classes]
+    counts = class_counts(training)
+    decoding = Decoding(first.spec, training.classes, counts, len(known), powers, alike)
 
     def predict(split: str, pairs: pd.DataFrame) -> tuple[ByTask, ByTask]:
         who = known.get_indexer(pairs["annotator"])

@@ -62,7 +62,7 @@ class Record:
     annotators: list[str] = field(compare=False)
     confusion: dict[str, Any] = field(compare=False, default_factory=dict)
     curve: list[dict[str, Any]] = field(compare=False, default_factory=list)
-    measures: dict[str, float] = field(compare=False, default_factory=dict)
+    measures: dict[str, Any] = field(compare=False, default_factory=dict)
     seconds: float = field(compare=False, default=0.0)
     hardware: dict[str, Any] = field(compare=False, default_factory=dict)
     packages: dict[str, str] = field(compare=False, default_factory=dict)

@@ -83,8 +83,7 @@ def _fit_arrays(
     record.hardware, record.packages = devices.describe_hardware(chosen), devices.package_versions()
     if model.uses_encoder:
         record.packages |= load_pretrained(spec.encoder).identity
-    powers = zip(data.classes, arrays.get("power", []), strict=False)
-    record.measures = {f"power {task}": float(power) for task, power in powers}
+    record.measures = model.measures(arrays, data)
     if context.texts_cut:
         record.measures["texts_cut"] = context.texts_cut
     return Trained(record, arrays)

@@ -6,7 +6,7 @@ from planted import ratings
 
 from perspectives_lib import Annotations, InputError
 from perspectives_lib.data.levels import distances, membership
-from perspectives_lib.models import predict_baseline
+from perspectives_lib.training.predictions import baselines
 
 VOTES = """
 item annotator label text split
@@ -38,7 +38,9 @@ def test_the_papers_rule_gives_a_tie_to_the_lowest_class():
 
 
 def test_baseline_is_each_annotators_most_frequent_training_label():
-    predicted = predict_baseline(table(VOTES, classes=CLASSES)).set_index("annotator")["label"]
+    data = table(VOTES, classes=CLASSES)
+    rows = baselines(data, dict.fromkeys(data.classes, "nominal"))["Baseline"]
+    predicted = rows[rows["split"] == "test"].set_index("annotator")["label"]
     assert predicted.to_dict() == {"a": "low", "b": "high", "d": "high"}
 
 

@@ -32,7 +32,7 @@ def assert_alpha_is_the_packages(data):
 def test_alpha_equals_the_krippendorff_packages_with_unequal_raters(seed):
     rng = np.random.default_rng(seed)
     wide = pd.DataFrame(rng.choice([-1, 2, 3, 10, np.nan, np.nan], (30, 4)), columns=list("abcd"))
-    assert_alpha_is_the_packages(read_annotations(wide, wide=list("abcd")))
+    assert_alpha_is_the_packages(read_annotations(wide, wide=list("abcd"), exact_labels=True))
 
 
 def outside(name):

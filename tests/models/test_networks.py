@@ -173,7 +173,7 @@ def test_options_of_another_architecture_are_refused():
     with pytest.raises(InputError, match="shared is an option of SepREC, not ShareREC"):
         Architecture("ShareREC", shared=True)
     with pytest.raises(
-        InputError, match="one of PerAnnotator, SepREC, SepLoRA, ShareREC, SepHeads, SepScale"
+        InputError, match="one of PerAnnotator, SepREC, SepLoRA, ShareREC, SepHeads, SepToken"
     ):
         Architecture("sharerec")
 

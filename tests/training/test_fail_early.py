@@ -98,7 +98,7 @@ def test_a_disk_that_fills_up_stops_the_sweep(demo, tmp_path, monkeypatch, caplo
 def test_a_failed_audit_leaves_the_old_report_whole(run, demo, tmp_path, monkeypatch):
     demo.to_frame().to_csv(file := tmp_path / "labels.csv", index=False)
     run("audit", file, "--out", out := tmp_path / "out")
-    before, write = {path: path.read_bytes() for path in out.iterdir()}, pd.DataFrame.to_csv
+    before, write = {path: path.read_bytes() for path in out.rglob("*.*")}, pd.DataFrame.to_csv
 
     def fill_up(table, path, **options):
         return (full_disk if "contested" in path.name else write)(table, path, **options)
@@ -107,7 +107,7 @@ def test_a_failed_audit_leaves_the_old_report_whole(run, demo, tmp_path, monkeyp
     result = run("audit", "--out", out)
     assert result.code == 2
     assert "cannot be written: No space left on device" in result.err
-    assert {path: path.read_bytes() for path in out.iterdir()} == before
+    assert {path: path.read_bytes() for path in out.rglob("*.*")} == before
 
 
 @pytest.mark.parametrize("place", ["parameters", "fitted", "spec"])

@@ -50,7 +50,7 @@ def test_a_record_holds_counts_that_follow_from_its_logits_and_no_text(demo):
     rescored = score(data.where(split="test"), stored.predictions())
     assert rescored.by_annotator.equals(scores_from_counts(stored.confusion["test"]).by_annotator)
     content = gzip.decompress(record.to_bytes()).decode()
-    assert json.loads(content)["format"] == 2
+    assert json.loads(content)["format"] == 3
     assert not any(text in content for text in data.items["text"])
     assert len(record.curve) == 2
     assert record.curve[-1]["dev_f1"].keys() == data.classes.keys()

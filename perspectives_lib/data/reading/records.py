@@ -143,7 +143,7 @@ def _by_annotator(record: dict[str, str], place: str) -> list[dict[str, str]]:
         columns = {"annotator": list(keys), "label": [record[key] for key in keys.values()]}
     elif "annotators" in record and labels and not labels.startswith("[{"):
         columns = {"annotator": _parts(record["annotators"]), "label": _parts(labels)}
-    elif "annotators" in record and "annotation task" in record:
+    elif "annotators" in record and not labels and not any(is_usual("label", k) for k in record):
         columns = {"annotator": list(dict.fromkeys(_parts(record["annotators"])))}
     else:
         return [record]

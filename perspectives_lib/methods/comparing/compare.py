@@ -13,11 +13,10 @@ from perspectives_lib.data import Annotations
 from perspectives_lib.data.annotations import SPLITS
 from perspectives_lib.data.levels import LEVELS
 from perspectives_lib.data.reading.formats import Source
-from perspectives_lib.data.reading.limits import check_limit
 from perspectives_lib.data.reading.names import listing
 from perspectives_lib.data.reading.reader import Names, as_names
 from perspectives_lib.data.splitting import leak_notes, with_split
-from perspectives_lib.errors import InputError, check_choice, check_count
+from perspectives_lib.errors import InputError, check_choice, check_count, check_limit
 from perspectives_lib.experiment import Experiment
 from perspectives_lib.methods.columns import attribute_columns, with_texts
 from perspectives_lib.methods.comparing import comparison_tables, outside
@@ -171,7 +170,8 @@ def _sort_models(models: Any) -> tuple[list[str], dict[str, Any]]:
     entries = (
         models.items() if isinstance(models, Mapping) else [(None, one) for one in models or ()]
     )
-    names, estimators = [], {}
+    names: list[str] = []
+    estimators: dict[str, Any] = {}
     for name, model in entries:
         if not hasattr(model, "fit"):
             names.append(model)

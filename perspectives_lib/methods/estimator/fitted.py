@@ -90,8 +90,9 @@ class Fitted:
     @property
     def decoding(self) -> Decoding:
         """How its logits become probabilities and labels."""
-        powers = list(self.arrays.get("0/power", []))
-        return Decoding(self.specs[0], self.classes, np.array(self.counts), self.trained, powers)
+        powers, alike = (list(self.arrays.get(f"0/{name}", [])) for name in ("power", "alike"))
+        counts = np.array(self.counts)
+        return Decoding(self.specs[0], self.classes, counts, self.trained, powers, alike)
 
     @property
     def outputs(self) -> Outputs:

@@ -77,7 +77,7 @@ class Predictor(ABC):
 
         Texts are read once, a few at a time. The population is the mean of all who were trained on.
         """
-        populations = np.count_nonzero(jury == POPULATION) + int(POPULATION in who)
+        populations = int(np.count_nonzero(jury == POPULATION)) + int(POPULATION in who)
         step = texts_at_once(self.fitted, 1 + len(jury) + populations * self.fitted.trained)
         decoding = self.fitted.decoding
         raw, true, shares = np.zeros((3, len(text), decoding.counts.shape[1]))

@@ -11,14 +11,14 @@ from perspectives_lib.data import Annotations
 from perspectives_lib.data.levels import ORDERED, membership
 from perspectives_lib.metrics.scores import macro_f1
 from perspectives_lib.models.model import Arrays
-from perspectives_lib.models.scales import pooling
+from perspectives_lib.models.scales import dial, pooling
 from perspectives_lib.models.scales.links import Link, Ordered, Unordered
 from perspectives_lib.models.scales.pooling import Observed, Scales
 from perspectives_lib.models.scales.ridge import Ridge
 
 # An annotator's mean offset is shrunk as if they had this many more labels without one.
 OFFSET_SHRINKAGE = 5
-POWERS = np.linspace(0, 1, 5)
+POWERS = SHARES_KEPT = np.linspace(0, 1, 5)
 FOLDS = 5
 
 
@@ -40,6 +40,11 @@ class Question(NamedTuple):
     def scores(self, arrays: Arrays, features: np.ndarray) -> np.ndarray:
         weights, intercept = (arrays[f"{self.key}/{name}"] for name in ("weights", "intercept"))
         return (features @ weights + intercept).astype(float)
+
+    def part(self, arrays: Arrays) -> Arrays:
+        """Its own arrays, without its key in their names."""
+        prefix = f"{self.key}/"
+        return {n.removeprefix(prefix): one for n, one in arrays.items() if n.startswith(prefix)}
 
     def named(self, values: Arrays) -> Arrays:
         return {f"{self.key}/{name}": array for name, array in values.items()}
@@ -68,14 +73,21 @@ def _observed(scores: np.ndarray, annotator: np.ndarray, answer: np.ndarray) -> 
     return Observed(torch.tensor(scores), torch.tensor(annotator), torch.tensor(answer))
 
 
-def _item_targets(values: np.ndarray, item: np.ndarray, annotator: np.ndarray) -> np.ndarray:
-    """Each item's mean value, once each annotator's shrunken offset is taken out."""
+def _targets(
+    values: np.ndarray, item: np.ndarray, annotator: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each value less its annotator's shrunken offset, and each item's mean of those.
+
+    Both are in units in which the items' means are standardised.
+    """
     frame, offsets = pd.DataFrame(values), 0.0
     shrunk_count = np.bincount(annotator)[annotator, None] + OFFSET_SHRINKAGE
     for _ in range(3):
         by_item = (frame - offsets).groupby(item).transform("mean")
         offsets = (frame - by_item).groupby(annotator).transform("sum") / shrunk_count
-    return (frame - offsets).groupby(item).mean().to_numpy()
+    of_labels, of_items = (frame - offsets).to_numpy(), (frame - offsets).groupby(item).mean()
+    centre, unit = of_items.mean().to_numpy(), max(of_items.std(ddof=0).mean(), 1e-6)
+    return (of_labels - centre) / unit, (of_items.to_numpy() - centre) / unit
 
 
 def fit(
@@ -86,30 +98,76 @@ def fit(
     attributes: np.ndarray,
     *,
     own: bool,
+    setting: float | None = 0.0,
 ) -> Arrays:
-    """Each question's shared score and scales, and each task's `power`. See `SepScale`."""
+    """Each question's scores and scales, and each task's `power` and `alike`. See `SepScale`.
+
+    `setting` is the dial's. None chooses it, and how far to shrink the scales, on held-out items.
+    """
     arrays: Arrays = {}
-    ridges: dict[bytes, Ridge] = {}  # Tasks on the same items share a decomposition.
-    powers = dict.fromkeys(data.classes, 0.0)
+    powers, alike = dict.fromkeys(data.classes, 0.0), dict.fromkeys(data.classes, False)
+    fitter = None
     for question in questions(data.classes, data.levels):
         item, annotator, answer = _labels_for(question, data)
-        items, row = np.unique(item, return_inverse=True)
-        if items.tobytes() not in ridges:
-            subset = features if len(items) == len(features) else features[items]
-            ridges = {items.tobytes(): Ridge(subset, groups[items], emphasis)}
-        targets = _item_targets(question.link.targets(answer), row, annotator * own)
-        targets = (targets - targets.mean(axis=0)) / max(targets.std(axis=0).mean(), 1e-6)
-        shared = ridges[items.tobytes()].fit(targets)
-
-        scores = shared.held_out[row]
-        seen = _observed(scores, annotator, answer)
-        scales = pooling.fit_scales(question.link, seen, attributes, own=own)
-        found = {"weights": shared.weights, "intercept": shared.intercept} | scales._asdict()
+        if fitter is None or not np.array_equal(fitter.item, item):
+            fitter = Fitter(item, features, emphasis, groups)
+        found, scores = fitter.fit(question.link, annotator, answer, attributes, own, setting)
+        is_alike = not (own and (found["kept"] or found["dial"]))
+        if own and is_alike:  # It is OneScale, except that a newcomer may still differ.
+            for_all, scores = fitter.fit(question.link, annotator, answer, 0 * attributes, False, 0)
+            found |= for_all | {"spread": found["spread"], "kept": found["kept"]}
         arrays |= question.named(found)
         if not question.label:
-            expected = pooling.predict(question.link, scales, scores, annotator)
-            powers[question.task] = _best_power(expected, row, annotator, answer, own)
-    return arrays | {"power": np.array(list(powers.values()))}
+            expected = pooling.predict(question.link, question.scales(arrays), scores, annotator)
+            alike[question.task] = is_alike
+            powers[question.task] = _best_power(
+                expected, fitter.row, annotator, answer, not is_alike
+            )
+    return arrays | {"power": np.array([*powers.values()]), "alike": np.array([*alike.values()])}
+
+
+class Fitter:
+    """Fits the questions whose labels are on these items, which share their decompositions."""
+
+    def __init__(
+        self, item: np.ndarray, features: np.ndarray, emphasis: np.ndarray, groups: np.ndarray
+    ) -> None:
+        items, self.row = np.unique(item, return_inverse=True)
+        subset = features if len(items) == len(features) else features[items]
+        self.item, self.group, self.ridge = (
+            item,
+            groups[item],
+            Ridge(subset, groups[items], emphasis),
+        )
+        self.readers: dial.Readers | None = None
+
+    def fit(
+        self,
+        link: Link,
+        annotator: np.ndarray,
+        answer: np.ndarray,
+        attributes: np.ndarray,
+        own: bool,
+        setting: float | None,
+    ) -> tuple[Arrays, np.ndarray]:
+        """A question's arrays, and each label's held-out score."""
+        of_labels, of_items = _targets(link.targets(answer), self.row, annotator * own)
+        shared = self.ridge.fit(of_items)
+        found, scores = {"dial": np.array(0.0)}, shared.held_out[self.row]
+        if setting != 0:
+            if self.readers is None or not np.array_equal(self.readers.annotator, annotator):
+                self.readers = dial.Readers(self.ridge, self.row, annotator)
+            found, scores = self.readers.fit(shared, of_labels, of_items, setting)
+
+        seen, kept = _observed(scores, annotator, answer), 1.0
+        scales = pooling.fit_scales(link, seen, attributes, own=own)
+        if setting is None:
+            merits = pooling.held_out_fits(link, scales, seen, attributes, self.group, SHARES_KEPT)
+            # The scales are shrunk already, so keeping them takes only about one standard error.
+            kept = SHARES_KEPT[dial.clearly_best(merits, self.group, margins=0.5)]
+            scales = pooling.shrunk(scales, kept)
+        found |= {"weights": shared.weights, "intercept": shared.intercept, "kept": np.array(kept)}
+        return found | scales._asdict(), scores
 
 
 def _best_power(
@@ -146,6 +204,8 @@ def log_probabilities(
     by_task: dict[str, np.ndarray] = {}
     for question in asked:
         scores = question.scores(arrays, features)[text]
+        if "readers" in (part := question.part(arrays)):
+            scores += dial.own_scores(part, features, text, annotator)
         expected = pooling.predict(question.link, question.scales(arrays), scores, annotator)
         own = np.log(expected.clip(min=1e-12))[:, question.answers]
         by_task[question.task] = by_task.get(question.task, 0) + own

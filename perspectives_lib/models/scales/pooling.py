@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import torch
 from torch import Tensor
 
@@ -47,16 +48,16 @@ class Scales(NamedTuple):
 def fit_scales(link: Link, seen: Observed, attributes: np.ndarray, *, own: bool) -> Scales:
     """Without their `own` parameters, all annotators get the common ones."""
     design = _design(attributes)
-    first = torch.tensor([SPREADS[block] for block in link.blocks], dtype=torch.float64)
-    effect_spread = (EFFECT_SHARE * first).repeat(design.shape[1], 1)
-    effect_spread[0] = COMMON_SPREAD
+    first = _first_spread(link)
+    effect_spread = _effect_spread(first, design)
     effects = torch.zeros(design.shape[1], len(first), dtype=torch.float64)
     offsets = torch.zeros(len(design), len(first), dtype=torch.float64)
     spread = first if own else first * 1e-6
 
     def loss(effects: Tensor, offsets: Tensor) -> Tensor:
         prior = (effects / effect_spread).square().sum() + (offsets / spread).square().sum()
-        return prior / 2 - _log_likelihood(link, (design @ effects + offsets)[seen.annotator], seen)
+        by_label = (design @ effects + offsets)[seen.annotator]
+        return prior / 2 - _log_likelihoods(link, by_label, seen).sum()
 
     for turn in range(ROUNDS):
         information = _information(link, design @ effects + offsets, seen)
@@ -70,12 +71,52 @@ def fit_scales(link: Link, seen: Observed, attributes: np.ndarray, *, own: bool)
     return Scales(parameters.numpy(), doubt.numpy(), effects.numpy(), spread.numpy())
 
 
+def held_out_fits(
+    link: Link,
+    scales: Scales,
+    seen: Observed,
+    attributes: np.ndarray,
+    group: np.ndarray,
+    shares: np.ndarray,
+) -> list[np.ndarray]:
+    """Each label's log likelihood, with each of some `shares` of people's differences kept.
+
+    One Newton step takes the label's whole `group` out of its annotator's parameters, and out of
+    the effects of their attributes.
+    """
+    parameters, design = torch.tensor(scales.parameters), _design(attributes)
+    gradients, who = _gradients(link, parameters, seen), seen.annotator
+    cell = torch.tensor(pd.factorize(group * len(design) + who.numpy())[0])
+    others = torch.tensor(scales.doubt)[who] ** -2 - _sums(gradients.square(), cell)
+    step = _sums(gradients, cell) / others.maximum(torch.tensor(scales.spread) ** -2)
+
+    precision = design.square().T @ _information(link, parameters, seen)
+    precision += _effect_spread(_first_spread(link), design) ** -2
+    for column in range(1, design.shape[1]):
+        holds = design[who, column, None]
+        step += holds * _sums(holds * gradients, torch.tensor(group)) / precision[column]
+
+    common = torch.tensor(scales.effects[0])
+    differences = parameters[who] - step - common
+    return [_log_likelihoods(link, common + share * differences, seen).numpy() for share in shares]
+
+
+def shrunk(scales: Scales, share: float) -> Scales:
+    """With this share of people's differences kept. A newcomer may still differ as much."""
+    common = scales.effects[:1]
+    return scales._replace(
+        parameters=common + share * (scales.parameters - common),
+        doubt=share * scales.doubt,
+        effects=np.vstack([common, share * scales.effects[1:]]),
+    )
+
+
 def with_newcomers(link: Link, known: Scales, seen: Observed, attributes: np.ndarray) -> Scales:
     """Further annotators, from their attributes and any labels. Nobody else changes."""
     prior, spread = _design(attributes) @ torch.tensor(known.effects), torch.tensor(known.spread)
 
     def loss(offsets: Tensor) -> Tensor:
-        fit = _log_likelihood(link, (prior + offsets)[seen.annotator], seen)
+        fit = _log_likelihoods(link, (prior + offsets)[seen.annotator], seen).sum()
         return (offsets / spread).square().sum() / 2 - fit
 
     offsets = torch.zeros_like(prior)
@@ -108,16 +149,37 @@ def _design(attributes: np.ndarray) -> Tensor:
     return torch.tensor(np.column_stack([np.ones(len(attributes)), attributes]))
 
 
-def _log_likelihood(link: Link, by_label: Tensor, seen: Observed) -> Tensor:
-    return link.log_probabilities(by_label, seen.scores).gather(1, seen.label[:, None]).sum()
+def _first_spread(link: Link) -> Tensor:
+    return torch.tensor([SPREADS[block] for block in link.blocks], dtype=torch.float64)
+
+
+def _effect_spread(first: Tensor, design: Tensor) -> Tensor:
+    spread = (EFFECT_SHARE * first).repeat(design.shape[1], 1)
+    spread[0] = COMMON_SPREAD
+    return spread
+
+
+def _sums(values: Tensor, group: Tensor) -> Tensor:
+    """For each row, the sum of its group's rows."""
+    empty = values.new_zeros(int(group.max()) + 1, values.shape[1])
+    return empty.index_add_(0, group, values)[group]
+
+
+def _log_likelihoods(link: Link, by_label: Tensor, seen: Observed) -> Tensor:
+    return link.log_probabilities(by_label, seen.scores).gather(1, seen.label[:, None])[:, 0]
 
 
 @torch.enable_grad()
+def _gradients(link: Link, parameters: Tensor, seen: Observed) -> Tensor:
+    """Of each label's log likelihood, by its annotator's parameters."""
+    by_label = parameters[seen.annotator].requires_grad_()
+    return torch.autograd.grad(_log_likelihoods(link, by_label, seen).sum(), by_label)[0]
+
+
 def _information(link: Link, parameters: Tensor, seen: Observed) -> Tensor:
     """For each annotator and parameter, the sum of its squared gradients over their labels."""
-    by_label = parameters[seen.annotator].requires_grad_()
-    (gradients,) = torch.autograd.grad(_log_likelihood(link, by_label, seen), by_label)
-    return torch.zeros_like(parameters).index_add_(0, seen.annotator, gradients.square())
+    squares = _gradients(link, parameters, seen).square()
+    return torch.zeros_like(parameters).index_add_(0, seen.annotator, squares)
 
 
 def _spreads(link: Link, second_moments: Tensor, first: Tensor) -> Tensor:

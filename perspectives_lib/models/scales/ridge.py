@@ -19,50 +19,66 @@ class RidgeFit(NamedTuple):
     held_out: np.ndarray
 
 
-class Ridge:
-    """One decomposition of the features, for any number of targets and penalties.
+class Decomposition:
+    """One decomposition of a centred `x`, for ridge regressions with any centred targets.
 
     It decomposes the smaller of the two Gram matrices, so large data cost time linear in items.
     Items in one of the `groups` are left out together, which takes no further fit: with H the
     hat matrix and e the residuals, a group's held-out residuals are (I - H_gg)⁻¹ e_g.
     """
 
+    def __init__(self, x: np.ndarray, groups: np.ndarray) -> None:
+        items, width = x.shape
+        values, vectors = np.linalg.eigh(x @ x.T if items <= width else x.T @ x)
+        kept = values > 1e-6 * max(values[-1], 1)
+        self.values, vectors = values[kept].astype(float), vectors[:, kept]
+        self.u = vectors if items <= width else x @ (vectors / np.sqrt(values[kept]))
+        self.blocks = _blocks(groups)
+
+    def dual(self, targets: np.ndarray, penalty: float) -> np.ndarray:
+        """Each item's coefficient. The weights are `x.T` times these."""
+        scaled = self.u.T @ targets.astype(self.u.dtype) / (self.values + penalty)[:, None]
+        return self.u @ scaled.astype(self.u.dtype)
+
+    def held_out(self, targets: np.ndarray, penalties: np.ndarray) -> np.ndarray:
+        """`(penalties, items, scores)`, each from a fit without the item's group."""
+        projected = self.u.T @ targets.astype(self.u.dtype)
+        scores = np.empty((len(penalties), *targets.shape))
+        for block in self.blocks:
+            u, given = self.u[block].astype(float), targets[block]
+            for position, penalty in enumerate(penalties):
+                shrunk = u * (self.values / (self.values + penalty))
+                free = np.eye(block.shape[1]) - shrunk @ u.mT - 1 / len(targets)
+                scores[position, block] = given - np.linalg.solve(free, given - shrunk @ projected)
+        return scores
+
+    def held_out_intercepts(self, targets: np.ndarray) -> np.ndarray:
+        """The part of `held_out` that is only the mean of the other groups' targets."""
+        means = np.empty(targets.shape)
+        for block in self.blocks:
+            others = len(targets) - block.shape[1]
+            means[block] = -targets[block].sum(axis=1, keepdims=True) / others
+        return means
+
+
+class Ridge(Decomposition):
+    """The regression on standardised features, each of which has an `emphasis`."""
+
     def __init__(self, features: np.ndarray, groups: np.ndarray, emphasis: np.ndarray) -> None:
         spread = features.std(axis=0)
         self.mean, self.gain = features.mean(axis=0), emphasis / np.where(spread > 1e-6, spread, 1)
         self.x = features - self.mean
         self.x *= self.gain
-        items, width = self.x.shape
-        gram = self.x @ self.x.T if items <= width else self.x.T @ self.x
-        values, vectors = np.linalg.eigh(gram)
-        kept = values > 1e-6 * max(values[-1], 1)
-        self.values, vectors = values[kept].astype(float), vectors[:, kept]
-        self.u = vectors if items <= width else self.x @ (vectors / np.sqrt(values[kept]))
-        self.shrinkage = self.values[:, None] / (self.values[:, None] + PENALTIES * width)
-        self.blocks = _blocks(groups)
+        self.groups, self.penalties = groups, PENALTIES * features.shape[1]
+        super().__init__(self.x, groups)
 
     def fit(self, targets: np.ndarray) -> RidgeFit:
         """For `(items, scores)` targets, with the penalty whose held-out error is lowest."""
         centre = targets.mean(axis=0)
-        projected = self.u.T @ (targets - centre).astype(self.u.dtype)
-        held_out = self._held_out(targets - centre, projected) + centre
+        held_out = self.held_out(targets - centre, self.penalties) + centre
         best = ((held_out - targets) ** 2).sum(axis=(1, 2)).argmin()
-        scaled = projected * (self.shrinkage[:, best] / self.values)[:, None]
-        dual = self.u @ scaled.astype(self.u.dtype)
-        weights = self.x.T @ dual * self.gain[:, None]
+        weights = self.x.T @ self.dual(targets - centre, self.penalties[best]) * self.gain[:, None]
         return RidgeFit(weights, centre - self.mean @ weights, held_out[best])
-
-    def _held_out(self, targets: np.ndarray, projected: np.ndarray) -> np.ndarray:
-        """`(penalties, items, scores)`."""
-        scores = np.empty((len(PENALTIES), *targets.shape))
-        for block in self.blocks:
-            u, own = self.u[block].astype(float), targets[block]
-            for penalty, shrinkage in enumerate(self.shrinkage.T):
-                shrunk = u * shrinkage
-                free = np.eye(block.shape[1]) - shrunk @ u.mT - 1 / len(targets)
-                residuals = own - shrunk @ projected
-                scores[penalty, block] = own - np.linalg.solve(free, residuals)
-        return scores
 
 
 def _blocks(groups: np.ndarray) -> list[np.ndarray]:

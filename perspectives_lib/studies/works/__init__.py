@@ -1,1 +1,1 @@
-"""What does work? SepScale beside the five architectures, on seven tasks."""
+"""What does work? SepScale beside the five architectures, on eight tasks."""

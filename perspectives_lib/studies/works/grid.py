@@ -17,7 +17,9 @@ from perspectives_lib.training import RunSpec
 from perspectives_lib.training.predictions import baselines, recorded_predictions
 
 BASE, INFERENCE = "FacebookAI/roberta-base", "FacebookAI/roberta-large-mnli"
+ONE_READING = "SepScale dial=0"
 SCALES = ("OneScale", "SepScale")
+_ALL_SCALES = ("OneScale", Architecture("SepScale", dial=0), "SepScale")
 CHOSEN = "{}, encoder chosen on dev"
 NETWORK_SEEDS = 3
 
@@ -58,7 +60,7 @@ class Dataset(Corpus):
         return [
             options.experiment(
                 self,
-                [*self.networks, *SCALES] if encoder == encoders[0] else SCALES,
+                [*self.networks, *_ALL_SCALES] if encoder == encoders[0] else SCALES,
                 encoder=encoder,
                 epochs=1 if smoke else None,
             )
@@ -81,6 +83,8 @@ TASKS = {
     ),
     "Paraphrase": Dataset("paraphrase", data.load_paraphrase, _SIMILARITY, _NETWORKS, "ordinal"),
     "VariErrNLI": Dataset("varierr", data.load_varierr, (BASE, INFERENCE), level="set"),
+    # No choice of ours was made on this one. It confirms the dial.
+    "ConvAbuse": Dataset("convabuse", data.load_convabuse, (BASE,), level="ordinal"),
 }
 
 
@@ -111,7 +115,8 @@ class Entries:
         self.headline = Headline(self.dataset.level, self.dataset.cluster)
         self.levels = dict.fromkeys(self.dataset.tasks, self.dataset.level)
         self.test = self.dataset.labels(self.task)
-        self.by_encoder = list(map(self._entries, self.dataset.experiments(options)))
+        experiments = self.dataset.experiments(options)
+        self._default, self.by_encoder = experiments[0], list(map(self._entries, experiments))
 
     def _entries(self, experiment: Experiment) -> dict[str, Entry]:
         found = {}
@@ -123,6 +128,17 @@ class Entries:
                 ]
                 found[model.name] = Entry([t[t["task"] == self.task] for t in tables], model.basis)
         return found
+
+    @property
+    def dials(self) -> list[dict[str, Any]]:
+        """What SepScale's cross-validation found on the first encoder, for each question."""
+        return [
+            dial | runs.basis
+            for runs in self._default.runs("SepScale")
+            for (record,) in runs.seeds.values()
+            for dial in record.measures["dials"]
+            if dial["task"] == runs.task == self.task
+        ]
 
     @cached_property
     def on_dev(self) -> list[tuple[float, dict[str, Entry]]]:

@@ -1,5 +1,0 @@
-"""Moved to `model`."""
-
-from perspectives_lib.models.model import find
-
-__all__ = ["find"]
