@@ -14,6 +14,7 @@ from perspectives_lib.errors import LIMITS, InputError, check_limit
 Numbered = Iterable[tuple[int, Any]]
 # LeWiDi's files on its annotators. Some are released with commas that JSON forbids.
 METADATA = "annotators_meta.json"
+_LEWIDI_KEY = re.compile("item|text|split|lang|other.info|.*annotat")
 _TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*")|,(?=\s*[}\]])')
 
 
@@ -143,7 +144,7 @@ def _by_annotator(record: dict[str, str], place: str) -> list[dict[str, str]]:
         columns = {"annotator": list(keys), "label": [record[key] for key in keys.values()]}
     elif "annotators" in record and labels and not labels.startswith("[{"):
         columns = {"annotator": _parts(record["annotators"]), "label": _parts(labels)}
-    elif "annotators" in record and not labels and not any(is_usual("label", k) for k in record):
+    elif "annotators" in record and not labels and all(map(_LEWIDI_KEY.match, record)):
         columns = {"annotator": list(dict.fromkeys(_parts(record["annotators"])))}
     else:
         return [record]
