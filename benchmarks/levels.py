@@ -168,6 +168,7 @@ TRANSFERS: dict[str, dict[str, Any]] = {
     "five groups of 6, with tastes": {"people": (6,) * 5, "tastes": 1.0},
     "30 and 30, with tastes, 3 labels": {"people": (30, 30), "tastes": 1.0, "labels_an_item": 3},
     "6 and 6, with tastes, 1 label": {"people": (6, 6), "tastes": 1.0, "labels_an_item": 1},
+    "30 and 30, with tastes, 1 label": {"people": (30, 30), "tastes": 1.0, "labels_an_item": 1},
     "planted threshold, 10 and 10": {"people": (10, 10), "shift": PLANTED},
     "planted threshold, five groups of 6, with tastes": {
         "people": (6,) * 5,

@@ -101,6 +101,14 @@ def test_arbitrary_groups_have_an_advantage_but_are_not_credited_with_it():
     assert (with_tastes(rng, shared=2)["p"] < 0.001).all()
 
 
+def test_without_two_labels_of_an_item_few_peoples_tastes_cannot_be_told_from_their_sources():
+    predicted, labels = simulated(np.random.default_rng(0))
+    once = labels.groupby(["item", "source"]).sample(1, random_state=0)
+    f1, auc = TransferMap(predicted, once).own_advantages()["p"]
+    assert f1 > 0.05
+    assert np.isnan(auc)
+
+
 def test_one_person_a_source_gives_no_p():
     assert (
         TransferMap(*simulated(np.random.default_rng(0), people=1))

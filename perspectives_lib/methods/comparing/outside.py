@@ -142,7 +142,7 @@ def _from_file(rows: pd.DataFrame, data: Annotations, task: str, sheet: Sheet) -
     given = rows.filter(regex=PROBABILITY)
     if (given != "").any(axis=None):
         given = given.rename(columns=lambda column: plainly(column[2:-1]))
-        cells = given.reindex(columns=spellings, fill_value="")
+        cells = given.reindex(columns=spellings).astype(object).fillna("")
         if sheet.decimal_comma:
             cells = cells.replace(",", ".", regex=True)
         p = cells.apply(pd.to_numeric, errors="coerce").to_numpy(float)

@@ -125,11 +125,17 @@ class TransferMap:
         table = pd.DataFrame([{"measure": name} | self._advantage(name) for name in ("f1", "auc")])
         by_rate = group_test(self.labels, ["source"], [], ["item", "person"])["p"]
         by_item = source_by_item_p(self.labels)
-        if np.isnan(by_item):  # Then only the models can tell.
+        if np.isnan(by_item) and self._people_cancel():
             by_item = table["p_models"].iloc[1]
         either = np.minimum(2 * np.fmin(by_rate, by_item), 1)
         table["p_people"] = np.nan if self.has_lone_person else [either, by_item]
         return table.assign(p=np.maximum(table["p_models"], table["p_people"]))
+
+    def _people_cancel(self) -> bool:
+        """Whether the models' own test holds: all label in several sources, or each has many."""
+        sources = self.labels.groupby("person")["source"].nunique()
+        people = self.labels.groupby("source")["person"].nunique()
+        return sources.min() > 1 or people.min() >= intervals.MANY
 
     def _advantage(self, measure: str) -> dict[str, float]:
         from scipy.special import stdtr

@@ -246,6 +246,8 @@ def _findings(tables: dict[str, pd.DataFrame]) -> Iterator[str]:
                 f"In {MEASURES[test.measure]}, the advantage of {test.estimate:+z.3f} on a model's "
                 f"own labels {verdict} (Holm's p = {test.p_holm:.2g})."
             )
+        if tests["p"].isna().sum() == 1:
+            sentences.append("A test of AUC needs items that two people of one source labelled.")
         cells = f1.get_group((task, label)).pivot(index="tested", columns="trained")["estimate"]
         if weak := [one for one in cells.index if cells.at[one, one] <= cells.at[one, ALWAYS]]:
             sentences.append(f"For {listing(weak)}, always saying {label!r} has as good an F1.")
