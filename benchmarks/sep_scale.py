@@ -19,6 +19,7 @@ import pandas as pd
 from perspectives_lib import Annotations
 from perspectives_lib.data import load_popquorn
 from perspectives_lib.methods import PerspectiveClassifier
+from perspectives_lib.models import Architecture
 from perspectives_lib.models.scales import fitting
 from perspectives_lib.training import train
 
@@ -27,14 +28,15 @@ WIDTH, EACH = 6 * 768, 8
 
 def against_sharerec() -> None:
     data, seconds = load_popquorn(), {}
-    for name in ("SepScale", "ShareREC"):
-        (spec,) = PerspectiveClassifier(name).specs(data)
+    for model in (Architecture("SepScale", dial=0), "SepScale", "ShareREC"):
+        (spec,) = PerspectiveClassifier(model).specs(data)
         train(replace(spec, epochs=1, max_steps=1), data, device="cpu")  # This fills the cache.
         start = time.perf_counter()
         train(spec, data, device="cpu")
-        seconds[name] = time.perf_counter() - start
-    ratio = seconds["ShareREC"] / seconds["SepScale"]
-    print(f"SepScale {seconds['SepScale']:.1f} s; ShareREC takes {ratio:.0f}x as long")
+        seconds[model] = time.perf_counter() - start
+    held, chosen, network = seconds.values()
+    print(f"SepScale {chosen:.1f} s, {chosen / held:.2f}x its time with the dial held at 0")
+    print(f"ShareREC takes {network / chosen:.0f}x as long")
 
 
 def fitted(items: int, annotators: int) -> tuple[float, float]:
@@ -48,7 +50,7 @@ def fitted(items: int, annotators: int) -> tuple[float, float]:
     data = Annotations(pd.DataFrame({"item": item, "annotator": who, "label": label}))
     emphasis, traits = np.ones(WIDTH, np.float32), np.zeros((len(data.annotators), 0))
     start = time.perf_counter()
-    fitting.fit(data, features, emphasis, np.arange(items), traits, own=True)
+    fitting.fit(data, features, emphasis, np.arange(items), traits, own=True, setting=None)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return time.perf_counter() - start, peak * (1 if sys.platform == "darwin" else 1024) / 1e9
 

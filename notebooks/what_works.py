@@ -26,48 +26,63 @@ from IPython.display import display
 
 from perspectives_lib import plots
 from perspectives_lib.models import ARCHITECTURES
-from perspectives_lib.plots.style import COLOURS, WIDTH, looks, shared_legend, styled
+from perspectives_lib.plots.style import COLOURS, WIDTH, styled
 from perspectives_lib.studies.page import Page, interval
-from perspectives_lib.studies.works.exhibits import ANNOTATOR_GAIN
-from perspectives_lib.studies.works.grid import TASKS
+from perspectives_lib.studies.works.exhibits import ANNOTATOR_GAIN, DIAL_GAIN
+from perspectives_lib.studies.works.grid import ONE_READING, TASKS
 from perspectives_lib.tables import with_columns
 
 page = Page(globals())
 
 # %% tags=["remove-input"]
-f1, distances, records, gains = (
-    page.table(f"works/{name}") for name in ("f1", "distances", "records", "gains")
+f1, distances, records, gains, peaks = (
+    page.table(f"works/{name}") for name in ("f1", "distances", "records", "gains", "peaks")
 )
 table3, CHOSEN = page.study.read("spectrum/table3"), "{}, encoder chosen on dev"
-annotator = gains.only(rows=f"^{ANNOTATOR_GAIN}$")
-helped = annotator.frame["column"][annotator.values("low") > 0]
+
+
+def above_zero(table, names):
+    return set(table.frame[names][table.values("low") > 0])
+
+
+turned = above_zero(peaks.only(columns="peak minus 0"), "row")
+helped = above_zero(gains.only(rows=f"^{ANNOTATOR_GAIN}$"), "column")
 page.rests_on(
     {
-        "knowing the annotator clearly helps on POPQUORN and Paraphrase alone": set(helped)
-        == {"POPQUORN", "Paraphrase"},
-        "it clearly hurts on Novelty": annotator.ours(ANNOTATOR_GAIN, "Novelty", "high") < 0,
+        "the curve clearly rises on Concreteness and ConvAbuse alone": turned
+        == {"Concreteness", "ConvAbuse"},
+        "it clearly falls again on ConvAbuse": peaks.ours("ConvAbuse", "peak minus 1", "low") > 0,
+        "knowing the annotator clearly helps on POPQUORN, Paraphrase and ConvAbuse alone": helped
+        == {"POPQUORN", "Paraphrase", "ConvAbuse"},
     }
 )
 page.say(f"""
-    **A better encoder helps most, and a scale for each person helps where people rate on a scale.** An encoder that
-    was first trained on inference lifts a plain model to {f1.ours(CHOSEN.format("OneScale"), "Validity"):.1f} on Validity,
-    above every architecture of the first paper, without knowing the annotator. Knowing the annotator clearly helps on
-    two of seven tasks, both with ratings: it adds {interval(gains, ANNOTATOR_GAIN, "POPQUORN")} points of F1 on POPQUORN.
-    On Novelty it *costs* {-gains.ours(ANNOTATOR_GAIN, "Novelty"):.1f}.
+    **Where there is a sweet spot, it is shallow and lies close to sharing everything.** We turn one dial from a reading of
+    the text that all annotators share to a reading for each. With the default encoders, no setting clearly beats the shared
+    reading on six of eight tasks. On the other two, the best is at most a quarter of the way along.
+
+    Two plainer things matter more. An encoder that was first trained on inference reaches an F1 of
+    {f1.ours(CHOSEN.format("OneScale"), "Validity"):.1f} on Validity without knowing the annotator, above every architecture of
+    the first paper. And where people give ratings, it helps to learn how each uses the scale: on POPQUORN that adds
+    {interval(gains, ANNOTATOR_GAIN, "POPQUORN")} points of F1.
 """)
 
 # %% [markdown]
 # ## SepScale
 #
-# ShareREC [hardly uses who is labelling](spectrum_annotator_use.ipynb), so we try a plainer model. It is our own proposal,
-# and no part of the reproduction. *SepScale* gives each text one score $s$, by a ridge regression on a frozen encoder's
-# features. Each annotator $a$ turns that score into a label with a slope, a bias and cut points of their own:
+# The first paper's five architectures differ in much else than what they share, so they cannot locate a sweet spot. We
+# use a plainer model, which is our own proposal and no part of the reproduction. *SepScale* gives each text a score $s$, by
+# a ridge regression on a frozen encoder's features. Each annotator $a$ turns that score into a label with a slope, a bias
+# and cut points of their own:
 #
 # $$P(y > k) = \sigma(w_a s + b_a - c_{ak}).$$
 #
-# These are shrunk toward everyone's, and fitted on scores that left each item out. *OneScale* is the same model with one
-# scale for all, so the gap between the two is what knowing the annotator adds. [The guide](../guide/sep_scale.md) has the
-# details. With `train = True`, this fits it on one task and shows each annotator's scale:
+# These scales are shrunk toward everyone's. The *dial* lets the score itself differ: at 0 everyone shares one regression,
+# and at 1 each person has their own. Cross-validation on the training items chooses both the dial and the shrinkage.
+#
+# *OneScale* has one score and one scale for all, so the gap between the two models is what knowing the annotator adds.
+# SepScale falls back to it where people do not differ. *SepScale dial=0* holds the dial at 0, and always keeps the scales.
+# [The guide](../guide/sep_scale.md) has the details. With `train = True`, this fits one task and shows each person's scale:
 
 # %%
 from perspectives_lib.data import load_paraphrase
@@ -88,24 +103,77 @@ if train:
 # | POPQUORN | how offensive a comment is, 1 to 5 | 262 annotators of {cite:t}`pei2023` |
 # | Paraphrase | how alike two questions are, −5 to 5 | four annotators of {cite:t}`leonardelli2025` |
 # | VariErrNLI | a set of inference labels | four annotators of {cite:t}`webergenzel2024` |
+# | ConvAbuse | how abusive a turn in a chat is, −3 to 1 | eight annotators of {cite:t}`cercascurry2021` |
 #
-# The last two are judged by the measures of the LeWiDi 2025 shared task, on 50 test items each. The others are judged by
-# F1, averaged over annotators. POPQUORN has the split that `compare` draws. *Baseline* reads no text, and gives each
-# annotator their most frequent label.
+# The last three are judged by the measures of the LeWiDi 2025 shared task, and the others by F1, averaged over annotators.
+# Paraphrase and VariErrNLI have only 50 test items each. POPQUORN and ConvAbuse have the split that `compare` draws.
+# *Baseline* reads no text, and gives each annotator their most frequent label.
 #
-# We fixed the method by cross-validation and on dev, and chose each task's encoder on dev. Test was read twice, and not
-# once as planned. After the first reading we changed how far rare labels are favoured, which raised POPQUORN's dev score.
-# An earlier prototype had also been tried on most of these test sets. So our figures may lean high.
+# Our figures on the first seven tasks may lean high. We designed the scales after a prototype had been tried on most of
+# their test sets, and after one reading of test we changed how far rare labels are favoured. We then designed the dial,
+# knowing that the scales lost on Novelty. We tried three forms of it on train and dev, fixed one, and read test once.
+# **ConvAbuse played no part in any choice,** so it is the confirmation. Each task's encoder was chosen on dev:
 
 # %% tags=["remove-input"]
 page.table("works/encoders")
 
 # %% [markdown]
-# ## Results
+# ## Is there a sweet spot?
+#
+# Each curve says how well a setting of the dial predicts left-out training items, as the share of variance explained (R²).
+# Each person's mean and slope are allowed for first, so the dial gets no credit for what a scale can do.
 
-# %% mystnb={"figure": {"caption": "Test scores with 95% intervals. The dashed rule is the best published result. “Chosen” rows use the encoder chosen on dev. On the first three tasks, the five architectures are Table 3's top-layer runs, whose spread over seeds is given there.", "name": "fig-works"}, "image": {"alt": "Test scores of each model on seven tasks"}} tags=["remove-input"]
+
+# %% mystnb={"figure": {"caption": "Cross-validated R² at each setting of the dial, minus that of the shared reading, with 95% intervals. A ring marks the setting chosen. The panels' vertical scales differ, and VariErrNLI has a curve for each of its labels.", "name": "fig-dial"}, "image": {"alt": "Cross-validated R² against the dial on eight tasks"}} tags=["remove-input"]
+@styled
+def curves(cells):
+    cells = with_columns(cells, "low", "high", "chosen").dropna(subset="ours")
+    figure, axes = plots.panels(4, 3, size=(WIDTH, 7.6))
+    for ax in axes[cells["column"].nunique() :]:
+        ax.remove()
+    for ax, (task, curve) in zip(axes, cells.groupby("column", sort=False), strict=False):
+        dial = curve["row"].astype(float)
+        ax.axhline(0, color="0.4", linewidth=0.8, linestyle="--")
+        ax.fill_between(dial, curve["low"], curve["high"], color=COLOURS[0], alpha=0.2, linewidth=0)
+        ax.plot(dial, curve["ours"], ".-", color=COLOURS[0])
+        chosen = dial == curve["chosen"]
+        ax.scatter(dial[chosen], curve["ours"][chosen], 90, "none", edgecolors=COLOURS[1], zorder=3)
+        ax.set(title=task, xticks=[0, 0.5, 1])
+    figure.supxlabel("the dial, from one shared reading (0) to each person's own (1)")
+    figure.supylabel("points of R² gained")
+    return figure
+
+
+figure = curves(page.table("works/dial").frame)
+
+# %% tags=["remove-input"]
+page.say(f"""
+    **Only ConvAbuse has a peak that clearly beats both ends.** It lies at {peaks.ours("ConvAbuse", "peak at"):g}, and is
+    {interval(peaks, "ConvAbuse", "peak minus 0")} points above the shared reading. That is too little to change many labels:
+    on test, the dial gains {interval(gains, DIAL_GAIN, "ConvAbuse", 2)} hundredths of distance. Concreteness peaks at
+    {peaks.ours("Concreteness", "peak at"):g}, and the dial adds {interval(gains, DIAL_GAIN, "Concreteness", 2)} points of F1 on test.
+    But its curve is nearly flat from there on, so a model for each person does about as well.
+
+    Elsewhere the curve is flat or falls. It falls furthest on POPQUORN, where each person has only a few dozen labels to learn
+    from. We expected a peak on HS-Brexit, whose annotators come from two groups, and find none. In the table, a peak is the best
+    of six settings, and its intervals do not allow for that choice. *Scales kept* is 0 where everyone got the same scale.
+""")
+peaks
+
+# %% [markdown]
+# ## Results on test
+
+# %% mystnb={"figure": {"caption": "Test scores with 95% intervals. The dashed rule is the best published result. “Chosen” rows use the encoder chosen on dev. On the first three tasks, the five architectures are Table 3's top-layer runs, whose spread over seeds is given there.", "name": "fig-works"}, "image": {"alt": "Test scores of each model on eight tasks"}} tags=["remove-input"]
 SHORT = {CHOSEN.format(name): f"{name}, chosen" for name in ("OneScale", "SepScale")}
-ROWS = ["Baseline", *ARCHITECTURES, "OneScale", "SepScale", *SHORT.values()]
+ROWS = [
+    "Baseline",
+    *ARCHITECTURES,
+    "SepToken",
+    "OneScale",
+    ONE_READING,
+    "SepScale",
+    *SHORT.values(),
+]
 
 
 @styled
@@ -115,7 +183,7 @@ def scores(cells):
         task=cells["column"].str.split(",").str[0], row=cells["row"].replace(SHORT)
     )
     cells = with_columns(cells, "low", "high").drop_duplicates(["task", "row"])
-    figure, axes = plots.panels(3, 3, size=(WIDTH, 7.2), sharey=True)
+    figure, axes = plots.panels(3, 3, size=(WIDTH, 8.4), sharey=True)
     colours = [COLOURS[1] if "SepScale" in row else COLOURS[0] for row in ROWS]
     published = records.matrix("paper")
     for ax, (name, task) in zip(axes, TASKS.items(), strict=False):
@@ -141,18 +209,20 @@ figure = scores(pd.concat(table.frame for table in (f1, distances, table3)).drop
 # %% tags=["remove-input"]
 top, full = table3.only(profile="laptop"), table3.only(profile="paper")
 page.say(f"""
-    SepScale is no general replacement for the networks. On Novelty, with the default encoder, it scores
-    {f1.ours("SepScale", "Novelty"):.1f}, where ShareREC scores {top.ours("ShareREC", "Novelty"):.1f} with the top layer and
-    {full.ours("ShareREC", "Novelty"):.1f} with all layers. Its {f1.ours(CHOSEN.format("SepScale"), "Validity"):.1f} on Validity is
-    the encoder's doing, since OneScale reaches {f1.ours(CHOSEN.format("OneScale"), "Validity"):.1f} with the same one. On
-    HS-Brexit it scores {f1.ours("SepScale", "HS-Brexit"):.1f} and SepHeads {f1.ours("SepHeads", "HS-Brexit"):.1f}, though those
-    intervals overlap.
+    **SepScale is no general replacement for the networks.** On Novelty, with the default encoder, it scores
+    {f1.ours("SepScale", "Novelty"):.1f}, and {f1.ours(ONE_READING, "Novelty"):.1f} if it must keep its scales. ShareREC scores
+    {top.ours("ShareREC", "Novelty"):.1f} with the top layer and {full.ours("ShareREC", "Novelty"):.1f} with all layers. SepScale's
+    {f1.ours(CHOSEN.format("SepScale"), "Validity"):.1f} on Validity is the encoder's doing, since OneScale reaches
+    {f1.ours(CHOSEN.format("OneScale"), "Validity"):.1f} with the same one. On HS-Brexit it scores
+    {f1.ours("SepScale", "HS-Brexit"):.1f} and SepHeads {f1.ours("SepHeads", "HS-Brexit"):.1f}, though those intervals overlap.
+
+    *SepToken* is a network that reads [a token for the annotator](../guide/models.md) along with the text.
 """)
 display(f1, distances)
 
 # %% [markdown]
-# PerAnnotator, SepREC and SepHeads are too large for POPQUORN's 262 annotators, and the five architectures were not run on
-# VariErrNLI's sets. The best published results are the first paper's ShareREC, and the entries in {cite:t}`leonardelli2025`,
+# PerAnnotator, SepREC and SepHeads are too large for POPQUORN's 262 annotators, and no network was run on
+# VariErrNLI or ConvAbuse. The best published results are the first paper's ShareREC, and the entries in {cite:t}`leonardelli2025`,
 # whose overall winner is a large language model. Our Baseline takes each annotator's most frequent whole set, and on VariErrNLI
 # does not give exactly the published figure, so a difference of a hundredth there says little.
 
@@ -172,45 +242,35 @@ gains
 # %% [markdown]
 # ## When does knowing the annotator help?
 #
-# A scale can learn only an annotator's steady leaning. One might hope to foresee its gain from that leaning's share of the
-# labels' variance.
+# It helps where people rate on a scale: on POPQUORN, Paraphrase and ConvAbuse. Nearly all of that gain is there with the dial
+# at 0, so those people differ in how they use the scale far more than in what they see in a text.
 
 # %% tags=["remove-input"]
 variance = page.table("works/variance")
+chosen = "the annotator, on SepScale's chosen encoder"
+page.rests_on(
+    {"SepScale loses on Novelty's chosen encoder": gains.ours(chosen, "Novelty", "high") < 0}
+)
+page.say(f"""
+    The annotators' share of the labels' variance does not foretell the gain. Concreteness has
+    {variance.ours("annotator", "Concreteness"):.0f}%, and gains {interval(gains, chosen, "Concreteness")} with one of its two
+    encoders. Novelty has {variance.ours("annotator", "Novelty"):.0f}%, and its scales lose.
+
+    **Cross-validation is a better guide, but it can be wrong too.** With the default encoder it drops Novelty's scales, which
+    would have cost {-gains.ours("the annotator, at dial=0", "Novelty"):.1f} points. With the larger encoder it turns the dial up, and
+    on test that changes F1 by {interval(gains, chosen, "Novelty")}.
+""")
 variance
 
-
-# %% mystnb={"figure": {"caption": "What knowing the annotator adds on the default encoder, with 95% intervals: points of F1, or a distance times 100.", "name": "fig-gain-by-share"}, "image": {"alt": "The gain from knowing the annotator against the annotators' share of the variance"}} tags=["remove-input"]
-@styled
-def gain_by_share():
-    figure, (ax,) = plots.panels(size=(WIDTH, 3.6))
-    for task, (colour, marker) in zip(TASKS, looks(), strict=False):
-        share = variance.ours("annotator", task)
-        gain, low, high = (gains.ours(ANNOTATOR_GAIN, task, end) for end in ("ours", "low", "high"))
-        ax.vlines(share, low, high, colour, linewidth=1)
-        ax.plot(share, gain, marker, color=colour, label=task)
-    ax.axhline(0, color="0.4", linewidth=0.8, linestyle="--")
-    ax.margins(0.1)
-    ax.set(xlabel="annotators' share of the variance, %", ylabel="SepScale over OneScale, points")
-    shared_legend(figure)
-    return figure
-
-
-figure = gain_by_share()
+# %% [markdown]
+# A direct check for any model is to give each annotator someone else's id, and see what is lost.
 
 # %% tags=["remove-input"]
-chosen = "the annotator, on SepScale's chosen encoder"
-page.say(f"""
-    The two tasks with a large share do gain, but below that the share says little. Novelty has
-    {variance.ours("annotator", "Novelty"):.0f}% and loses. Concreteness has {variance.ours("annotator", "Concreteness"):.0f}%, and
-    gains {interval(gains, chosen, "Concreteness")} with one of its two encoders. A direct check is better: give each
-    annotator someone else's id, and see what is lost.
-""")
 page.table("works/shuffled")
 
 # %% [markdown]
 # ## Conclusion
 #
-# Spend effort on the encoder first. Then fit SepScale beside OneScale, which takes seconds, and let dev say whether the
-# annotator adds anything. Expect a gain where people rate on a scale and use it differently, and little where they only say
-# yes or no.
+# Share the reading of the text, and let each person have a scale. A private reading added little, and only on tasks with
+# hundreds of labels a person. So spend effort on the encoder first. Then fit SepScale beside OneScale, which takes seconds, and
+# let held-out labels say whether the annotator adds anything.

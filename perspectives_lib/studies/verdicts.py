@@ -15,7 +15,6 @@ SMALLER = "smaller than published"
 INCONCLUSIVE = "inconclusive"
 NOT_REPRODUCED = "not reproduced"
 NOT_TESTED = "not tested"
-VERDICTS = (REPRODUCED, SMALLER, INCONCLUSIVE, NOT_REPRODUCED, NOT_TESTED)
 LEAST_SEEDS = 3
 # A share of an interval's width. One more seed can easily move an end this far.
 BORDER = 0.05
