@@ -122,7 +122,7 @@ class Table:
         if cells["low"].notna().any():
             notes.append("Brackets hold 95% intervals.")
         if (trained["low"].notna() & (trained["n"] == 1)).any():
-            notes.append("On one seed, intervals cover the test items alone.")
+            notes.append("On one seed, intervals cover the items alone.")
         if any(self._difference(cell) for _, cell in cells.iterrows()):
             agrees = f"within {self.near:g} points" if self.near else "equal"
             notes.append(f"Differences are ours minus published: ≈ {agrees}, ↑ above, ↓ below.")

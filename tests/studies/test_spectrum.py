@@ -138,7 +138,7 @@ def test_a_paired_gap_is_the_difference_of_two_rows(name, table, reference, real
     gaps, scores = (Study(seeds=1).table(f"spectrum/{one}") for one in (name, table))
     ours, f1 = gaps.matrix().rename({"ShareREC minus Majority": "ShareREC"}), scores.matrix()
     np.testing.assert_allclose(ours, (f1.loc[ours.index] - f1.loc[reference])[ours.columns])
-    assert "On one seed, intervals cover the test items alone." in gaps.provenance
+    assert "On one seed, intervals cover the items alone." in gaps.provenance
 
 
 def test_concreteness_alone_trains_with_another_encoder_and_is_found_without_it(tmp_path):

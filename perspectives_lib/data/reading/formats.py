@@ -58,8 +58,9 @@ def _unzipped(path: Path, folder: Path) -> Path:
 
 def _tables_in(folder: Path, name: Path) -> list[Path]:
     """The tables nearest the top; but in Potato's folder, only those with its labels."""
-    for pattern in ("annotated_instances.*", "user_state.json", "*"):
-        if found := [path for path in sorted(folder.rglob(pattern)) if _may_hold_labels(path)]:
+    tables = list(filter(_may_hold_labels, sorted(folder.rglob("*"))))
+    for start in ("annotated_instances.", "user_state.json", ""):
+        if found := [path for path in tables if path.name.lower().startswith(start)]:
             depth = min(len(path.parts) for path in found)
             return [path for path in found if len(path.parts) == depth]
     raise InputError(f"{name} holds no CSV, TSV, xlsx, Parquet or JSON file.")

@@ -155,11 +155,9 @@ def _odd_labels(cells: pd.Series, classes: list[str]) -> list[str]:
     """A note on the first label of each kind that may not be meant as a class."""
     words = [name for name in classes if not number(name)]
     are_few = len(words) < len(classes) / 2
-    with_stop = {spelling(word) + stop for word in words for stop in ".,;"}
     kinds = {
         "means no label, pass --missing": [w for w in words if spelling(w) in LOOK_MISSING],
         "should be a number, correct it or pass --missing": words if are_few else [],
-        "is a slip, correct it": [w for w in words if spelling(w) in with_stop],
         "is several, pass --level set": [w for w in words if re.search("[;|]", w)],
     }
     return [

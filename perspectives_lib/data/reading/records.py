@@ -73,7 +73,7 @@ def _records(path: Path, whole: Any, named: Sequence[str]) -> Numbered:
     if isinstance(whole, list):
         return enumerate(whole, start=1)
     if isinstance(whole, dict) and "instance_id_to_label_to_value" in whole:
-        return enumerate(_from_potato_state(whole), start=1)
+        return enumerate(_from_potato_state(path, whole), start=1)
     if not (isinstance(whole, dict) and all(isinstance(one, dict) for one in whole.values())):
         raise InputError(f"{path} must hold a list of objects, or an object of them by their ids.")
     inner = {key for record in whole.values() for key in record}
@@ -106,11 +106,14 @@ def _with_id(path: Path, key: str, record: Record) -> Record:
     return {"item": key} | record
 
 
-def _from_potato_state(state: Record) -> Iterator[Record]:
+def _from_potato_state(path: Path, state: Record) -> Iterator[Record]:
     """A user's state in Potato 2, as the records of its JSON Lines export."""
-    for item, answers in state["instance_id_to_label_to_value"].items():
-        labels = {f"labels.{label['schema']}.{label['name']}": value for label, value in answers}
-        yield {"instance_id": item, "user_id": state["user_id"]} | labels
+    try:
+        for item, answers in state["instance_id_to_label_to_value"].items():
+            labels = {f"labels.{one['schema']}.{one['name']}": value for one, value in answers}
+            yield {"instance_id": item, "user_id": state["user_id"]} | labels
+    except (LookupError, TypeError, AttributeError, ValueError) as error:
+        raise InputError(f"{path} is not a whole state of Potato ({error!r}).") from None
 
 
 def _check_depth(value: Record | list[Any], place: str, depth: int = 1) -> None:

@@ -32,8 +32,8 @@ def number(value: str, decimal_comma: bool = False) -> str | None:
 
 
 def spelling(value: str, decimal_comma: bool = False) -> str:
-    """What is left of a label without case, spacing and the form of a number."""
-    return number(value, decimal_comma) or _folded(value)
+    """What is left of a label without case, spacing, a final stop and the form of a number."""
+    return number(value, decimal_comma) or re.sub(r"(?<=[^\W\d])[.,;]$", "", _folded(value))
 
 
 def id_spelling(value: str) -> str:

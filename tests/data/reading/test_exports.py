@@ -193,12 +193,25 @@ def test_a_word_among_numbers_is_pointed_out_and_has_no_place_on_a_scale():
         audit(data, level="ordinal")
 
 
-def test_a_label_with_a_stray_full_stop_is_kept_and_pointed_out():
+def test_a_stray_full_stop_makes_no_new_label():
     rows = pd.DataFrame({"item": 1, "annotator": PEOPLE, "label": ["calm", "calm.", "etc."]})
     data = read_annotations(rows)
-    assert data.classes["label"] == ("calm", "calm.", "etc.")
-    (note,) = data.notes
-    assert "row 2: 'calm.' counts as a label. If it is a slip" in note
+    assert data.labels["label"].tolist() == ["calm", "calm", "etc."]
+    assert read_annotations(rows, exact_labels=True).classes["label"] == ("calm", "calm.", "etc.")
+
+
+def test_potato_states_are_found_in_any_case_and_a_damaged_one_is_named(tmp_path):
+    def save(user, name, label):
+        state = {"user_id": user, "instance_id_to_label_to_value": {"1": [[label, "on"]]}}
+        (tmp_path / user).mkdir(exist_ok=True)
+        (tmp_path / user / name).write_text(json.dumps(state))
+
+    save("ann", "user_state.json", {"schema": "tone", "name": "calm"})
+    save("bo", "user_state.JSON", {"schema": "tone", "name": "angry"})
+    assert read_annotations(tmp_path).labels["label"].tolist() == ["calm", "angry"]
+    save("ann", "user_state.json", {"schema": "tone"})
+    with pytest.raises(InputError, match="user_state.json is not a whole state of Potato"):
+        read_annotations(tmp_path)
 
 
 def test_doubtful_groups_are_pointed_out():
