@@ -84,8 +84,10 @@ kappa
 # %% tags=["remove-input"]
 all_layers, top_layer = kappa.only(profile="paper"), kappa.only(profile="laptop")
 released = page.table("spectrum/kappa-departure7", "laptop")
+weakened = released.ours("SepREC, departure 7 at batch 2", "Novelty")
 page.rests_on(
     {
+        "departure 7 leaves SepREC's κ low": weakened < 0.4,
         "SepREC's κ is far below the published one": (
             kappa.only(rows="SepREC").values("paper") - kappa.only(rows="SepREC").values()
         ).min()
@@ -98,9 +100,9 @@ page.say(f"""
     all layers and {top_layer.ours("SepREC", "Novelty"):.2f} with the top layer. We take all five predictions
     for every test item. The paper does not say which it took, and the released code has nothing for this κ.
 
-    One large difference in training could be the cause: the released loss weakens the class weights
-    ([departure 7](spectrum_departures.ipynb)), most of all at SepREC's batch of 2. With both, our top-layer κ
-    on Novelty is {released.ours("SepREC, departure 7 at batch 2", "Novelty"):.2f}.
+    One large difference in training might have been the cause: the released loss weakens the class weights
+    ([departure 7](spectrum_departures.ipynb)), most of all at SepREC's batch of 2. But with
+    both, our top-layer κ on Novelty is still only {weakened:.2f}. That rests on few seeds, and all layers may behave otherwise.
 """)
 display(released, page.study.claims("spectrum", about="kappa"))
 
