@@ -91,7 +91,7 @@ page.rests_on(
         "SepREC's κ is far below the published one": (
             kappa.only(rows="SepREC").values("paper") - kappa.only(rows="SepREC").values()
         ).min()
-        > 0.2
+        > 0.2,
     }
 )
 page.say(f"""

@@ -136,8 +136,9 @@ page.say(f"""
     {both(explained, "SepHeads, as described", form="+.1f")} points from the paper, and with departure 3
     {both(explained, "SepHeads, departure 3 alone", form="+.1f")}. That copy is incomplete: the released
     loss averages over an item's annotators ({released_loss}), which gives the busiest of them far more
-    weight than ours does. *SepHeads, as released* has both. The intervals below are Welch's, over both
-    sides' seeds.
+    weight than ours does. *SepHeads, as released* has both. With the top layer, it lies
+    {both(page.table("spectrum/explanation", "laptop"), "SepHeads, as released", form="+.1f")} points from
+    the paper. The intervals below are Welch's, over both sides' seeds.
 """)
 page.table("spectrum/explanation")
 
