@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -141,9 +142,9 @@ class Runs:
 
     def for_everyone(self, seed: int) -> pd.DataFrame:
         """A network's class positions, with test items in rows and every annotator in columns."""
-        items = pd.unique(pd.Series(self.seeds[seed][0].logits["test"]["item"]))
-        pairs = pd.MultiIndex.from_product([items, self.corpus.annotators])
-        codes = self.codes(seed, pairs.to_frame(index=False, name=["item", "annotator"]))
+        items = list(dict.fromkeys(self.seeds[seed][0].logits["test"]["item"]))
+        pairs = list(product(items, self.corpus.annotators))
+        codes = self.codes(seed, pd.DataFrame(pairs, columns=["item", "annotator"], dtype=object))
         return pd.DataFrame(codes.reshape(len(items), -1), items, self.corpus.annotators)
 
     @cached_property

@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
+import pytest
+
 SCRIPT = """
 import csv, logging, os, random, sys
 import matplotlib.pyplot as plt, numpy as np, pandas as pd, sklearn.pipeline, torch, transformers
@@ -35,6 +37,7 @@ print([name for name, value in state().items() if value != before[name]])
 """
 
 
+@pytest.mark.slow
 def test_nothing_process_wide_changes(tmp_path):
     line = [sys.executable, "-c", SCRIPT, tmp_path / "labels.csv"]
     result = subprocess.run(line, capture_output=True, text=True, check=False)

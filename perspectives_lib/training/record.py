@@ -82,8 +82,10 @@ class Record:
         """For each `item` and `annotator` of `pairs`, its row in a split's `logits`."""
         logits = self.logits[split]
         key = ["item"] if logits["annotator"] is None else ["item", "annotator"]
-        recorded = pd.MultiIndex.from_arrays([logits[name] for name in key])
-        rows = recorded.get_indexer(pd.MultiIndex.from_frame(pairs[key]))
+        recorded = zip(*(logits[name] for name in key), strict=True)
+        row_of = {pair: row for row, pair in enumerate(recorded)}
+        asked = zip(*(pairs[name].tolist() for name in key), strict=True)
+        rows = np.array([row_of.get(pair, -1) for pair in asked], int)
         if (rows < 0).any():
             raise InputError(f"{self} has no prediction for {pairs[rows < 0].iloc[0].to_dict()}.")
         return rows

@@ -90,6 +90,7 @@ def test_with_more_runs_the_verdicts_follow_them(tmp_path, monkeypatch):
     assert status["spectrum/table7"] == "partly rerun"
 
 
+@pytest.mark.slow
 def test_with_fewer_runs_nothing_is_claimed(tmp_path, monkeypatch):
     pages, status = on_store(stores.fewer, tmp_path, monkeypatch)
     assert OTHER_RESULTS in pages["index"]

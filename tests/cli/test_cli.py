@@ -78,6 +78,7 @@ def test_a_cell_without_runs_says_so(run, tmp_path):
     assert run("show", "spectrum/table7", "--results", tmp_path).out.count("not run") == 18
 
 
+@pytest.mark.slow
 def test_reproduce_trains_what_dry_run_lists_once(run, tmp_path, real_data):
     arguments = ["reproduce", "spectrum/table5", *SMOKE, "--results", tmp_path, "--jobs", 1]
     planned = run(*arguments, "--dry-run").out

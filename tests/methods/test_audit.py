@@ -121,6 +121,7 @@ def test_an_effect_planted_in_one_condition_is_an_interaction():
     assert (tests["p_holm"] < 0.01).tolist() == [False, True, True]
 
 
+@pytest.mark.slow
 def test_the_score_test_holds_its_level_beside_a_tiny_group_where_wald_does_not():
     rng, p = np.random.default_rng(0), []
     who, item = np.divmod(np.arange(40 * 25), 25)

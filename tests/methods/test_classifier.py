@@ -84,6 +84,7 @@ def test_a_rebuilt_network_gives_the_training_loops_own_logits(name, demo):
     np.testing.assert_allclose(log_odds, np.diff(logits["values"]), atol=0.01)
 
 
+@pytest.mark.slow
 def test_a_saved_model_gives_the_same_predictions_in_a_new_process(model, tmp_path):
     model.save(tmp_path)
     (tmp_path / "new.csv").write_text(f'text\n"{FIGURES}"\n{STORY}\n')
@@ -114,6 +115,7 @@ def test_a_newcomer_is_learnt_from_a_few_labels_and_nobody_else_moves(
     np.testing.assert_array_equal(adapted.predict_proba(others), model.predict_proba(others))
 
 
+@pytest.mark.slow
 def test_a_held_out_annotators_labels_reach_only_the_adaptation(opposed):
     """The newcomer sides with group A in one run, and with group B in the other."""
     labels = opposed.labels

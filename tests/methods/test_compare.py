@@ -34,6 +34,7 @@ def test_it_recommends_a_model_of_planted_perspectives_and_reports_that_models_s
     assert result.tables["lewidi"].set_index("model")["manhattan"].idxmin() == "SepHeads"
 
 
+@pytest.mark.slow
 def test_it_says_when_nothing_beats_majority_and_never_looks_at_test():
     """Everyone labels alike, so both models learn the rule and are perfect on dev."""
     alike = load_demo(noise=0).where(group="A")
@@ -79,6 +80,7 @@ def test_one_failing_model_is_reported_and_the_others_are_kept(run, monkeypatch)
     )
 
 
+@pytest.mark.slow
 def test_from_a_file_without_a_split_to_predictions_with_labels_kept_as_text(run, demo, tmp_path):
     rows = demo.labels.join(demo.items["text"], on="item").replace(
         {"yes": "<script>", "no": "=1+1"}
@@ -119,6 +121,7 @@ def test_bad_input_exits_2(arguments, message, run, tmp_path, monkeypatch):
     assert message in result.err.splitlines()[-1]
 
 
+@pytest.mark.slow
 def test_a_stopped_comparison_resumes_and_keeps_every_models_predictions(
     demo, tmp_path, monkeypatch
 ):

@@ -32,6 +32,7 @@ def test_it_learns_what_each_person_attends_to_and_keeps_that_when_saved(tmp_pat
     np.testing.assert_array_equal(loaded.predict_proba(data), model.predict_proba(data))
 
 
+@pytest.mark.slow
 def test_where_people_do_not_differ_it_is_mostly_one_scale():
     gaps = []
     for seed in range(6):

@@ -21,6 +21,7 @@ def registered():
 
 
 @pytest.mark.parametrize(("name", "jobs"), [("WordCounts", 1), ("AnnotatorToken", 2)])
+@pytest.mark.slow
 def test_it_goes_through_compare_saving_and_predict(name, jobs, registered, tmp_path):
     data = load_demo(annotators=4, noise=0)
     settings = {"profile": "smoke", "epochs": 10, "progress": False, "jobs": jobs}

@@ -139,6 +139,7 @@ def test_threads_are_divided_and_each_worker_gets_one_gpu():
     assert found == {"worker 1 (GPU 3)": (2, "3"), "worker 2 (GPU 5)": (2, "5")}
 
 
+@pytest.mark.slow
 def test_a_bad_gpu_costs_one_worker_and_the_driver_never_touches_cuda(
     demo, gate, monkeypatch, caplog
 ):
