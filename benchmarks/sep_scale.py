@@ -1,8 +1,8 @@
-"""Time SepScale against top-layer ShareREC, and at ten times the items and the annotators.
+"""Time SepScale with its dial and without, and at ten times the items and the annotators.
 
     python benchmarks/sep_scale.py
 
-The comparison is on POPQUORN, with both caches warm. The scaling uses synthetic ratings, and random
+The first is on POPQUORN, with the features cached. The scaling uses synthetic ratings, and random
 features as wide as a base encoder's.
 """
 
@@ -11,7 +11,6 @@ import resource
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -26,17 +25,16 @@ from perspectives_lib.training import train
 WIDTH, EACH = 6 * 768, 8
 
 
-def against_sharerec() -> None:
-    data, seconds = load_popquorn(), {}
-    for model in (Architecture("SepScale", dial=0), "SepScale", "ShareREC"):
+def cost_of_the_dial() -> None:
+    data, seconds = load_popquorn(), []
+    held = Architecture("SepScale", dial=0)
+    for model in (held, *[held, "SepScale"] * 3):  # The first run fills the cache.
         (spec,) = PerspectiveClassifier(model).specs(data)
-        train(replace(spec, epochs=1, max_steps=1), data, device="cpu")  # This fills the cache.
         start = time.perf_counter()
         train(spec, data, device="cpu")
-        seconds[model] = time.perf_counter() - start
-    held, chosen, network = seconds.values()
-    print(f"SepScale {chosen:.1f} s, {chosen / held:.2f}x its time with the dial held at 0")
-    print(f"ShareREC takes {network / chosen:.0f}x as long")
+        seconds.append(time.perf_counter() - start)
+    without, chosen = np.median(seconds[1::2]), np.median(seconds[2::2])
+    print(f"SepScale {chosen:.1f} s, {chosen / without:.2f}x its time with the dial held at 0")
 
 
 def fitted(items: int, annotators: int) -> tuple[float, float]:
@@ -60,7 +58,7 @@ def main() -> None:
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
             seconds, peak = pool.submit(fitted, *size).result()
         print(f"{size[0]:,} items, {size[1]:,} annotators: {seconds:.1f} s, {peak:.2f} GB")
-    against_sharerec()
+    cost_of_the_dial()
 
 
 if __name__ == "__main__":
