@@ -216,7 +216,8 @@ page.say(f"""
     {f1.ours(CHOSEN.format("OneScale"), "Validity"):.1f} with the same one. On HS-Brexit it scores
     {f1.ours("SepScale", "HS-Brexit"):.1f} and SepHeads {f1.ours("SepHeads", "HS-Brexit"):.1f}, though those intervals overlap.
 
-    *SepToken* is a network that reads [a token for the annotator](../guide/models.md) along with the text.
+    *SepToken* is a network that reads [a token for the annotator](../guide/models.md) along with the text. With the top
+    layer it scores about as the better of the five architectures do, and no lead is clear.
 """)
 display(f1, distances)
 
