@@ -27,8 +27,8 @@ WIDTH, EACH = 6 * 768, 8
 
 def cost_of_the_dial() -> None:
     data, seconds = load_popquorn(), []
-    held = Architecture("SepScale", dial=0)
-    for model in (held, *[held, "SepScale"] * 3):  # The first run fills the cache.
+    held, free = Architecture("SepScale", dial=0), Architecture("SepScale", dial=None)
+    for model in (held, *[held, free] * 3):  # The first run fills the cache.
         (spec,) = PerspectiveClassifier(model).specs(data)
         start = time.perf_counter()
         train(spec, data, device="cpu")
