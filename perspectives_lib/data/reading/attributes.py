@@ -119,7 +119,7 @@ def item_table(rows: pd.DataFrame, text: Sequence[str]) -> pd.DataFrame:
     for name in text:
         texts = rows.loc[rows[name] != "", ["item", name]].drop_duplicates()
         several = texts[texts.duplicated("item", keep=False).to_numpy()]
-        several = several.assign(**{name: several[name].map(spelling)}).drop_duplicates()
+        several = several.assign(**{name: several[name].map(id_spelling)}).drop_duplicates()
         if len(clash := several[several.duplicated("item").to_numpy()]):
             item = clash["item"].iloc[0]
             raise InputError(

@@ -200,6 +200,12 @@ def test_a_stray_full_stop_makes_no_new_label():
     assert read_annotations(rows, exact_labels=True).classes["label"] == ("calm", "calm.", "etc.")
 
 
+def test_a_final_stop_still_tells_two_texts_apart():
+    rows = {"item": 1, "annotator": ["ann", "bo"], "label": "calm", "text": ["Fine", "Fine."]}
+    with pytest.raises(InputError, match="has two texts"):
+        read_annotations(pd.DataFrame(rows))
+
+
 def test_potato_states_are_found_in_any_case_and_a_damaged_one_is_named(tmp_path):
     def save(user, name, label):
         state = {"user_id": user, "instance_id_to_label_to_value": {"1": [[label, "on"]]}}
