@@ -29,7 +29,7 @@ from perspectives_lib.models import ARCHITECTURES
 from perspectives_lib.plots.style import COLOURS, WIDTH, styled
 from perspectives_lib.studies.page import Page, interval
 from perspectives_lib.studies.works.exhibits import ANNOTATOR_GAIN, DIAL_GAIN
-from perspectives_lib.studies.works.grid import ONE_READING, TASKS
+from perspectives_lib.studies.works.grid import CHOSEN, ONE_READING, TASKS
 from perspectives_lib.tables import with_columns
 
 page = Page(globals())
@@ -38,7 +38,7 @@ page = Page(globals())
 f1, distances, records, gains, peaks = (
     page.table(f"works/{name}") for name in ("f1", "distances", "records", "gains", "peaks")
 )
-table3, CHOSEN = page.study.read("spectrum/table3"), "{}, encoder chosen on dev"
+table3 = page.study.read("spectrum/table3")
 
 
 def above_zero(table, names):
@@ -217,7 +217,7 @@ page.say(f"""
     {f1.ours("SepScale", "HS-Brexit"):.1f} and SepHeads {f1.ours("SepHeads", "HS-Brexit"):.1f}, though those intervals overlap.
 
     *SepToken* is a network that reads [a token for the annotator](../guide/models.md) along with the text. With the top
-    layer it scores about as the better of the five architectures do, and no lead is clear.
+    layer its interval holds the best score of the five architectures, on each task where it was run.
 """)
 display(f1, distances)
 
@@ -243,8 +243,8 @@ gains
 # %% [markdown]
 # ## When does knowing the annotator help?
 #
-# It helps where people rate on a scale: on POPQUORN, Paraphrase and ConvAbuse. Nearly all of that gain is there with the dial
-# at 0, so those people differ in how they use the scale far more than in what they see in a text.
+# With the default encoders, it clearly helps on POPQUORN, Paraphrase and ConvAbuse, which all have ratings. Nearly all of
+# that gain is there with the dial at 0, so those people differ in how they use the scale far more than in what they see in a text.
 
 # %% tags=["remove-input"]
 variance = page.table("works/variance")
@@ -273,5 +273,5 @@ page.table("works/shuffled")
 # ## Conclusion
 #
 # Share the reading of the text, and let each person have a scale. A private reading added little, and only on tasks with
-# hundreds of labels a person. So spend effort on the encoder first. Then fit SepScale beside OneScale, which takes seconds, and
+# hundreds of labels a person or more. So spend effort on the encoder first. Then fit SepScale beside OneScale, which takes seconds, and
 # let held-out labels say whether the annotator adds anything.
