@@ -18,9 +18,9 @@ from scipy.special import ndtr
 from tqdm import tqdm
 
 from perspectives_lib import Annotations
-from perspectives_lib.methods.transferring.maps import TransferMap
 from perspectives_lib.metrics import label_rates
 from perspectives_lib.metrics.group_tests import LinearModel, UndefinedError, group_test
+from perspectives_lib.metrics.transfer_maps import TransferMap
 
 app = typer.Typer()
 PLANTED = 2.0

@@ -48,7 +48,7 @@ def fitted(items: int, annotators: int) -> tuple[float, float]:
     data = Annotations(pd.DataFrame({"item": item, "annotator": who, "label": label}))
     emphasis, traits = np.ones(WIDTH, np.float32), np.zeros((len(data.annotators), 0))
     start = time.perf_counter()
-    fitting.fit(data, features, emphasis, np.arange(items), traits, own=True, setting=None)
+    fitting.fit(data, features, emphasis, np.arange(items), traits, personal=True, setting=None)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return time.perf_counter() - start, peak * (1 if sys.platform == "darwin" else 1024) / 1e9
 

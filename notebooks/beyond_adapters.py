@@ -24,16 +24,7 @@ scheduler = None  # a Dask scheduler's address
 from perspectives_lib.studies.page import Page
 
 page = Page(globals())
-
-# %% tags=["remove-input"]
-memory, gaps = page.table("spectrum/adapter-memory"), page.table("spectrum/adapter-gaps", "laptop")
-page.rests_on({"adapters beat ShareREC on no task": gaps.only(rows="ShareREC").values().max() < 0})
-page.say(f"""
-    **Adapters make SepREC fit, but they do not make it the better choice.** For 500 annotators they take
-    {memory.ours("SepREC, adapters", "500"):.2f} GB of training state, where SepREC takes
-    {memory.ours("SepREC", "500"):.0f}. ShareREC is smaller still, and with five annotators it scores higher on
-    all three tasks.
-""")
+page.keep_place()
 
 # %% [markdown]
 # ## The model
@@ -50,31 +41,63 @@ page.say(f"""
 # The table counts the trained weights with their gradients and Adam's moments, for one trained layer. The
 # frozen encoder comes on top, once.
 
-# %% tags=["remove-input"]
+# %%
+import pandas as pd
+
+from perspectives_lib.models import Architecture
+from perspectives_lib.studies.exhibit import cells
+from perspectives_lib.studies.spectrum.sizes import BELOW_THE_TOP, trained_millions
+
+BYTES_PER_WEIGHT = 16
+models = {
+    "SepREC": Architecture("SepREC"),
+    "SepREC, adapters": Architecture("SepREC", adapter_rank=4),
+    "ShareREC": Architecture("ShareREC"),
+}
+
+
+def gigabytes():
+    millions = {
+        people: {name: trained_millions(one, people, BELOW_THE_TOP) for name, one in models.items()}
+        for people in (5, 50, 500)
+    }
+    return cells(pd.DataFrame(millions) * BYTES_PER_WEIGHT / 1000)
+
+
+memory = page.exhibit("spectrum/adapter-memory", "GB of training state, by annotators", gigabytes)
 memory
 
 # %% [markdown]
 # ## F1
 #
-# The adapters had the same budget for tuning as every architecture: two rates, one seed, on dev.
-
-# %% tags=["remove-input"]
-tuning = page.table("spectrum/adapter-tuning")
-tuning
+# The adapters had [the same budget for tuning](differences.ipynb) as every architecture: two rates, one seed, on dev.
 
 # %%
-from perspectives_lib.experiment import Experiment
 from perspectives_lib.studies.spectrum import PAPER_DATA
 
-experiment = Experiment(PAPER_DATA, "SepREC,SepREC(adapter_rank=4),ShareREC", **page.settings)
-scores = experiment.scores(baseline=False)
+experiment = page.experiment(PAPER_DATA, models)
+title = "SepREC with low-rank adapters"
+scores = page.exhibit("spectrum/adapters", title, lambda: experiment.scores(baseline=False))
 scores
 
 # %% mystnb={"figure": {"caption": "SepREC with adapters of rank 4, beside SepREC and ShareREC. Each tick is one seed, and a missing marker is a cell that was not run.", "name": "fig-adapters"}, "image": {"alt": "SepREC with adapters, beside SepREC and ShareREC"}} tags=["remove-input"]
 figure = scores.plot()
 
-# %% tags=["remove-input"]
+# %%
+pairs = {f"adapters minus {name}": ("SepREC, adapters", name) for name in ("SepREC", "ShareREC")}
+title = "What adapters do to F1"
+gaps = page.exhibit("spectrum/adapter-gaps", title, lambda: experiment.differences(pairs))
+gaps = gaps.only(profile="laptop")
 gaps
+
+# %% tags=["remove-input"]
+page.rests_on({"adapters beat ShareREC on no task": gaps.only(rows="ShareREC").values().max() < 0})
+page.summarise(f"""
+    **Adapters make SepREC fit, but they do not make it the better choice.** For 500 annotators they take
+    {memory.ours("SepREC, adapters", "500"):.2f} GB of training state, where SepREC takes
+    {memory.ours("SepREC", "500"):.0f}. ShareREC is smaller still, and with five annotators it scores higher on
+    all three tasks.
+""")
 
 # %% [markdown]
 # ## Conclusion

@@ -25,19 +25,9 @@ scheduler = None  # a Dask scheduler's address
 from perspectives_lib import plots
 from perspectives_lib.plots.style import WIDTH, shared_legend, styled
 from perspectives_lib.studies.page import Page, interval
-from perspectives_lib.studies.spectrum.grid import KS
 
 page = Page(globals())
-
-# %% tags=["remove-input"]
-table = page.table("spectrum/newcomers")
-gains, everything = table.only(rows="^k=", columns="gain"), "trained with all their labels"
-page.rests_on({"no number of labels gives a clear gain": gains.values("low").max() < 0})
-page.say(f"""
-    **Up to 50 labels do not help ShareREC predict a new annotator.** They change F1 by
-    {gains.values().min():+.1f} to {gains.values().max():+.1f} points. There is little to gain: training on all
-    of that person's labels adds {interval(table, everything, "gain over k=0")}.
-""")
+page.keep_place()
 
 # %% [markdown]
 # ## The method
@@ -55,29 +45,67 @@ page.say(f"""
 # A run with `held_out` does not train on that annotator. Its record holds their predictions after each $k$.
 
 # %%
-from perspectives_lib.experiment import Experiment
-from perspectives_lib.metrics import f1_interval
-from perspectives_lib.studies.spectrum import CONCRETENESS
+import numpy as np
+import pandas as pd
 
-left_out = {"held_out": "#1", "finish": "perspectives_lib.studies.spectrum.hooks:adapt_to_held_out"}
-(runs,) = Experiment(CONCRETENESS, "ShareREC", **left_out, **page.settings).runs()
-with page.at_hand():
-    test = CONCRETENESS.data.where(split="test", annotator="#1")
-    before, after = (
-        [run.predictions(k) for (run,) in runs.seeds.values()] for k in ("k=0", "k=50")
-    )
-    if runs.seeds:
-        print(
-            "{estimate:.2f} [{low:.2f}, {high:.2f}]".format_map(
-                f1_interval(test, after, minus=before)
-            )
-        )
+from perspectives_lib.metrics import f1_interval, score
+from perspectives_lib.models import Architecture
+from perspectives_lib.scoring import Variant
+from perspectives_lib.studies.spectrum import CONCRETENESS
+from perspectives_lib.studies.spectrum.ablations import HOOKS
+from perspectives_lib.studies.spectrum.grid import KS
+
+shared = Variant(Architecture("ShareREC"))
+models = {
+    annotator: shared.changed(held_out=annotator, finish=f"{HOOKS}:adapt_to_held_out")
+    for annotator in CONCRETENESS.annotators
+}
+experiment = page.experiment(CONCRETENESS, models | {"trained": shared})
 
 # %% [markdown]
-# That is what 50 labels add for one annotator. The table leaves each of the five out in turn.
+# The table leaves each of the five out in turn, and scores their five sets of predictions together.
+
+
+# %% mystnb={"code_prompt_show": "Show how this table is computed"} tags=["hide-input"]
+def by_labels_shown(experiment):
+    *held_out, trained = experiment.runs()
+    trained, test = trained.on(trained.paired_seeds(*held_out)), CONCRETENESS.labels("Concreteness")
+    tables = {
+        f"k={k}": [
+            pd.concat(runs.seeds[seed][0].predictions(f"k={k}") for runs in held_out)
+            for seed in trained.seeds
+        ]
+        for k in KS
+    }
+    tables["trained with all their labels"] = [one.predictions() for one in trained.records()]
+    f1 = {
+        row: np.array([score(test, seed).overall.item() for seed in seeds])
+        for row, seeds in tables.items()
+    }
+    for row, seeds in tables.items():
+        if not seeds:
+            yield {"row": row, "column": "F1"}
+            continue
+        yield trained.estimate(f1_interval(test, seeds), f1[row]) | {"row": row, "column": "F1"}
+        if row != "k=0":
+            gain = trained.estimate(
+                f1_interval(test, seeds, minus=tables["k=0"]), f1[row] - f1["k=0"]
+            )
+            yield gain | {"row": row, "column": "gain over k=0"}
+
+
+title = "F1 for a left-out annotator, after k of their labels"
+table = page.exhibit("spectrum/newcomers", title, lambda: experiment.table(by_labels_shown))
+table
 
 # %% tags=["remove-input"]
-table
+gains, everything = table.only(rows="^k=", columns="gain"), "trained with all their labels"
+page.rests_on({"no number of labels gives a clear gain": gains.values("low").max() < 0})
+page.summarise(f"""
+    **Up to 50 labels do not help ShareREC predict a new annotator.** They change F1 by
+    {gains.values().min():+.1f} to {gains.values().max():+.1f} points. There is little to gain: training on all
+    of that person's labels adds {interval(table, everything, "gain over k=0")}.
+""")
 
 
 # %% mystnb={"figure": {"caption": "F1 for a left-out annotator against their number of labels. Bars are 95% intervals over seeds and test items. The dashed line is ShareREC trained with all their labels.", "name": "fig-newcomers"}, "image": {"alt": "F1 for a left-out annotator against their number of labels"}} tags=["remove-input"]

@@ -29,19 +29,12 @@ from IPython.display import display
 from perspectives_lib import plots
 from perspectives_lib.data.datasets.annotator_bias import GROUPS, GUIDELINES
 from perspectives_lib.plots.style import WIDTH, styled
+from perspectives_lib.studies.exhibit import cells, estimates, stack
 from perspectives_lib.studies.page import Page
 from perspectives_lib.tables import PROFILE_NAMES
 
 page = Page(globals())
-
-# %% tags=["remove-input"]
-maps, reference = page.table("bias/fig6"), page.table("bias/reference")
-lead = reference.matrix()["Always positive"] - reference.matrix("paper")["Published model mean"]
-page.rests_on({"these models have not been trained": maps.values().isna().all()})
-page.say(f"""
-    **We could not rerun these models, but the labels alone say something about them.** Always predicting
-    "positive" beats all eight published means of Figure 6, by {lead.min():.2f} to {lead.max():.2f} in F1.
-""")
+page.keep_place()
 
 # %% [markdown]
 # ## Figure 6 and Table 4
@@ -64,14 +57,15 @@ page.say(f"""
 @styled
 def transfer_maps(scores):
     figure, axes = plots.panels(4, 2, size=(WIDTH, 9))
-    for ax, (fixed, cells) in zip(axes, scores.iterrows(), strict=True):
+    for ax, (fixed, f1) in zip(axes, scores.iterrows(), strict=True):
         names = GUIDELINES if fixed in GROUPS else GROUPS
-        matrix = pd.DataFrame([[cells[f"{a}→{b}"] for b in names] for a in names], names, names)
+        matrix = pd.DataFrame([[f1[f"{a}→{b}"] for b in names] for a in names], names, names)
         matrix = matrix.rename_axis(index="trained on", columns="tested on")
         plots.plot_heatmap(matrix, limits=(0, 1), ax=ax).set(title=fixed)
     return figure
 
 
+maps = page.table("bias/fig6")
 for name, part in maps.by_profile().items():
     if part.values().notna().any():
         transfer_maps(part.matrix()).suptitle(f"ours, {PROFILE_NAMES[name]}")
@@ -93,18 +87,36 @@ page.table("bias/table4")
 
 # %%
 from perspectives_lib.data import load_prolific
-from perspectives_lib.metrics import label_rates
+from perspectives_lib.metrics import label_rates, pairwise_agreement
 
-with page.at_hand():
-    rate = label_rates(load_prolific(), ["guideline", "group"]).set_index("guideline")["estimate"]
-    print((2 * rate / (1 + rate)).groupby("guideline").mean().round(3).to_dict())
+
+def references():
+    labels, parts = load_prolific(), []
+    for fixed, varied in (("group", "guideline"), ("guideline", "group")):
+        rate = label_rates(labels, [fixed, varied]).set_index(fixed)["estimate"]
+        always = (2 * rate / (1 + rate)).groupby(level=0, sort=False).mean()
+        humans = pairwise_agreement(labels, varied, condition=fixed, measure="f1", mean=True)
+        parts.append(cells(always.to_frame("Always positive")))
+        parts.append(estimates(humans.assign(name="Human against human"), fixed, "name"))
+    return stack(*parts)
+
+
+reference = page.exhibit("bias/reference", "F1 to read Figure 6 against", references, decimals=3)
+
+# %% tags=["remove-input"]
+lead = reference.matrix()["Always positive"] - reference.matrix("paper")["Published model mean"]
+page.rests_on({"these models have not been trained": maps.values().isna().all()})
+page.summarise(f"""
+    **We could not rerun these models, but the labels alone say something about them.** Always predicting
+    "positive" beats all eight published means of Figure 6, by {lead.min():.2f} to {lead.max():.2f} in F1.
+""")
 
 # %% mystnb={"figure": {"caption": "Figure 6's published means beside two references from the labels. Bars are 95% intervals over sentences.", "name": "fig-reference"}, "image": {"alt": "Figure 6's published means beside two references from the labels"}} tags=["remove-input"]
 from dataclasses import replace
 
-cells = reference.frame.assign(ours=reference.values().fillna(reference.values("paper")))
+either = reference.frame.assign(ours=reference.values().fillna(reference.values("paper")))
 across = "group (across guidelines) or guideline (across groups)"
-figure = replace(reference, frame=cells).plot_points(across, "positive-class F1")
+figure = replace(reference, frame=either).plot_points(across, "positive-class F1")
 
 # %% tags=["remove-input"]
 reference

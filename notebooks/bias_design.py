@@ -18,9 +18,12 @@ results_dir = None  # the run store; by default the project's results/
 # %% tags=["remove-input"]
 
 
+import pandas as pd
+
 from perspectives_lib import plots
 from perspectives_lib.data.datasets.annotator_bias import GROUPS, GUIDELINES
 from perspectives_lib.plots.style import COLOURS, WIDTH, styled
+from perspectives_lib.studies.exhibit import cells
 from perspectives_lib.studies.page import Page
 
 page = Page(globals())
@@ -60,7 +63,26 @@ figure = design(page.table("bias/fig1"))
 # words. For analysis, every kind of acceptance becomes *positive*.
 
 # %% tags=["remove-input"]
-page.table("bias/guidelines")
+WORDS = {
+    "G1": ("Morante et al. 2020", "voices an opinion, whichever side it takes", "CLAIM, NO CLAIM"),
+    "G2": (
+        "Levy et al. 2018",
+        "could be said as it stands to argue for or against the topic",
+        "Accept / Pro, Accept / Con, Reject",
+    ),
+    "G3": (
+        "Stab et al. 2018",
+        "gives a reason or evidence for one side, and leaves no doubt which",
+        "Supporting argument, Opposing argument, Non-argument",
+    ),
+    "G4": (
+        "Shnarch et al. 2018",
+        "takes a clear side, stands on its own, and offers evidence that could persuade",
+        "Accept, Reject",
+    ),
+}
+words = pd.DataFrame(WORDS, ["Source", "A sentence counts if it", "Labels"]).T
+page.exhibit("bias/guidelines", "Table 6, Figures 8 and 9: the guidelines", lambda: cells(words))
 
 # %% [markdown]
 # Table 1 lists the agreement that each source study reported on its own data. We cannot recompute that, and

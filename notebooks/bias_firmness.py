@@ -21,6 +21,7 @@ results_dir = None  # the run store; by default the project's results/
 # %% tags=["remove-input"]
 from IPython.display import display
 
+from perspectives_lib.studies.bias.group_tests import answers, twelve_tests
 from perspectives_lib.studies.page import Page
 
 page = Page(globals())
@@ -80,8 +81,18 @@ if page.as_written:
         ids, so we cluster by [a stand-in](bias_design.ipynb). Holm's method guards against a single false finding
         among the twelve, and Benjamini and Hochberg's (BH) only limits their share.
     """)
-    display(ladder, page.table("bias/clustered"), page.table("bias/clustered-binary"))
-    adjusted = page.table("bias/clustered-binary").matrix()["by sentence and annotator, BH"]
+    title = "Table 3 with clustered errors{}: p-values"
+    original = page.exhibit(
+        "bias/clustered", title.format(""), lambda: twelve_tests(answers()), decimals=4
+    )
+    binary = page.exhibit(
+        "bias/clustered-binary",
+        title.format(", on binary labels"),
+        lambda: twelve_tests(load_prolific()),
+        decimals=4,
+    )
+    display(ladder, original, binary)
+    adjusted = binary.matrix()["by sentence and annotator, BH"]
     page.say(f"""
         The cell that survives is politics under G3. On yes/no labels, {adjusted.between(0.05, 0.06).sum()} more miss BH's
         bar only just, so the pattern is firmer than any single cell.

@@ -27,16 +27,7 @@ from perspectives_lib import plots
 from perspectives_lib.studies.page import Page
 
 page = Page(globals())
-
-# %% tags=["remove-input"]
-transfer = page.table("bias/transfer")
-f1 = transfer.matrix().astype(float)
-peaks = [name for name in f1 if f1.at[name, name] == f1[name].max()]
-page.rests_on({"most annotators' own model is their best": len(peaks) >= 3})
-page.say(f"""
-    **A model does take on the view of the person who trained it.** For {len(peaks)} of Concreteness's five
-    annotators, the model of their own labels predicts them best.
-""")
+page.keep_place()
 
 # %% [markdown]
 # ## The method
@@ -46,18 +37,31 @@ page.say(f"""
 # person's model against everyone. This applies the method to other data; it does not reproduce Figure 6.
 
 # %%
-from perspectives_lib.experiment import Experiment
-from perspectives_lib.metrics import score
+from perspectives_lib.metrics.scores import scores_from_counts
 from perspectives_lib.studies.spectrum import CONCRETENESS
 
-(runs,) = Experiment(CONCRETENESS, "PerAnnotator", **page.settings).runs()
-with page.at_hand():
-    test = CONCRETENESS.data.where(split="test")
-    for first_annotator, *_ in list(runs.seeds.values())[:1]:
-        print(score(test, first_annotator.predictions()).by_annotator.round(1).T)
 
-# %% [markdown]
-# That is one seed of the first annotator's model. The map averages over seeds.
+def on_everyone(experiment):
+    (runs,) = experiment.runs()
+    for trained in CONCRETENESS.annotators:
+        own = (record for record in runs.records() if record.spec.annotator == trained)
+        seeds = [scores_from_counts(one.confusion["test"]).by_annotator[runs.task] for one in own]
+        for tested in CONCRETENESS.annotators:
+            yield runs.cell([f1[tested] for f1 in seeds], row=trained, column=tested)
+
+
+experiment = page.experiment(CONCRETENESS, "PerAnnotator")
+title = "Concreteness: macro F1 trained on one annotator (rows), tested on another"
+transfer = page.exhibit("bias/transfer", title, lambda: experiment.table(on_everyone))
+
+# %% tags=["remove-input"]
+f1 = transfer.matrix().astype(float)
+peaks = [name for name in f1 if f1.at[name, name] == f1[name].max()]
+page.rests_on({"most annotators' own model is their best": len(peaks) >= 3})
+page.summarise(f"""
+    **A model does take on the view of the person who trained it.** For {len(peaks)} of Concreteness's five
+    annotators, the model of their own labels predicts them best.
+""")
 
 # %% mystnb={"figure": {"caption": "Test macro F1 on Concreteness, for a model trained on one annotator and tested on another.", "name": "fig-transfer"}, "image": {"alt": "Test macro F1 for a model trained on one annotator and tested on another"}} tags=["remove-input"]
 ax = plots.plot_heatmap(f1.rename_axis(index="trained on", columns="tested on"), decimals=1)

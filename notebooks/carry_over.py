@@ -21,6 +21,7 @@ jobs = None  # worker processes
 scheduler = None  # a Dask scheduler's address
 
 # %% tags=["remove-input"]
+from functools import cache
 from itertools import combinations
 
 import pandas as pd
@@ -28,14 +29,141 @@ from IPython.display import display
 
 from perspectives_lib import plots
 from perspectives_lib.plots.style import WIDTH, styled
+from perspectives_lib.studies.exhibit import cells, estimates, stack
 from perspectives_lib.studies.page import Page, interval
 
 page = Page(globals())
+page.keep_place()
+
+# %% [markdown]
+# The second paper's sentences come [only on request](../guide/ukp.md), so here we put its questions to public data.
+# This is a **conceptual replication**: the texts, tasks and people are others. It fills none of that paper's cells, and
+# changes none of our verdicts on it. The data are tweets with offensive language, and we quote none.
+#
+# ## Five ways to ask
+#
+# {cite:t}`kern2023` had 917 people label 3,000 tweets as offensive and as hateful. Each person worked under one of five
+# conditions, A to E, which are versions of the questionnaire. Each tweet has about three labels under each. The data say
+# nothing of who the annotators are.
+
+# %%
+from perspectives_lib.data import load_kern
+from perspectives_lib.metrics import label_rates, pairwise_agreement
+
+TASKS, CONDITIONS = ("offensive", "hate"), "ABCDE"
+kern = cache(load_kern)
+
+
+def by_condition(metric, row):
+    found = (metric(kern().where(task=task), "condition").assign(task=task) for task in TASKS)
+    return estimates(stack(*found), row, "task")
+
+
+rates = page.exhibit(
+    "sensitivity/rates",
+    "Kern et al.: positive rates by condition",
+    lambda: by_condition(label_rates, "condition"),
+    decimals=3,
+)
+kappa = page.exhibit(
+    "sensitivity/kappa",
+    "Kern et al.: Cohen's κ between conditions",
+    lambda: by_condition(pairwise_agreement, "pair"),
+    decimals=3,
+)
+
+# %% mystnb={"figure": {"caption": "The share of positive labels under each condition. Bars are 95% intervals that allow for tweets and annotators.", "name": "fig-kern-rates"}, "image": {"alt": "Positive rates by condition"}} tags=["remove-input"]
+figure = rates.plot_points("condition", "positive rate")
 
 # %% tags=["remove-input"]
-tests, inherited = page.table("sensitivity/tests"), page.table("sensitivity/inherited")
-own, rates = page.table("sensitivity/own"), page.table("sensitivity/rates")
-TASKS, CONDITIONS = ("offensive", "hate"), "ABCDE"
+rates
+
+# %% mystnb={"figure": {"caption": "Cohen's κ between one annotator of each of two conditions.", "name": "fig-kern-kappa"}, "image": {"alt": "Agreement between conditions"}} tags=["remove-input"]
+pairs = pd.DataFrame(combinations(CONDITIONS, 2), columns=["first", "second"])
+by_task = {
+    task: pairs.assign(estimate=[kappa.ours(f"{a}-{b}", task) for a, b in pairs.to_numpy()])
+    for task in TASKS
+}
+figure = plots.agreement_panels(by_task, limits=(0.2, 0.7))
+
+# %% [markdown]
+# ## Three guidelines
+#
+# {cite:t}`rottger2022` had 60 people label 200 tweets as hateful or not, 20 under each of three guidelines. G1 to G3 are
+# their three files, and not the second paper's guidelines. Each column's name holds an F or an M, which we read as its
+# annotator's gender.
+
+# %%
+from perspectives_lib.data import load_roettger
+from perspectives_lib.metrics import fleiss_kappa, rate_differences
+
+
+def by_guideline():
+    labels = load_roettger()
+    kappas = {name: fleiss_kappa(labels.where(guideline=name)) for name in ("G1", "G2", "G3")}
+    shares = stack(
+        label_rates(labels, "guideline").assign(gender="all"),
+        label_rates(labels, ["guideline", "gender"]),
+        rate_differences(labels, "gender", condition="guideline").assign(gender="women minus men"),
+    )
+    return stack(
+        cells(pd.DataFrame({"Fleiss' κ": kappas})), estimates(shares, "guideline", "gender")
+    )
+
+
+title = "Röttger et al.: agreement, and the rate of hateful"
+guidelines = page.exhibit("sensitivity/guidelines", title, by_guideline, decimals=3)
+guidelines
+
+# %% mystnb={"figure": {"caption": "The share of tweets that men and women call hateful, with 95% intervals.", "name": "fig-roettger"}, "image": {"alt": "Rates of hateful by guideline and gender"}} tags=["remove-input"]
+figure = guidelines.only(columns="^(?:men|women)$").plot_points("guideline", "positive rate")
+
+# %% [markdown]
+# ## Which differences are clear?
+#
+# As [in the second paper](bias_firmness.ipynb), plain χ² takes every label to be independent. The clustered test allows
+# for people and tweets, and is the one to trust.
+
+# %%
+from perspectives_lib.metrics import chi_square, clustered_test, interaction_test
+
+
+def both_tests(labels, group):
+    plain, clustered = chi_square(labels, group), clustered_test(labels, group)
+    return {"χ²": plain["p"].item(), "clustered": clustered["p"].item()}
+
+
+def p_values():
+    labels, p = load_roettger(), {}
+    for task in TASKS:
+        p[f"Kern, {task}: by condition"] = both_tests(kern().where(task=task), "condition")
+    p["Röttger: by guideline"] = both_tests(labels, "guideline")
+    for name in ("G1", "G2", "G3"):
+        p[f"Röttger, {name}: by gender"] = both_tests(labels.where(guideline=name), "gender")
+    crossed = interaction_test(labels, "gender", "guideline")
+    p["Röttger: gender × guideline"] = {"clustered": crossed["p"]}
+    return cells(pd.DataFrame(p).T)
+
+
+tests = page.exhibit("sensitivity/tests", "p-values of differences in rate", p_values, decimals=4)
+
+# %% tags=["remove-input"]
+page.say(
+    "By χ², women and men differ under all three guidelines. Counted as people, they clearly differ under none."
+)
+tests
+
+# %% [markdown]
+# ## Do models inherit their condition's rate?
+#
+# Kern et al. ran this experiment on their data first: they fine-tuned BERT under each condition, and tested it under all
+# five. We repeat it in the second paper's form. Each model trains on the 2,250 training tweets, with one condition's
+# majority labels, and learns both tasks. It has the second paper's encoder and epochs, but a batch of 32, and we tuned
+# nothing. It is tested on each single label of the other 750 tweets. A majority drops a rare label more often than single
+# annotators do, so compare the conditions with one another.
+
+# %% tags=["remove-input"]
+inherited, own = page.table("sensitivity/inherited"), page.table("sensitivity/own")
 
 
 def follows(task):
@@ -63,80 +191,12 @@ page.rests_on(
         "the advantage on a model's own condition is small": own.values().abs().max() < 0.02,
     }
 )
-page.say(f"""
+page.summarise(f"""
     **On public data, how people are asked changes their labels, and models inherit that.** Over five versions of
     one questionnaire, a model's rate of "offensive" follows its labels' with a correlation of
     {follows("offensive"):.2f}. But a model is hardly better on its own version than on the others. We find no clear
     gap between women and men under any guideline, in a sample too small to rule one out.
 """)
-
-# %% [markdown]
-# The second paper's sentences come [only on request](../guide/ukp.md), so here we put its questions to public data.
-# This is a **conceptual replication**: the texts, tasks and people are others. It fills none of that paper's cells, and
-# changes none of our verdicts on it. The data are tweets with offensive language, and we quote none.
-#
-# ## Five ways to ask
-#
-# {cite:t}`kern2023` had 917 people label 3,000 tweets as offensive and as hateful. Each person worked under one of five
-# conditions, A to E, which are versions of the questionnaire. Each tweet has about three labels under each. The data say
-# nothing of who the annotators are.
-
-# %% mystnb={"figure": {"caption": "The share of positive labels under each condition. Bars are 95% intervals that allow for tweets and annotators.", "name": "fig-kern-rates"}, "image": {"alt": "Positive rates by condition"}} tags=["remove-input"]
-figure = rates.plot_points("condition", "positive rate")
-
-# %% tags=["remove-input"]
-rates
-
-# %% mystnb={"figure": {"caption": "Cohen's κ between one annotator of each of two conditions.", "name": "fig-kern-kappa"}, "image": {"alt": "Agreement between conditions"}} tags=["remove-input"]
-kappa = page.table("sensitivity/kappa")
-pairs = pd.DataFrame(combinations(CONDITIONS, 2), columns=["first", "second"])
-by_task = {
-    task: pairs.assign(estimate=[kappa.ours(f"{a}-{b}", task) for a, b in pairs.to_numpy()])
-    for task in TASKS
-}
-figure = plots.agreement_panels(by_task, limits=(0.2, 0.7))
-
-# %% [markdown]
-# ## Three guidelines
-#
-# {cite:t}`rottger2022` had 60 people label 200 tweets as hateful or not, 20 under each of three guidelines. G1 to G3 are
-# their three files, and not the second paper's guidelines. Each column's name holds an F or an M, which we read as its
-# annotator's gender.
-
-# %% tags=["remove-input"]
-guidelines = page.table("sensitivity/guidelines")
-guidelines
-
-# %% mystnb={"figure": {"caption": "The share of tweets that men and women call hateful, with 95% intervals.", "name": "fig-roettger"}, "image": {"alt": "Rates of hateful by guideline and gender"}} tags=["remove-input"]
-figure = guidelines.only(columns="^(?:men|women)$").plot_points("guideline", "positive rate")
-
-# %% [markdown]
-# ## Which differences are clear?
-#
-# As [in the second paper](bias_firmness.ipynb), plain χ² takes every label to be independent. The clustered test allows
-# for people and tweets, and is the one to trust.
-
-# %%
-from perspectives_lib.data import load_roettger
-from perspectives_lib.metrics import clustered_test
-
-with page.at_hand():
-    display(clustered_test(load_roettger(), "gender", condition="guideline").round(3))
-
-# %% tags=["remove-input"]
-page.say(
-    "By χ², women and men differ under all three guidelines. Counted as people, they clearly differ under none."
-)
-tests
-
-# %% [markdown]
-# ## Do models inherit their condition's rate?
-#
-# Kern et al. ran this experiment on their data first: they fine-tuned BERT under each condition, and tested it under all
-# five. We repeat it in the second paper's form. Each model trains on the 2,250 training tweets, with one condition's
-# majority labels, and learns both tasks. It has the second paper's encoder and epochs, but a batch of 32, and we tuned
-# nothing. It is tested on each single label of the other 750 tweets. A majority drops a rare label more often than single
-# annotators do, so compare the conditions with one another.
 
 # %% mystnb={"figure": {"caption": "Positive rates on the test tweets: of each condition's labels, and of the model trained under it. Bars are 95% intervals.", "name": "fig-inherited"}, "image": {"alt": "Positive rates of labels and of models"}} tags=["remove-input"]
 if inherited.values().notna().any():

@@ -21,6 +21,9 @@ jobs = None  # worker processes
 scheduler = None  # a Dask scheduler's address
 
 # %% tags=["remove-input"]
+import pandas as pd
+
+from perspectives_lib.studies.exhibit import cells
 from perspectives_lib.studies.page import Page
 
 page = Page(globals())
@@ -48,18 +51,34 @@ page = Page(globals())
 # For `laptop`, every architecture got the same budget: two rates, one seed, both data sets. It keeps
 # the rate with the higher dev F1, however small the lead.
 
-# %% tags=["remove-input"]
-page.table("spectrum/tuning")
-
-# %% [markdown]
-# Those scores are each model's on dev. For one model and rate:
-
 # %%
 from perspectives_lib.experiment import Experiment
-from perspectives_lib.studies.spectrum import VALNOV
+from perspectives_lib.models import ARCHITECTURES, Architecture
+from perspectives_lib.scoring import Variant
+from perspectives_lib.studies.spectrum import PAPER_DATA
 
-first_seed = page.settings | {"seeds": 1}
-Experiment(VALNOV, "SepHeads", learning_rate=3e-4, **first_seed).scores(split="dev")
+tried = {name: Architecture(name) for name in ARCHITECTURES}
+tried["SepREC, adapters"] = Architecture("SepREC", adapter_rank=4)
+variants = {
+    f"{name} {rate:g}": Variant(architecture, {"learning_rate": rate})
+    for name, architecture in tried.items()
+    for rate in (1e-4, 3e-4)
+}
+experiment = Experiment(PAPER_DATA, variants, **page.settings | {"seeds": 1})
+if train and experiment.profile == "laptop":
+    experiment.train(**page.workers)
+
+
+def over_tasks(experiment):
+    for name, tasks in experiment.scores(split="dev").frame.groupby("row", sort=False):
+        row, rate = name.rsplit(" ", 1)
+        runs = {"n": tasks["n"].min(), "encoder": " and ".join(tasks["encoder"].dropna().unique())}
+        yield {"row": row, "column": rate, "ours": tasks["ours"].mean(skipna=False)} | runs
+
+
+title = "Dev F1 by learning rate, over the three tasks"
+tuning = page.exhibit("spectrum/tuning", title, lambda: experiment.table(over_tasks))
+tuning
 
 # %% [markdown]
 # ## Theirs
@@ -90,8 +109,24 @@ Experiment(VALNOV, "SepHeads", learning_rate=3e-4, **first_seed).scores(split="d
 # Hours are wall-clock time summed over runs, which may have shared the machine. They leave out the
 # one pass through the frozen layers.
 
-# %% tags=["remove-input"]
-page.table("spectrum/compute")
+
+# %% mystnb={"code_prompt_show": "Show how this table is computed"} tags=["hide-input"]
+def hours_spent():
+    runs = [
+        {
+            "row": f"{record.spec.encoder}, {record.spec.trainable_layers or 'all'} trained, "
+            + "{name}, {threads} thread(s), ".format(**record.hardware)
+            + record.spec.precision,
+            "hours": record.seconds / 3600,
+        }
+        for record in page.study.store
+        if record.spec.dataset != "own"
+    ]
+    hours = pd.DataFrame(runs, columns=["row", "hours"]).groupby("row")["hours"]
+    return cells(pd.DataFrame({"Runs": hours.size(), "Hours": hours.sum()}))
+
+
+page.exhibit("spectrum/compute", "The training time behind the recorded runs", hours_spent)
 
 # %% [markdown]
 # ## Conclusion

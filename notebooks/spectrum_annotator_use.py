@@ -21,9 +21,18 @@ jobs = None  # worker processes
 scheduler = None  # a Dask scheduler's address
 
 # %% tags=["remove-input"]
+import numpy as np
+import pandas as pd
 from IPython.display import display
 
+from perspectives_lib.studies.exhibit import stack
 from perspectives_lib.studies.page import Page
+from perspectives_lib.studies.published import published
+from perspectives_lib.studies.spectrum import PAPER_DATA, VALNOV
+from perspectives_lib.studies.spectrum.ablations import HOOKS
+from perspectives_lib.studies.spectrum.annotator_use import predicted_kappa
+from perspectives_lib.studies.spectrum.datasets import TASKS
+from perspectives_lib.studies.spectrum.grid import SPECTRUM
 
 page = Page(globals())
 
@@ -83,7 +92,14 @@ kappa
 
 # %% tags=["remove-input"]
 all_layers, top_layer = kappa.only(profile="paper"), kappa.only(profile="laptop")
-released = page.table("spectrum/kappa-departure7", "laptop")
+divided = SPECTRUM["SepREC"].changed(batch_size=2, loss=f"{HOOKS}:divided_by_weights")
+losses = page.experiment(VALNOV, {"SepREC, departure 7 at batch 2": divided, "SepREC": "SepREC"})
+theirs = published("spectrum/kappa").query("row == 'SepREC'").drop(columns="row")
+released = page.exhibit(
+    "spectrum/kappa-departure7",
+    "Fleiss' κ of SepREC's predictions",
+    lambda: losses.table(predicted_kappa).frame.merge(theirs, "left", on="column"),
+).only(profile="laptop")
 weakened = released.ours("SepREC, departure 7 at batch 2", "Novelty")
 page.rests_on(
     {
@@ -109,10 +125,25 @@ display(released, page.study.claims("spectrum", about="kappa"))
 # %% [markdown]
 # ## Unanimous and contested items
 #
-# Knowing the annotator can help only where annotators differ.
+# Knowing the annotator can help only where annotators differ. `Experiment.table` makes a table of any statistic
+# that has a value for each seed.
 
-# %% tags=["remove-input"]
-contested = page.table("spectrum/contested")
+# %%
+from perspectives_lib.metrics.scores import f1_by_annotator
+
+
+def by_kind_of_item(experiment):
+    for runs in experiment.runs():
+        labels = runs.corpus.labels(runs.task).codes()
+        disputed = (labels.groupby("item")["label"].transform("nunique") > 1).to_numpy()
+        for kind, keep in {"unanimous": ~disputed, "contested": disputed}.items():
+            seeds = (f1_by_annotator(labels[keep], one[keep]) for one in runs.test_codes.values())
+            yield runs.cell(list(map(np.nanmean, seeds)), column=f"{runs.task} {kind}")
+
+
+five = page.experiment(PAPER_DATA)
+title = "F1 on unanimous and on contested items"
+contested = page.exhibit("spectrum/contested", title, lambda: five.table(by_kind_of_item))
 display(contested.only(columns="unanimous"), contested.only(columns="contested"))
 
 # %% [markdown]
@@ -122,8 +153,37 @@ display(contested.only(columns="unanimous"), contested.only(columns="contested")
 # the same epochs. *Annotator bias only* adds to it one constant for each annotator and class. *Text length
 # alone* is a logistic regression for each annotator on the log length of the text.
 
-# %% tags=["remove-input"]
-controls = page.table("spectrum/controls")
+# %% mystnb={"code_prompt_show": "Show how this table is computed"} tags=["hide-input"]
+from sklearn.linear_model import LogisticRegression
+
+
+def length_alone():
+    for task, corpus in TASKS.items():
+        data, parts = corpus.data.where(task=task), []
+        lengths = np.log(data.items[list(data.text)].map(len))
+        for annotator in data.annotators:
+            own = data.where(annotator=annotator)
+            known, asked = own.where(split="train").labels, own.where(split="test").labels
+            model = LogisticRegression(class_weight="balanced")
+            model.fit(lengths.loc[known["item"]], known["label"])
+            parts.append(asked.assign(label=model.predict(lengths.loc[asked["item"]])))
+        f1 = score(corpus.labels(task), pd.concat(parts)).overall[task]
+        yield {"row": "Text length alone", "column": task, "ours": f1}
+
+
+def with_length(experiment):
+    return stack(pd.DataFrame(length_alone()), experiment.scores(baseline=False).frame)
+
+
+models = {
+    "Majority": "Majority",
+    "Annotator-blind": SPECTRUM["ShareREC"].changed(head_init=f"{HOOKS}:blind"),
+    "Annotator bias only": SPECTRUM["ShareREC"].changed(head_init=f"{HOOKS}:bias_only"),
+    "ShareREC": "ShareREC",
+}
+controlled = page.experiment(PAPER_DATA, models)
+title = "ShareREC and its controls"
+controls = page.exhibit("spectrum/controls", title, lambda: controlled.table(with_length))
 controls
 
 # %% mystnb={"figure": {"caption": "ShareREC beside its controls. Each tick is one seed, and a missing marker is a cell that was not run.", "name": "fig-controls"}, "image": {"alt": "ShareREC beside its controls"}} tags=["remove-input"]

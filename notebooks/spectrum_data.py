@@ -19,16 +19,16 @@ results_dir = None  # the run store; by default the project's results/
 from itertools import combinations
 
 import pandas as pd
-from IPython.display import display
 
 from perspectives_lib import plots
+from perspectives_lib.studies.exhibit import cells, estimates
 from perspectives_lib.studies.page import Page, both
 from perspectives_lib.studies.spectrum.datasets import ANNOTATORS, TASKS
 
 page = Page(globals())
 
 # %% tags=["remove-input"]
-sizes, counts, humans = (page.table(f"spectrum/{name}") for name in ("table1", "table2", "humans"))
+sizes, counts = page.table("spectrum/table1"), page.table("spectrum/table2")
 page.rests_on(
     {"Tables 1 and 2 equal the paper's": sizes.differences().empty and counts.differences().empty}
 )
@@ -59,15 +59,21 @@ counts
 # Cohen's κ compares two people on the items that both labelled. This is our addition.
 
 # %%
-from perspectives_lib.data import load_valnov
 from perspectives_lib.metrics import pairwise_agreement
 
-with page.at_hand("spectrum/agreement"):
-    kappas = pairwise_agreement(load_valnov().where(task="Validity"), level="nominal")
-    display(kappas[["first", "second", "items", "estimate", "low", "high"]].round(2))
+
+def kappas():
+    pairs = pd.concat(
+        pairwise_agreement(corpus.data.where(task=task), level="nominal").assign(task=task)
+        for task, corpus in TASKS.items()
+    )
+    return estimates(pairs, "pair", "task").assign(items=pairs["items"].to_numpy())
+
+
+agreement = page.exhibit("spectrum/agreement", "Cohen's κ between annotators", kappas)
+agreement
 
 # %% mystnb={"figure": {"caption": "Kappa heatmaps: Cohen's κ between annotators #1 to #5, over all splits. Off the diagonal, a blank cell is a pair with no item in common.", "name": "fig-annotator-kappa"}, "image": {"alt": "Heatmaps of Cohen's kappa between annotators"}} tags=["remove-input"]
-agreement = page.table("spectrum/agreement")
 pairs = pd.DataFrame(combinations(ANNOTATORS, 2), columns=["first", "second"])
 by_task = {
     task: pairs.assign(estimate=[agreement.ours(f"{a}-{b}", task) for a, b in pairs.to_numpy()])
@@ -79,7 +85,25 @@ figure = plots.agreement_panels(by_task)
 # Agreement bounds what a model that ignores the annotator can do. The second row below scores an oracle
 # that knows every test item's majority label, and gives it to everyone.
 
-# %% tags=["remove-input"]
+# %%
+from perspectives_lib.metrics import fleiss_kappa, score
+
+
+def on_test():
+    columns = {}
+    for task, corpus in TASKS.items():
+        test = corpus.data.where(task=task, split="test")
+        majority = test.majority("lowest").labels.drop(columns="annotator")
+        oracle = test.labels.drop(columns="label").merge(majority, on=["item", "task"])
+        everyone = test.labels["item"].value_counts().max()
+        columns[task] = {
+            "Fleiss' κ, fully labelled items": fleiss_kappa(test, least=everyone),
+            "F1 of each item's majority label": score(test, oracle).overall[task],
+        }
+    return cells(pd.DataFrame(columns))
+
+
+humans = page.exhibit("spectrum/humans", "The annotators on the test sets", on_test)
 humans
 
 # %% [markdown]

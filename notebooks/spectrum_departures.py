@@ -21,60 +21,42 @@ jobs = None  # worker processes
 scheduler = None  # a Dask scheduler's address
 
 # %% tags=["remove-input"]
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pandas as pd
 from IPython.display import display
 
+from perspectives_lib.data.datasets import argument_quality
+from perspectives_lib.metrics.scores import f1_by_annotator
 from perspectives_lib.studies.page import Page, both, interval
-from perspectives_lib.studies.spectrum.ablations import COMMIT, REPOSITORY, code_link
+from perspectives_lib.studies.published import published
+from perspectives_lib.studies.spectrum import CONCRETENESS, VALNOV, ablations, grid
+from perspectives_lib.studies.spectrum.ablations import CODE, HOOKS, code_link
 
 page = Page(globals())
 
-# %% tags=["remove-input"]
-effects, prints = page.table("spectrum/ablations"), page.table("spectrum/fingerprint", "paper")
-tasks = ("Validity", "Novelty")
-
-
-def nearer(first, second):
-    return all(prints.ours(first, task) < prints.ours(second, task) for task in tasks)
-
-
-page.rests_on(
-    {
-        "departure 3 clearly lowers SepHeads": effects.only(rows="departure 3").values("high").max()
-        < 0,
-        "Table 6 points to batch 8 for ShareREC": nearer(
-            "ShareREC, scored at batch 8", "ShareREC, scored at batch 2"
-        ),
-        "it points to batch 2 for SepREC": nearer(
-            "SepREC, scored at batch 2", "SepREC, scored at batch 8"
-        ),
-        "it points to both departures for Majority": all(
-            prints.only(rows="Majority", columns=task).values().min()
-            == prints.ours("Majority, both, batch 8", task)
-            for task in tasks
-        ),
-    }
-)
-page.say("""
-    **Two more departures of the released code leave a trace in the published tables.** Large starting
-    weights cost SepHeads about as much as it trails ours, and SepREC's scores for single annotators look
-    as if labels were credited to the wrong people. [The two that matter most](spectrum_gain.ipynb) have
-    their own page.
-""")
+# %% [markdown]
+# **Two more departures of the released code leave a trace in the published tables.** Large starting
+# weights cost SepHeads about as much as it trails ours, and SepREC's scores for single annotators look
+# as if labels were credited to the wrong people. [The two that matter most](spectrum_gain.ipynb) have
+# their own page.
 
 # %% [markdown]
 # ## The eight departures
 
 # %% tags=["remove-input"]
 page.say(f"""
-    All are in [the released code]({REPOSITORY}/tree/{COMMIT}/argperspectives), which may differ from
+    All are in [the released code]({CODE}), which may differ from
     what produced the paper's tables. Four contradict the paper:
 
     - **Departure 1.** With two tasks, only the first example of each batch enters the loss
-      ({code_link(1)}). It can move Majority and PerAnnotator on ValNov.
-    - **Departure 2.** With two tasks, the argmax runs over tasks and not classes ({code_link(2)}). It
+      ({code_link("training/singletask.py", 35, 36)}). It can move Majority and PerAnnotator on ValNov.
+    - **Departure 2.** With two tasks, the argmax runs over tasks and not classes ({code_link("eval/metrics.py", 77)}). It
       can move the same cells.
     - **Departure 6.** Scoring assumes batches of 8. At SepREC's 2, labels are credited to the wrong
-      annotators ({code_link(6)}). It can move SepREC on ValNov, and Table 8.
+      annotators ({code_link("eval/metrics.py", 129, 169)}). It can move SepREC on ValNov, and Table 8.
     - **Departure 8.** The configuration `4.1-per-annotator-cimt-test` names multilingual BERT. The
       RoBERTa class then warns, starts every weight at random, and trains. It could move PerAnnotator on
       Concreteness, but the configuration may just be stale, and we do not measure it.
@@ -82,15 +64,15 @@ page.say(f"""
     Two are unusual, and the paper does not mention them:
 
     - **Departure 3.** SepHeads' heads start with a standard deviation of 1, where the library's default
-      is 0.02 ({code_link(3)}). It can move every SepHeads cell.
+      is 0.02 ({code_link("models/multiannotator.py", 73)}). It can move every SepHeads cell.
     - **Departure 4.** Dropout and the activation also act on a feed-forward combiner's logits
-      ({code_link(4)}). It touches five of [Table 7](spectrum_table7.ipynb)'s six rows.
+      ({code_link("models/RecommenderComponents.py", 205, 215)}). It touches five of [Table 7](spectrum_table7.ipynb)'s six rows.
 
     Two are choices that the paper leaves open, and contradict nothing:
 
-    - **Departure 5.** Equation 1 is averaged over weights, not summed ({code_link(5)}). We do the same.
+    - **Departure 5.** Equation 1 is averaged over weights, not summed ({code_link("models/Recommender.py", 327, 333)}). We do the same.
     - **Departure 7.** The loss is divided by the batch's sum of class weights, which weakens those
-      weights ({code_link(7)}). It can move the recommenders, and both poles on Concreteness.
+      weights ({code_link("models/Recommender.py", 304, 319)}). It can move the recommenders, and both poles on Concreteness.
 """)
 
 # %% [markdown]
@@ -101,19 +83,66 @@ page.say(f"""
 # all layers.
 
 # %%
-from perspectives_lib.experiment import Experiment
-from perspectives_lib.studies.spectrum import VALNOV
-from perspectives_lib.studies.spectrum.ablations import ABLATED, ABLATIONS
+from perspectives_lib.models import Architecture
+from perspectives_lib.scoring import Variant
 
-with page.at_hand("spectrum/ablations"):
-    display(Experiment(VALNOV, ABLATED, **page.settings).differences(ABLATIONS))
+majority, shared = Variant(Architecture("Majority")), Variant(Architecture("ShareREC"))
+medium = Variant(Architecture("ShareREC", combiner="Medium"))
+first_only = majority.changed(batching=f"{HOOKS}:first_example_only")
+plain = {"Majority": majority, "SepHeads": "SepHeads", "Complex/Medium": medium, "ShareREC": shared}
+changed = {
+    "Majority, departure 1": first_only,
+    "Majority, departure 1 at batch 2": first_only.changed(batch_size=2),
+    "Majority, departure 2": replace(majority, decoder=ablations.across_tasks),
+    "SepHeads, departure 3": Variant(
+        Architecture("SepHeads"), {"head_init": f"{HOOKS}:wide_heads"}
+    ),
+    "Complex/Medium, departure 4": medium.changed(head_init=f"{HOOKS}:activated_logits"),
+    "ShareREC, departure 7": shared.changed(loss=f"{HOOKS}:divided_by_weights"),
+}
+experiment = page.experiment(VALNOV, changed | plain)
+pairs = {name: (name, name.partition(",")[0]) for name in changed}
+title = "What each departure does to F1"
+effects = page.exhibit("spectrum/ablations", title, lambda: experiment.differences(pairs))
+effects
+
+# %% tags=["remove-input"]
+page.rests_on(
+    {
+        "departure 3 clearly lowers SepHeads": effects.only(rows="departure 3").values("high").max()
+        < 0
+    }
+)
 
 # %% [markdown]
 # ## PerAnnotator and SepHeads
 
+
+# %% mystnb={"code_prompt_show": "Show how this table is computed"} tags=["hide-input"]
+def minus_published(experiment):
+    """Both sides have one test set, so only seeds vary."""
+    cells = ablations.beside_table3(experiment).astype({"n": float})
+    gaps = ablations.welch(cells, ablations.published_side(cells))
+    return cells[["row", "column", "n", "encoder", "precision"]].assign(**gaps)
+
+
+EXPLAINED = {
+    "Majority, as described": "Majority",
+    "Majority, as released": ablations.MAJORITY,
+    "Majority, as released at batch 2": ablations.MAJORITY.changed(batch_size=2),
+    "PerAnnotator, as described": "PerAnnotator",
+    "PerAnnotator, as released": ablations.as_released(grid.SPECTRUM["PerAnnotator"]),
+    "SepHeads, as described": "SepHeads",
+    "SepHeads, departure 3 alone": ablations.WIDE_HEADS,
+    "SepHeads, as released": ablations.WIDE_HEADS.changed(loss=f"{HOOKS}:item_mean"),
+}
+copies = page.experiment(VALNOV, EXPLAINED)
+title = "Our F1 minus the published F1"
+explanation = page.exhibit("spectrum/explanation", title, lambda: copies.table(minus_published))
+
 # %% tags=["remove-input"]
-explained = page.table("spectrum/explanation", "paper")
-released_loss = code_link("SepHeads' loss")
+explained = explanation.only(profile="paper")
+released_loss = code_link("models/multiannotator.py", 159, 182)
 page.rests_on(
     {
         "PerAnnotator as released is within three points of the paper": explained.only(
@@ -137,10 +166,10 @@ page.say(f"""
     {both(explained, "SepHeads, departure 3 alone", form="+.1f")}. That copy is incomplete: the released
     loss averages over an item's annotators ({released_loss}), which gives the busiest of them far more
     weight than ours does. *SepHeads, as released* has both. With the top layer, it lies
-    {both(page.table("spectrum/explanation", "laptop"), "SepHeads, as released", form="+.1f")} points from
+    {both(explanation.only(profile="laptop"), "SepHeads, as released", form="+.1f")} points from
     the paper. The intervals below are Welch's, over both sides' seeds.
 """)
-page.table("spectrum/explanation")
+explanation
 
 # %% [markdown]
 # Smaller differences remain. Under departure 1, their code keeps items on which an annotator abstained
@@ -160,15 +189,104 @@ page.table("spectrum/explanation")
 # where $i$ is the item's position. If that list is shorter, the label is dropped. At batch 8 this changes
 # nothing. Our distances equal those that the authors' own scorer gives for these runs.
 
+# %% mystnb={"code_prompt_show": "Show how this table is computed"} tags=["hide-input"]
+ASSUMED_BATCH, DROPPED = 8, -1
+
+
+@cache
+def asked():
+    """Who was asked about each test item, abstainers included. Items are sorted as text."""
+    file = argument_quality.VALNOV.fetch("ValNov_test_non-aggr_v2.csv")
+    answers = pd.read_csv(file, index_col="ID", skipinitialspace=True).filter(like="validity_")
+    return answers.notna().sort_index()
+
+
+def credited_to(was_asked, batch):
+    """For each item and annotator, whose score that label enters, or `DROPPED`."""
+    starts = range(0, len(was_asked), batch)
+    lists = [np.flatnonzero(was_asked[start : start + batch].any(axis=0)) for start in starts]
+    credited = np.full(was_asked.shape, DROPPED)
+    for item in range(len(was_asked)):
+        matched = zip(lists[item // batch], lists[item // ASSUMED_BATCH], strict=False)
+        for giver, receiver in matched:
+            credited[item, giver] = receiver
+    return credited
+
+
+def rescored(runs, batch):
+    """As `runs.f1()`, had the released code scored these predictions in batches of that size."""
+    test = runs.corpus.labels(runs.task)
+    item, codes = asked().index.get_indexer(test.labels["item"]), test.codes()
+    codes["annotator"] = credited_to(asked().to_numpy(), batch)[item, codes["annotator"]]
+    kept = (codes["annotator"] != DROPPED).to_numpy()
+    by_seed = [f1_by_annotator(codes[kept], one[kept]) for one in runs.test_codes.values()]
+    return pd.DataFrame(by_seed, list(runs.seeds), VALNOV.annotators, float)
+
+
+def distance(row, runs, f1):
+    table6 = published("spectrum/table6").set_index(["row", "column"])["paper"].astype(float)
+    theirs = [table6[row.partition(",")[0], f"{runs.task} {who}"] for who in VALNOV.annotators]
+    apart = np.sqrt(np.mean((f1.mean().to_numpy() - theirs) ** 2))
+    return {"row": row, "column": runs.task, "ours": apart} | runs.basis
+
+
+def distances(experiment):
+    for runs in experiment.runs(*MAJORITIES):
+        yield distance(runs.name, runs, runs.f1())
+    for runs in experiment.runs(*RECOMMENDERS):
+        for batch in (8, 2):
+            yield distance(f"{runs.name}, scored at batch {batch}", runs, rescored(runs, batch))
+
+
+def at_batch_2(experiment):
+    for runs in experiment.runs(*RECOMMENDERS):
+        yield runs.cell((rescored(runs, 2) - runs.f1()).mean(axis=1))
+
+
+RECOMMENDERS = {"ShareREC": "ShareREC", "SepREC": "SepREC"}
+MAJORITIES = {
+    "Majority, neither departure": "Majority",
+    "Majority, departure 1": first_only,
+    "Majority, departure 2": changed["Majority, departure 2"],
+    "Majority, both, batch 8": ablations.MAJORITY,
+    "Majority, both, batch 2": ablations.MAJORITY.changed(batch_size=2),
+}
+scored = page.experiment(VALNOV, MAJORITIES | RECOMMENDERS)
+title = "Distance from the published Table 6, in points of F1"
+fingerprint = page.exhibit("spectrum/fingerprint", title, lambda: scored.table(distances))
+fingerprint
+
 # %% tags=["remove-input"]
-display(page.table("spectrum/fingerprint"))
+prints = fingerprint.only(profile="paper")
+
+
+def nearer(first, second):
+    return all(prints.ours(first, task) < prints.ours(second, task) for task in VALNOV.tasks)
+
+
+page.rests_on(
+    {
+        "Table 6 points to batch 8 for ShareREC": nearer(
+            "ShareREC, scored at batch 8", "ShareREC, scored at batch 2"
+        ),
+        "it points to batch 2 for SepREC": nearer(
+            "SepREC, scored at batch 2", "SepREC, scored at batch 8"
+        ),
+        "it points to both departures for Majority": all(
+            prints.only(rows="Majority", columns=task).values().min()
+            == prints.ours("Majority, both, batch 8", task)
+            for task in VALNOV.tasks
+        ),
+    }
+)
 page.say(f"""
     With all layers, Majority is nearest with both departures at batch 8. ShareREC is nearer scored at 8,
     and SepREC scored at 2, which is its published batch size. So the published Table 6 does show departure
     6 in SepREC, though our all-layer row has only {prints.ours("SepREC, scored at batch 2", "Validity", "n")}
     of the ten seeds, and the top layer agrees on Validity alone. The annotators' average moves much less:
 """)
-page.table("spectrum/departure6")
+title = "What scoring at batch 2 does to F1 (departure 6)"
+page.exhibit("spectrum/departure6", title, lambda: scored.table(at_batch_2))
 
 # %% [markdown]
 # ## Equation 1 as a sum
@@ -176,11 +294,31 @@ page.table("spectrum/departure6")
 # *Distance* is the Euclidean distance between two of SepREC's private encoders after training, as the root
 # mean square over pairs. A penalty that works must change it.
 
+
+# %% mystnb={"code_prompt_show": "Show how this table is computed"} tags=["hide-input"]
+def with_distance(experiment):
+    yield from experiment.scores(baseline=False).frame.to_dict("records")
+    for name in experiment.models:
+        runs = next(experiment.runs(name))
+        by_seed = [record.measures["encoder_distance"] for record in runs.records()]
+        yield runs.cell(by_seed, column="Distance")
+
+
+READINGS = {"λ=0.0": "SepREC"} | {
+    f"λ={penalty} ({reduction})": Architecture(
+        "SepREC", penalty=penalty, penalty_reduction=reduction
+    )
+    for reduction in ("mean", "sum")
+    for penalty in filter(None, grid.LAMBDAS)
+}
+readings = page.experiment(VALNOV, READINGS)
+title = "Equation 1 as a mean and as a sum"
+equation1 = page.exhibit("spectrum/equation1", title, lambda: readings.table(with_distance))
+title = "F1 under each reading of Equation 1, minus that at λ=0.0"
+tied = page.exhibit("spectrum/equation1-gaps", title, lambda: readings.differences("λ=0.0"))
+
 # %% tags=["remove-input"]
-equation1, tied = (
-    page.table("spectrum/equation1", "laptop"),
-    page.table("spectrum/equation1-gaps", "laptop"),
-)
+equation1, tied = equation1.only(profile="laptop"), tied.only(profile="laptop")
 plain = equation1.ours("λ=0.0", "Distance")
 averaged = equation1.only(rows="mean", columns="Distance").values() / plain
 page.rests_on(
@@ -204,8 +342,13 @@ page.say(f"""
 # cause. It is [not the annotator's id](spectrum_annotator_use.ipynb). But ShareREC trains for 20 epochs, and
 # Majority for 10. All these runs use XLM-R, and not the paper's encoder.
 
+# %%
+epochs = {**grid.HEADLINE, "Majority, 20 epochs": majority.changed(epochs=20)}
+german = page.experiment(CONCRETENESS, epochs)
+title = "F1 on Concreteness minus that of Majority at its 10 epochs"
+longer = page.exhibit("spectrum/longer", title, german.differences).only(profile="laptop")
+
 # %% tags=["remove-input"]
-longer = page.table("spectrum/longer", "laptop")
 page.rests_on(
     {"20 epochs add under a point": longer.ours("Majority, 20 epochs", "Concreteness") < 1}
 )

@@ -21,6 +21,8 @@ jobs = None  # worker processes
 scheduler = None  # a Dask scheduler's address
 
 # %% tags=["remove-input"]
+from dataclasses import replace
+from itertools import pairwise
 from textwrap import fill
 
 from IPython.display import display
@@ -32,9 +34,118 @@ from perspectives_lib.studies.spectrum.ablations import code_link
 from perspectives_lib.tables import with_columns
 
 page = Page(globals())
+page.keep_place()
+
+# %% [markdown]
+# ## Two lines of code
 
 # %% tags=["remove-input"]
-walk, theirs = page.table("spectrum/walk", "paper"), page.table("spectrum/their-code", "paper")
+page.say(f"""
+    Validity and novelty are trained together, and both lines apply only with two tasks.
+
+    - **Departure 1, in the loss** ({code_link("training/singletask.py", 35, 36)}). Only the first example of each batch enters the
+      loss. At a batch of 8, the model learns from an eighth of each epoch.
+    - **Departure 2, in the scoring** ({code_link("eval/metrics.py", 77)}). The predicted label is an argmax over the two
+      tasks, and not over the classes. Even perfect logits would lose F1.
+""")
+
+# %% [markdown]
+# Throughout this book, *as released* means **our own model with their departures copied in, at a batch
+# of 8**. A departure in training is a *hook*, a function that the run names. One in scoring needs no new
+# run, only another decoder.
+
+# %%
+from perspectives_lib.models import Architecture
+from perspectives_lib.scoring import Variant
+from perspectives_lib.studies.spectrum import VALNOV
+from perspectives_lib.studies.spectrum.ablations import HOOKS, across_tasks
+
+majority = Architecture("Majority")
+first_only = {"batching": f"{HOOKS}:first_example_only"}
+variants = {
+    "Majority, departures 1 and 2": Variant(majority, first_only, decoder=across_tasks),
+    "Majority, departure 1": Variant(majority, first_only),
+    "Majority": majority,
+    "ShareREC": "ShareREC",
+}
+experiment = page.experiment(VALNOV, variants)
+title = "Majority as released, on ValNov"
+page.exhibit("spectrum/released", title, lambda: experiment.scores(baseline=False))
+
+# %% [markdown]
+# ## The authors' code gives the published scores
+#
+# Their own source was also trained and scored end to end, **outside this project**, which holds none of
+# it. Those runs took their configuration for Majority on ValNov, roberta-base with all layers, and their
+# ten seeds, on a CPU in fp32. The batch size was set to 8.
+
+# %% tags=["remove-input"]
+theirs = page.table("spectrum/their-code", "paper")
+theirs
+
+# %% tags=["remove-input"]
+page.say(f"""
+    Their code lands within chance of the published means, with the same spread, and our copy agrees
+    with it. On Validity it lies {interval(theirs, "Their code minus published", "Validity")} from the
+    paper, just past the three points that we call close. The intervals are Welch's, over seeds. Their
+    code was not run with the two lines mended: the scores without the departures are our model's.
+""")
+
+# %% [markdown]
+# ## What each line costs
+#
+# The walk below starts at Majority as released, mends the scoring, mends the loss, and ends at ShareREC.
+
+# %% mystnb={"code_prompt_show": "Show how this table is computed"} tags=["hide-input"]
+shared = Variant(Architecture("ShareREC"))
+STEPS = {
+    "Majority as released": variants["Majority, departures 1 and 2"],
+    "argmax over classes": variants["Majority, departure 1"],
+    "whole batches": majority,
+    "everyone's labels, ShareREC's head": shared.changed(head_init=f"{HOOKS}:blind"),
+    "a bias per annotator": shared.changed(head_init=f"{HOOKS}:bias_only"),
+    "the user tower: ShareREC": shared,
+}
+
+
+def changes(experiment):
+    """The first F1, then each step's change and `level`.
+
+    A level uses all seeds of its model, and a change all that its two models share. Where the
+    controls have no runs, one step leads from Majority to ShareREC.
+    """
+    for task in VALNOV.tasks:
+        steps = [runs for runs in experiment.runs() if runs.task == task]
+        *poles, blind, biased, last = steps
+        if last.seeds and not (blind.seeds and biased.seeds):
+            steps = [*poles, replace(last, name="everyone's labels and ids: ShareREC")]
+        cells = [steps[0].cell(steps[0].f1().mean(axis=1))]
+        cells += [after.minus(before) for before, after in pairwise(steps)]
+        for runs, cell in zip(steps, cells, strict=True):
+            yield cell | {"level": runs.f1().mean(axis=1).mean()}
+
+
+walked = page.experiment(VALNOV, STEPS)
+title = "From Majority as released to ShareREC"
+walks = page.exhibit("spectrum/walk", title, lambda: walked.table(changes))
+
+
+# %% mystnb={"figure": {"caption": "From Majority as released to ShareREC, with all layers. Each dot is a model's mean over all its seeds. Each bar is its paired change from the model above, on the seeds that both have, with a 95% interval.", "name": "fig-walk"}, "image": {"alt": "The walk from Majority as released to ShareREC"}} tags=["remove-input"]
+@styled
+def waterfall(table):
+    figure, axes = plots.panels(1, 2, size=(WIDTH, 3), sharey=True)
+    for ax, (task, cells) in zip(axes, table.frame.groupby("column", sort=False), strict=False):
+        steps = with_columns(cells, "low", "high", "level").set_index("row")
+        steps = steps[["ours", "low", "high", "level"]].rename(columns={"ours": "estimate"})
+        plots.plot_waterfall(steps.rename(lambda row: fill(row, 22)), ax=ax).set(title=task)
+    figure.supxlabel("annotator-average macro F1", size=9)
+    return figure
+
+
+figure = waterfall(next(iter(walks.by_profile().values())))
+
+# %% tags=["remove-input"]
+walk = walks.only(profile="paper")
 lead, gain = page.table("spectrum/lead", "paper"), "ShareREC minus Majority"
 gaps, english = theirs.only(rows="minus"), lead.only(columns="Validity|Novelty")
 page.rests_on(
@@ -51,87 +162,13 @@ page.rests_on(
         and english.values("low").max() < 0,
     }
 )
-page.say(f"""
+page.summarise(f"""
     **Most of ShareREC's published lead lies in the baseline.** Two lines of the authors' released code
     handicap Majority, the model of each item's most common label, and do not touch ShareREC. With them,
     our Majority scores {both(walk, "Majority as released")} on Validity and Novelty, about as
     published. Without them it scores {both(walk, "whole batches", "level")}. What is left of a lead
     of {both(lead, gain, "paper")} points is {both(lead, gain)}.
 """)
-
-# %% [markdown]
-# ## Two lines of code
-
-# %% tags=["remove-input"]
-page.say(f"""
-    Validity and novelty are trained together, and both lines apply only with two tasks.
-
-    - **Departure 1, in the loss** ({code_link(1)}). Only the first example of each batch enters the
-      loss. At a batch of 8, the model learns from an eighth of each epoch.
-    - **Departure 2, in the scoring** ({code_link(2)}). The predicted label is an argmax over the two
-      tasks, and not over the classes. Even perfect logits would lose F1.
-""")
-
-# %% [markdown]
-# Throughout this book, *as released* means **our own model with their departures copied in, at a batch
-# of 8**. A departure in training is a *hook*, a function that the run names. One in scoring needs no new
-# run, only another decoder.
-
-# %%
-from perspectives_lib.experiment import Experiment
-from perspectives_lib.models import Architecture
-from perspectives_lib.scoring import Variant
-from perspectives_lib.studies.spectrum import VALNOV
-from perspectives_lib.studies.spectrum.ablations import across_tasks
-
-majority = Architecture("Majority")
-first_only = {"batching": "perspectives_lib.studies.spectrum.hooks:first_example_only"}
-variants = {
-    "Majority, departures 1 and 2": Variant(majority, first_only, decoder=across_tasks),
-    "Majority, departure 1": Variant(majority, first_only),
-    "Majority": majority,
-    "ShareREC": "ShareREC",
-}
-with page.at_hand("spectrum/released"):
-    display(Experiment(VALNOV, variants, **page.settings).scores(baseline=False))
-
-# %% [markdown]
-# ## The authors' code gives the published scores
-#
-# Their own source was also trained and scored end to end, **outside this project**, which holds none of
-# it. Those runs took their configuration for Majority on ValNov, roberta-base with all layers, and their
-# ten seeds, on a CPU in fp32. The batch size was set to 8.
-
-# %% tags=["remove-input"]
-theirs
-
-# %% tags=["remove-input"]
-page.say(f"""
-    Their code lands within chance of the published means, with the same spread, and our copy agrees
-    with it. On Validity it lies {interval(theirs, "Their code minus published", "Validity")} from the
-    paper, just past the three points that we call close. The intervals are Welch's, over seeds. Their
-    code was not run with the two lines mended: the scores without the departures are our model's.
-""")
-
-# %% [markdown]
-# ## What each line costs
-#
-# The walk below starts at Majority as released, mends the scoring, mends the loss, and ends at ShareREC.
-
-
-# %% mystnb={"figure": {"caption": "From Majority as released to ShareREC, with all layers. Each dot is a model's mean over all its seeds. Each bar is its paired change from the model above, on the seeds that both have, with a 95% interval.", "name": "fig-walk"}, "image": {"alt": "The walk from Majority as released to ShareREC"}} tags=["remove-input"]
-@styled
-def waterfall(table):
-    figure, axes = plots.panels(1, 2, size=(WIDTH, 3), sharey=True)
-    for ax, (task, cells) in zip(axes, table.frame.groupby("column", sort=False), strict=False):
-        steps = with_columns(cells, "low", "high", "level").set_index("row")
-        steps = steps[["ours", "low", "high", "level"]].rename(columns={"ours": "estimate"})
-        plots.plot_waterfall(steps.rename(lambda row: fill(row, 22)), ax=ax).set(title=task)
-    figure.supxlabel("annotator-average macro F1", size=9)
-    return figure
-
-
-figure = waterfall(next(iter(page.table("spectrum/walk").by_profile().values())))
 
 # %% tags=["remove-input"]
 page.say(f"""
@@ -142,7 +179,7 @@ page.say(f"""
     With the top layer we can take ShareREC's step apart too. It first trains on everyone's labels, blind
     to who gave them, then gets a bias for each annotator, and then its user tower.
 """)
-display(page.table("spectrum/walk"))
+display(walks)
 
 # %% [markdown]
 # ## The batch size is an inference
@@ -153,8 +190,8 @@ display(page.table("spectrum/walk"))
 # %% tags=["remove-input"]
 page.say(f"""
     1. The paper calls SepREC's batch of 2 the only exception. So Majority's was not 2, although that
-       is the code's default ({code_link("default batch")}).
-    2. Training and scoring share one batch size ({code_link("shared batch")}). Of 1, 2, 4, 8, 16 and
+       is the code's default ({code_link("run.py", 181)}).
+    2. Training and scoring share one batch size ({code_link("run.py", 291, 292)}). Of 1, 2, 4, 8, 16 and
        32, only 8 scores the ValNov recommenders rightly.
     3. Only one of the 32 released configurations sets a size, and it sets 8.
     4. The published Table 6 [looks like ShareREC scored at 8](spectrum_departures.ipynb), and like

@@ -98,15 +98,14 @@ figure = scores.plot()
 # %% [markdown]
 # ## The lead over Majority
 #
-# A difference is paired: both models are scored on the same seeds and the same test items.
+# `experiment.differences()` pairs them: both models are scored on the same seeds and the same test items.
 
 # %%
-with page.at_hand("spectrum/lead"):
-    display(experiment.differences())
+page.differences("spectrum/table3-gaps", experiment, minus="Majority")
 
 # %% tags=["remove-input"]
 if page.as_written:
-    dev = page.table("spectrum/dev", "paper")
+    dev = experiment.scores(split="dev").only(profile="paper")
     page.rests_on(
         {
             "Majority leads on Validity's dev set": dev.ours("Majority", "Validity")

@@ -29,24 +29,11 @@ scheduler = None  # a Dask scheduler's address
 from IPython.display import display
 
 from perspectives_lib.studies.page import Page, both
+from perspectives_lib.studies.spectrum import VALNOV
+from perspectives_lib.studies.spectrum.ablations import HOOKS
 
 page = Page(globals())
-
-# %% tags=["remove-input"]
-if page.as_written:
-    gaps = page.table("spectrum/table7-gaps", "laptop")
-    page.rests_on(
-        {
-            "no configuration differs clearly from the paper's choice": gaps.values("low").max()
-            < 0
-            < gaps.values("high").min()
-        }
-    )
-    page.say(f"""
-        **ShareREC's parts hardly matter.** No user tower or combiner differs clearly from the paper's
-        choice, and all lie within {gaps.values().abs().max():.1f} points of it. The paper also finds most of
-        them alike. Our runs of the other configurations train only the encoder's top layer.
-    """)
+page.keep_place()
 
 # %% [markdown]
 # ## The experiment
@@ -84,15 +71,36 @@ scores
 figure = scores.plot()
 
 # %% [markdown]
-# Here is each row against the last, on the same seeds and test items:
+# `experiment.differences()` sets each row against the last, on the same seeds and test items:
 
 # %%
-with page.at_hand("spectrum/table7-gaps"):
-    display(experiment.differences())
+differences = page.differences("spectrum/table7-gaps", experiment, minus="Complex/DeepCross")
+differences
 
 # %% tags=["remove-input"]
 if page.as_written:
-    medium, released = page.table("spectrum/medium", "laptop"), "Complex/Medium, departure 4"
+    gaps = differences.only(profile="laptop")
+    page.rests_on(
+        {
+            "no configuration differs clearly from the paper's choice": gaps.values("low").max()
+            < 0
+            < gaps.values("high").min()
+        }
+    )
+    page.summarise(f"""
+        **ShareREC's parts hardly matter.** No user tower or combiner differs clearly from the paper's
+        choice, and all lie within {gaps.values().abs().max():.1f} points of it. The paper also finds most of
+        them alike. Our runs of the other configurations train only the encoder's top layer.
+    """)
+
+# %% tags=["remove-input"]
+if page.as_written:
+    plain, released = RECOMMENDERS["Complex/Medium"], "Complex/Medium, departure 4"
+    activated = plain.changed(head_init=f"{HOOKS}:activated_logits")
+    combiners = page.experiment(VALNOV, {"Complex/Medium": plain, released: activated})
+    title = "The Medium combiner as released, on ValNov"
+    medium = page.exhibit("spectrum/medium", title, lambda: combiners.scores(baseline=False))
+    medium = medium.only(profile="laptop")
     page.rests_on(
         {
             "departure 4 lowers Medium and makes it unstable": all(

@@ -31,30 +31,7 @@ from IPython.display import display
 from perspectives_lib.studies.page import Page, both
 
 page = Page(globals())
-
-# %% tags=["remove-input"]
-if page.as_written:
-    gaps, claims = (
-        page.table("spectrum/table8-gaps", "laptop"),
-        page.study.claims("spectrum", about="table8"),
-    )
-    tied, shared = gaps.only(rows=r"\d$"), "λ=0.0 +shared"
-    page.rests_on(
-        {
-            "no λ has a clear effect": tied.values("low").max() < 0 < tied.values("high").min(),
-            "the verdicts on a shared encoder are inconclusive": set(
-                claims.only(rows="shared").frame["verdict"]
-            )
-            == {"inconclusive"},
-        }
-    )
-    page.say(f"""
-        **Tying SepREC's encoders together has no clear effect, and a shared encoder may help.** No λ moves
-        F1 by more than {tied.values().abs().max():.1f} points. A shared encoder adds
-        {both(gaps, shared)} points on the English tasks, about as published, but
-        {gaps.ours(shared, "Validity", "n")} seeds cannot tell that from none. These runs train only the
-        encoder's top layer.
-    """)
+page.keep_place()
 
 # %% [markdown]
 # ## The experiment
@@ -88,11 +65,35 @@ scores
 figure = scores.plot()
 
 # %% [markdown]
-# Here is each row against plain SepREC, on the same seeds and test items:
+# `experiment.differences()` sets each row against plain SepREC, on the same seeds and test items:
 
 # %%
-with page.at_hand("spectrum/table8-gaps"):
-    display(experiment.differences(minus="λ=0.0"))
+differences = page.differences("spectrum/table8-gaps", experiment, minus="λ=0.0")
+differences
+
+# %% tags=["remove-input"]
+if page.as_written:
+    gaps, claims = (
+        differences.only(profile="laptop"),
+        page.study.claims("spectrum", about="table8"),
+    )
+    tied, shared = gaps.only(rows=r"\d$"), "λ=0.0 +shared"
+    page.rests_on(
+        {
+            "no λ has a clear effect": tied.values("low").max() < 0 < tied.values("high").min(),
+            "the verdicts on a shared encoder are inconclusive": set(
+                claims.only(rows="shared").frame["verdict"]
+            )
+            == {"inconclusive"},
+        }
+    )
+    page.summarise(f"""
+        **Tying SepREC's encoders together has no clear effect, and a shared encoder may help.** No λ moves
+        F1 by more than {tied.values().abs().max():.1f} points. A shared encoder adds
+        {both(gaps, shared)} points on the English tasks, about as published, but
+        {gaps.ours(shared, "Validity", "n")} seeds cannot tell that from none. These runs train only the
+        encoder's top layer.
+    """)
 
 # %% [markdown]
 # ## Conclusion

@@ -21,51 +21,38 @@ jobs = None  # worker processes
 scheduler = None  # a Dask scheduler's address
 
 # %% tags=["remove-input"]
+import numpy as np
 import pandas as pd
 from IPython.display import display
 
 from perspectives_lib import plots
+from perspectives_lib.experiment import Experiment
 from perspectives_lib.models import ARCHITECTURES
+from perspectives_lib.models.scales.dial import DIALS
 from perspectives_lib.plots.style import COLOURS, WIDTH, styled
+from perspectives_lib.studies.exhibit import cells
 from perspectives_lib.studies.page import Page, interval
-from perspectives_lib.studies.works.exhibits import ANNOTATOR_GAIN, DIAL_GAIN
+from perspectives_lib.studies.spectrum import PAPER_DATA
+from perspectives_lib.studies.works.exhibits import METHOD, over_tasks
 from perspectives_lib.studies.works.grid import CHOSEN, ONE_READING, TASKS
 from perspectives_lib.tables import with_columns
 
 page = Page(globals())
-
-# %% tags=["remove-input"]
-f1, distances, records, gains, peaks = (
-    page.table(f"works/{name}") for name in ("f1", "distances", "records", "gains", "peaks")
-)
-table3 = page.study.read("spectrum/table3")
+page.keep_place()
+f1, distances, records = (page.table(f"works/{name}") for name in ("f1", "distances", "records"))
+table3 = Experiment(PAPER_DATA, **page.settings).scores()
 
 
-def above_zero(table, names):
-    return set(table.frame[names][table.values("low") > 0])
+def by_task(name, title, of_task, decimals=1):
+    def compute():
+        return over_tasks(of_task, page.study)
+
+    return page.exhibit(f"works/{name}", title, compute, decimals=decimals, method=METHOD)
 
 
-turned = above_zero(peaks.only(columns="peak minus 0"), "row")
-helped = above_zero(gains.only(rows=f"^{ANNOTATOR_GAIN}$"), "column")
-page.rests_on(
-    {
-        "the curve clearly rises on Concreteness and ConvAbuse alone": turned
-        == {"Concreteness", "ConvAbuse"},
-        "it clearly falls again on ConvAbuse": peaks.ours("ConvAbuse", "peak minus 1", "low") > 0,
-        "knowing the annotator clearly helps on POPQUORN, Paraphrase and ConvAbuse alone": helped
-        == {"POPQUORN", "Paraphrase", "ConvAbuse"},
-    }
-)
-page.say(f"""
-    **Where there is a sweet spot, it is shallow and lies close to sharing everything.** We turn one dial from a reading of
-    the text that all annotators share to a reading for each. With the default encoders, no setting clearly beats the shared
-    reading on six of eight tasks. On the other two, the best is at most a quarter of the way along.
+def in_points(task):
+    return 1 if task.headline.measure == "f1" else 100
 
-    Two plainer things matter more. An encoder that was first trained on inference reaches an F1 of
-    {f1.ours(CHOSEN.format("OneScale"), "Validity"):.1f} on Validity without knowing the annotator, above every architecture of
-    the first paper. And where people give ratings, it helps to learn how each uses the scale: on POPQUORN that adds
-    {interval(gains, ANNOTATOR_GAIN, "POPQUORN")} points of F1.
-""")
 
 # %% [markdown]
 # ## SepScale
@@ -114,14 +101,90 @@ if train:
 # knowing that the scales lost on Novelty. We tried three forms of it on train and dev, fixed one, and read test once.
 # **ConvAbuse played no part in any choice,** so it is the confirmation. Each task's encoder was chosen on dev:
 
-# %% tags=["remove-input"]
-page.table("works/encoders")
+
+# %% mystnb={"code_prompt_show": "Show how this table is computed"} tags=["hide-input"]
+def on_dev(task):
+    for value, entries in task.on_dev:
+        basis = entries["SepScale"].basis
+        yield {"row": basis["encoder"], "estimate": value * in_points(task)} | basis
+
+
+by_task("encoders", "SepScale on dev: F1, or a distance times 100", on_dev)
 
 # %% [markdown]
 # ## Is there a sweet spot?
 #
 # Each curve says how well a setting of the dial predicts left-out training items, as the share of variance explained (R²).
 # Each person's mean and slope are allowed for first, so the dial gets no credit for what a scale can do.
+
+
+# %% mystnb={"code_prompt_show": "Show how the curves are computed"} tags=["hide-input"]
+def questions(task):
+    """For each: a cell's place and basis, what the fit chose, and its curve in points of R²."""
+    for runs in task.experiment.runs("SepScale"):
+        for found in (one for record in runs.records() for one in record.measures["dials"]):
+            if found["task"] == runs.task == task.task:
+                column = ", ".join(filter(None, [task.name, found["label"]]))
+                yield {"column": column} | runs.basis, found, 100 * np.array(found["curve"])
+
+
+def around(estimate, margin):
+    return {"estimate": estimate, "low": estimate - margin, "high": estimate + margin}
+
+
+def along_the_dial(task):
+    for cell, found, curve in questions(task):
+        cell |= {"chosen": found["dial"], "kept": found["kept"]}
+        for setting, (r2, margin, _) in zip(DIALS, curve, strict=True):
+            yield cell | {"row": f"{setting:g}", "r2": r2} | around(r2 - curve[0, 0], margin)
+
+
+def at_the_peak(task):
+    for cell, found, curve in questions(task):
+        peak = curve[:, 0].argmax()
+        r2, from_shared, from_own = curve[peak]
+        columns = {
+            "R² at 0": {"estimate": curve[0, 0]},
+            "peak at": {"estimate": DIALS[peak]},
+            "peak minus 0": around(r2 - curve[0, 0], from_shared),
+            "peak minus 1": around(r2 - curve[-1, 0], from_own),
+            "dial chosen": {"estimate": found["dial"]},
+            "scales kept": {"estimate": found["kept"]},
+        }
+        for name, value in columns.items():
+            yield cell | {"row": cell["column"], "column": name} | value
+
+
+title = "Cross-validated R² at each setting of the dial, minus that at 0"
+dial = by_task("dial", title, along_the_dial)
+peaks = by_task("peaks", "Where the dial's curve peaks, in points of R²", at_the_peak, decimals=2)
+
+ANNOTATOR_GAIN = "the annotator: SepScale over OneScale"
+DIAL_GAIN = "the dial: SepScale over dial=0"
+GAINS = {
+    ANNOTATOR_GAIN: ("SepScale", "OneScale"),
+    "the annotator, at dial=0": (ONE_READING, "OneScale"),
+    DIAL_GAIN: ("SepScale", ONE_READING),
+    "the annotator, on SepScale's chosen encoder": (
+        CHOSEN.format("SepScale"),
+        CHOSEN.format("OneScale"),
+    ),
+    "the encoder: OneScale, chosen over default": (CHOSEN.format("OneScale"), "OneScale"),
+    "SepScale over ShareREC": ("SepScale", "ShareREC"),
+    "SepScale over Baseline": ("SepScale", "Baseline"),
+}
+
+
+def leads(task):
+    for row, names in GAINS.items():
+        if set(names) <= set(task.rows):
+            first, second = (task.rows[name] for name in names)
+            lead = task.headline.lead(task.test, first.seeds, second.seeds)
+            points = {key: value * in_points(task) for key, value in lead.items()}
+            yield {"row": row} | points | first.basis
+
+
+gains = by_task("gains", "Paired gains on test: F1, or a distance times 100", leads)
 
 
 # %% mystnb={"figure": {"caption": "Cross-validated R² at each setting of the dial, minus that of the shared reading, with 95% intervals. A ring marks the setting chosen. The panels' vertical scales differ, and VariErrNLI has a curve for each of its labels.", "name": "fig-dial"}, "image": {"alt": "Cross-validated R² against the dial on eight tasks"}} tags=["remove-input"]
@@ -144,7 +207,7 @@ def curves(cells):
     return figure
 
 
-figure = curves(page.table("works/dial").frame)
+figure = curves(dial.frame)
 
 # %% tags=["remove-input"]
 page.say(f"""
@@ -240,14 +303,56 @@ records
 # %% tags=["remove-input"]
 gains
 
+
+# %% tags=["remove-input"]
+def above_zero(table, names):
+    return set(table.frame[names][table.values("low") > 0])
+
+
+turned = above_zero(peaks.only(columns="peak minus 0"), "row")
+helped = above_zero(gains.only(rows=f"^{ANNOTATOR_GAIN}$"), "column")
+page.rests_on(
+    {
+        "the curve clearly rises on Concreteness and ConvAbuse alone": turned
+        == {"Concreteness", "ConvAbuse"},
+        "it clearly falls again on ConvAbuse": peaks.ours("ConvAbuse", "peak minus 1", "low") > 0,
+        "knowing the annotator clearly helps on POPQUORN, Paraphrase and ConvAbuse alone": helped
+        == {"POPQUORN", "Paraphrase", "ConvAbuse"},
+    }
+)
+page.summarise(f"""
+    **Where there is a sweet spot, it is shallow and lies close to sharing everything.** We turn one dial from a reading of
+    the text that all annotators share to a reading for each. With the default encoders, no setting clearly beats the shared
+    reading on six of eight tasks. On the other two, the best is at most a quarter of the way along.
+
+    Two plainer things matter more. An encoder that was first trained on inference reaches an F1 of
+    {f1.ours(CHOSEN.format("OneScale"), "Validity"):.1f} on Validity without knowing the annotator, above every architecture of
+    the first paper. And where people give ratings, it helps to learn how each uses the scale: on POPQUORN that adds
+    {interval(gains, ANNOTATOR_GAIN, "POPQUORN")} points of F1.
+""")
+
 # %% [markdown]
 # ## When does knowing the annotator help?
 #
 # With the default encoders, it clearly helps on POPQUORN, Paraphrase and ConvAbuse, which all have ratings. Nearly all of
 # that gain is there with the dial at 0, so those people differ in how they use the scale far more than in what they see in a text.
 
+# %%
+from perspectives_lib.metrics import variance_shares
+
+
+def sources_of_variance():
+    shares = {}
+    for name, dataset in TASKS.items():
+        labels = dataset.data.where(task=name) if name in dataset.tasks else dataset.data
+        shares[name] = variance_shares(labels, level="set" if dataset.level == "set" else "ordinal")
+    return cells(100 * pd.DataFrame(shares))
+
+
+title = "Where the labels' variance comes from, in per cent"
+variance = page.exhibit("works/variance", title, sources_of_variance, decimals=0)
+
 # %% tags=["remove-input"]
-variance = page.table("works/variance")
 chosen = "the annotator, on SepScale's chosen encoder"
 page.rests_on(
     {"SepScale loses on Novelty's chosen encoder": gains.ours(chosen, "Novelty", "high") < 0}
@@ -266,8 +371,16 @@ variance
 # %% [markdown]
 # A direct check for any model is to give each annotator someone else's id, and see what is lost.
 
-# %% tags=["remove-input"]
-page.table("works/shuffled")
+
+# %% mystnb={"code_prompt_show": "Show how this table is computed"} tags=["hide-input"]
+def lost_when_shuffled(task):
+    for row in ("PerAnnotator", "SepREC", "ShareREC", "SepHeads", "SepToken", "SepScale"):
+        if entry := task.rows.get(row):
+            lost = task.headline.lost_when_shuffled(task.test, entry.seeds)
+            yield {"row": row, "estimate": lost * in_points(task)} | entry.basis
+
+
+by_task("shuffled", "Lost with shuffled ids: F1, or a distance times 100", lost_when_shuffled)
 
 # %% [markdown]
 # ## Conclusion

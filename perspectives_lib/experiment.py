@@ -3,17 +3,27 @@
 import ast
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
 import pandas as pd
 
-from perspectives_lib.data import Annotations, read_annotations
+from perspectives_lib.data.reading import with_texts
+from perspectives_lib.data.splitting import split_sizes, with_split
 from perspectives_lib.errors import InputError, check_choice, check_count
 from perspectives_lib.files import atomic, writable_folder
-from perspectives_lib.models import ARCHITECTURES, MODELS, Architecture, find, register
+from perspectives_lib.models import (
+    ARCHITECTURES,
+    MODELS,
+    Architecture,
+    NetworkModel,
+    find,
+    register,
+)
 from perspectives_lib.scoring import RESAMPLES, Corpus, Runs, Variant
 from perspectives_lib.tables import PROFILE_NAMES, Table, counted
 from perspectives_lib.training import Record, RunSpec, Store, sweep
@@ -26,7 +36,8 @@ SEEDS = (
     1070299506, 762227973, 555596930, 1010185121, 419984946,
 )  # fmt: skip
 BOOK_PROFILES = ("laptop", "paper")
-Cells = Iterable[dict[str, Any]]
+# A dict for each cell of a table, or a DataFrame of them.
+Cells = Iterable[Any]
 
 
 class Experiment:
@@ -69,6 +80,7 @@ class Experiment:
             seeds = SEEDS[: int(seeds)]
         self.corpora, self.models, self.seeds = _corpora(data), _variants(models), tuple(seeds)
         self.profiles = BOOK_PROFILES if profile == "all" else (profile,)
+        self.profile = self.profiles[0]
         self.settings = {name: value for name, value in settings.items() if value is not None}
         for name in self.settings:
             check_choice("A setting", name, RunSpec.__dataclass_fields__)
@@ -76,22 +88,16 @@ class Experiment:
         self.store = store if isinstance(store, Store) else Store(Path(store).expanduser())
         self._read: dict[tuple[str, str, Corpus], list[Runs]] = {}
 
-    def _specs_by_seed(
-        self, name: str, corpus: Corpus, profile: str, stand_in: Mapping[str, Any]
-    ) -> dict[int, list[RunSpec]]:
+    def _specs(self, name: str, corpus: Corpus, **stand_in: Any) -> dict[int, list[RunSpec]]:
         variant = self.models[name]
         settings = {**stand_in, **self.settings, **variant.settings, "seed": self.seeds[0]}
-        specs = corpus.specs(variant.architecture, profile, **settings)
+        specs = corpus.specs(variant.architecture, self.profile, **settings)
         seeds = self.seeds if variant.architecture.model.seeded else self.seeds[:1]
         return {seed: [replace(spec, seed=seed) for spec in specs] for seed in seeds}
 
     def specs(self, *names: str) -> list[RunSpec]:
         """The runs of some models or of all, seed by seed, so that a stop leaves even tables."""
-        planned = [
-            self._specs_by_seed(name, corpus, self.profiles[0], {})
-            for name in names or self.models
-            for corpus in self.corpora
-        ]
+        planned = [self._specs(*pair) for pair in product(names or self.models, self.corpora)]
         return [spec for seed in self.seeds for model in planned for spec in model.get(seed, ())]
 
     def train(
@@ -110,7 +116,8 @@ class Experiment:
             key=lambda spec: (self.seeds.index(spec.seed), -operations(spec, data[spec.dataset])),
         )
         kept = {spec for spec in specs if keep_weights and spec.seed == self.seeds[0]}
-        workers.setdefault("recheck_encoder", Corpus.name in data)
+        # A study's runs are the record of its results, and are never trained again.
+        workers.setdefault("recheck_encoder", type(self.corpora[0]) is Corpus)
         outcome = sweep(specs, data, self.store, keep_weights=kept, **workers)
         self._read.clear()
         failed = {
@@ -123,10 +130,10 @@ class Experiment:
             raise outcome.errors[-1]
         return failed
 
-    def _complete_seeds(self, name: str, corpus: Corpus, profile: str) -> dict[int, list[Record]]:
-        for stand_in in ({}, *corpus.stand_ins(profile)):
+    def _complete_seeds(self, name: str, corpus: Corpus) -> dict[int, list[Record]]:
+        for stand_in in ({}, *corpus.stand_ins(self.profile)):
             complete = {}
-            for seed, specs in self._specs_by_seed(name, corpus, profile, stand_in).items():
+            for seed, specs in self._specs(name, corpus, **stand_in).items():
                 records = list(filter(None, map(self.store.get, specs)))
                 if len(records) == len(specs):
                     complete[seed] = records
@@ -134,22 +141,28 @@ class Experiment:
                 return complete
         return {}
 
-    def runs(self, *names: str, profile: str | None = None) -> Iterator[Runs]:
+    def runs(self, *names: str) -> Iterator[Runs]:
         """The recorded seeds of some models or of all, on each task."""
-        profile = profile or self.profiles[0]
-        for name in names or self.models:
+        for name, corpus in product(names or self.models, self.corpora):
             check_choice("The model", name, self.models)
-            for corpus in self.corpora:
-                if (name, profile, corpus) not in self._read:
-                    seeds = self._complete_seeds(name, corpus, profile)
-                    self._read[name, profile, corpus] = [
-                        Runs(name, task, corpus, seeds, self.models[name].decoder)
-                        for task in corpus.tasks
-                    ]
-                yield from self._read[name, profile, corpus]
+            if (name, self.profile, corpus) not in self._read:
+                seeds, decoder = self._complete_seeds(name, corpus), self.models[name].decoder
+                by_task = [Runs(name, task, corpus, seeds, decoder) for task in corpus.tasks]
+                self._read[name, self.profile, corpus] = by_task
+            yield from self._read[name, self.profile, corpus]
 
-    def _table(self, name: str, title: str, cells: Callable[[str], Cells]) -> Table:
-        parts = {profile: pd.DataFrame(cells(profile)) for profile in self.profiles}
+    def by_profile(self) -> Iterator["Experiment"]:
+        """This experiment in each of its profiles."""
+        for profile in self.profiles:
+            one = copy(self)
+            one.profile, one.profiles = profile, (profile,)
+            yield one
+
+    def table(
+        self, cells: Callable[["Experiment"], Cells], title: str = "", name: str = "table"
+    ) -> Table:
+        """A table of your own. `cells` gets each profile's experiment, and yields `Runs.cell`s."""
+        parts = {one.profile: pd.DataFrame(cells(one)) for one in self.by_profile()}
         recorded = any(corpus.recorded for corpus in self.corpora)
         return Table.of_profiles(name, title, parts, recorded=recorded)
 
@@ -162,20 +175,20 @@ class Experiment:
         The `baseline` gives each annotator their most frequent training label.
         """
 
-        def cells(profile: str) -> Cells:
+        def cells(experiment: Experiment) -> Cells:
             if baseline and split == "test":
                 for task, f1 in self._baseline().mean().items():
                     yield {"row": "Baseline", "column": task, "ours": f1, "seeds": ()}
-            for runs in self.runs(profile=profile):
+            for runs in experiment.runs():
                 yield runs.cell(runs.f1(split).mean(axis=1))
 
-        return self._table("scores", f"Annotator-average F1 on {split}", cells)
+        return self.table(cells, f"Annotator-average F1 on {split}", "scores")
 
     def extremes(self) -> Table:
         """The annotators with the lowest and the highest F1, after averaging seeds: Table 4."""
 
-        def cells(profile: str) -> Cells:
-            for runs in self.runs(profile=profile):
+        def cells(experiment: Experiment) -> Cells:
+            for runs in experiment.runs():
                 f1 = runs.f1()
                 ranked = f1.mean().dropna().sort_values().index
                 for end, place in {"Min": 0, "Max": -1}.items():
@@ -183,21 +196,21 @@ class Experiment:
                     by_seed = f1[annotator] if runs.seeds else []
                     yield runs.cell(by_seed, column=f"{runs.task} {end}", annotator=annotator)
 
-        return self._table("extremes", "Lowest and highest annotator F1", cells)
+        return self.table(cells, "Lowest and highest annotator F1", "extremes")
 
     def by_annotator(self) -> Table:
         """Each annotator's F1: Table 6."""
         baseline = self._baseline()
 
-        def cells(profile: str) -> Cells:
+        def cells(experiment: Experiment) -> Cells:
             for (task, annotator), f1 in baseline.T.stack().dropna().items():
                 yield {"row": "Baseline", "column": f"{task} {annotator}", "ours": f1, "seeds": ()}
-            for runs in self.runs(profile=profile):
+            for runs in experiment.runs():
                 scores = runs.f1()
                 for annotator in baseline[runs.task].dropna().index:
                     yield runs.cell(scores[annotator], column=f"{runs.task} {annotator}")
 
-        return self._table("by-annotator", "F1 for each annotator", cells)
+        return self.table(cells, "F1 for each annotator", "by-annotator")
 
     def differences(self, minus: str | Mapping[str, tuple[str, str]] | None = None) -> Table:
         """Paired differences in F1, with 95% intervals over seeds and test items.
@@ -212,39 +225,39 @@ class Experiment:
             title = f"F1 minus that of {minus}"
             minus = {name: (name, minus) for name in self.models if name != minus}
 
-        def cells(profile: str) -> Cells:
+        def cells(experiment: Experiment) -> Cells:
             for row, pair in minus.items():
-                sides = (self.runs(name, profile=profile) for name in pair)
-                for first, second in zip(*sides, strict=True):
+                for first, second in zip(*map(experiment.runs, pair), strict=True):
                     yield first.minus(second) | {"row": row}
 
-        return self._table("differences", title, cells)
+        return self.table(cells, title, "differences")
+
+    def training_methods(self) -> str:
+        """Sentences for a paper on the data, and on how each model with runs was trained."""
+        sentences = []
+        for corpus in self.corpora:
+            sentences.append(
+                f"The data for {' and '.join(corpus.tasks)} have {len(corpus.data.labels):,} "
+                f"labels by {len(corpus.annotators):,} annotators, on {split_sizes(corpus.data)}."
+            )
+            for one in self.by_profile():
+                trained = (runs for runs in one.runs() if runs.corpus is corpus and runs.seeds)
+                sentences += dict.fromkeys(_how_trained(runs, one.profile) for runs in trained)
+        return " ".join(sentences)
 
     def methods(self) -> str:
         """A paragraph for a paper, with the settings and versions of the recorded runs."""
-        sentences: list[str] = []
         versions: dict[str, str] = {}
-        for corpus in self.corpora:
-            sizes = corpus.data.items["split"].value_counts()
-            items = ", ".join(f"{count:,} {split}" for split, count in sizes.items())
-            sentences.append(
-                f"The data for {' and '.join(corpus.tasks)} have {len(corpus.data.labels):,} "
-                f"labels by {len(corpus.annotators):,} annotators, on {items} items."
-            )
-            for profile in self.profiles:
-                for name in self.models:
-                    if seeds := self._complete_seeds(name, corpus, profile):
-                        first = next(iter(seeds.values()))[0]
-                        sentences.append(_how_trained(name, first.spec, profile, len(seeds)))
-                        versions |= first.packages
+        for runs in (runs for one in self.by_profile() for runs in one.runs() if runs.seeds):
+            versions |= next(runs.records()).packages
         names = ("perspectives", "torch", "transformers", "python")
         software = ", ".join(f"{name} {versions[name]}" for name in names if name in versions)
-        sentences.append(
-            "Scores are macro F1 against each annotator's test labels, averaged over annotators. "
-            f"A 95% interval joins a bootstrap over test items ({RESAMPLES:,} resamples) with "
-            f"Student's interval over seeds. Software: {software or 'nothing is trained yet'}."
+        return (
+            f"{self.training_methods()} Scores are macro F1 against each annotator's test labels, "
+            "averaged over annotators. A 95% interval joins a bootstrap over test items "
+            f"({RESAMPLES:,} resamples) with Student's interval over seeds. Software: "
+            f"{software or 'nothing is trained yet'}."
         )
-        return " ".join(sentences)
 
     def write(self, folder: Path | str) -> Path:
         """Write each table as LaTeX and CSV, the figure as PDF, and the methods paragraph."""
@@ -261,15 +274,17 @@ class Experiment:
         return folder
 
 
-def _how_trained(name: str, spec: RunSpec, profile: str, seeds: int) -> str:
+def _how_trained(runs: Runs, profile: str) -> str:
+    spec = next(runs.records()).spec
     model = spec.architecture.model
-    if not hasattr(model, "build"):
+    if not isinstance(model, NetworkModel):
         encoder = f" on the frozen features of {spec.encoder}" if model.uses_encoder else ""
-        return f"{name} was fitted{encoder}."
+        return f"{runs.name} was fitted{encoder}."
+    layers = "top layer" if profile == "paper" and spec.trainable_layers else PROFILE_NAMES[profile]
     return (
-        f"{name} was trained from {spec.encoder} ({PROFILE_NAMES[profile]}) for "
+        f"{runs.name} was trained from {spec.encoder} ({layers}) for "
         f"{counted(spec.epochs, 'epoch')}, with AdamW at a rate of {spec.learning_rate:g}, batches "
-        f"of {spec.batch_size} and {counted(seeds, 'seed')}."
+        f"of {spec.batch_size} and {counted(len(runs.seeds), 'seed')}."
     )
 
 
@@ -278,13 +293,7 @@ def _corpora(data: Any) -> list[Corpus]:
         return [data]
     if isinstance(data, Sequence) and data and all(isinstance(one, Corpus) for one in data):
         return list(data)
-    annotations = data if isinstance(data, Annotations) else read_annotations(data)
-    if annotations.anonymous or not set(annotations.text) <= set(annotations.items):
-        raise InputError(
-            "Training needs each item's text and each label's annotator. Name their columns in "
-            "read_annotations(file, text=..., annotator=...)."
-        )
-    return [Corpus(annotations)]
+    return [Corpus(with_split(with_texts(data)))]
 
 
 def _variants(models: Any) -> dict[str, Variant]:

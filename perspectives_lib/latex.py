@@ -1,7 +1,6 @@
 """Tables and text as LaTeX. A table needs the booktabs package, and nothing else."""
 
 import re
-from itertools import groupby
 
 import pandas as pd
 
@@ -44,55 +43,16 @@ def escape(text: object) -> str:
     return re.sub("-(?=-)", "-{}", escaped)  # Two hyphens would become a dash.
 
 
-def to_latex(table: pd.DataFrame, *, index: bool = True, caption: str | None = None) -> str:
-    """A booktabs `tabular`, which a `caption` puts in a `table`. All text is escaped.
-
-    Cells are written as they are, so round numbers first. Missing cells are blank. The outer levels
-    of a MultiIndex span their columns, or are written once for their rows.
-    """
+def to_latex(table: pd.DataFrame, *, index: bool = True) -> str:
+    """A booktabs `tabular` in which all text is escaped. Round numbers first."""
     cells = table.astype(object).where(table.notna(), "").astype(str)
-    stub_names = [name or "" for name in table.index.names] if index else []
     has_numbers = [column.str.fullmatch(f"({NUMBER})?").all() for _, column in cells.items()]
-    alignment = "l" * len(stub_names) + "".join("r" if found else "l" for found in has_numbers)
-
-    lines = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule"]
-    for level in range(table.columns.nlevels - 1):
-        lines += _spanning_heads(table.columns, level, len(stub_names))
-    lines += [_row([*stub_names, *table.columns.get_level_values(-1)]), r"\midrule"]
-    stubs = _stubs(table.index) if index else [[]] * len(table)
-    for number, (stub, row) in enumerate(zip(stubs, cells.to_numpy(), strict=True)):
-        if number and len(stub) > 1 and stub[0] != "":
-            lines.append(r"\addlinespace")
-        lines.append(_row([*stub, *row]))
-    lines += [r"\bottomrule", r"\end{tabular}"]
-    if caption:
-        opening = [r"\begin{table}", r"\centering", rf"\caption{{{escape(caption)}}}"]
-        lines = [*opening, *lines, r"\end{table}"]
-    return "\n".join(lines) + "\n"
-
-
-def _row(cells: list[object]) -> str:
-    return " & ".join(map(escape, cells)) + r" \\"
-
-
-def _spanning_heads(columns: pd.Index, level: int, stub_width: int) -> list[str]:
-    """The row of headings for an outer level of the columns, and the rules under them."""
-    heads, rules, first = [""] * stub_width, [], stub_width + 1
-    for key, members in groupby(column[: level + 1] for column in columns):
-        width = len(list(members))
-        heads.append(rf"\multicolumn{{{width}}}{{c}}{{{escape(key[-1])}}}")
-        if key[-1] != "":
-            rules.append(rf"\cmidrule(lr){{{first}-{first + width - 1}}}")
-        first += width
-    return [" & ".join(heads) + r" \\", " ".join(rules)]
-
-
-def _stubs(index: pd.Index) -> list[list[object]]:
-    """Each row's names, with the outer ones blank where they repeat the row above."""
-    rows = index.to_frame().to_numpy(object).tolist()
-    stubs = [list(row) for row in rows]
-    for stub, row, above in zip(stubs[1:], rows[1:], rows, strict=False):
-        for level in range(index.nlevels - 1):
-            if row[: level + 1] == above[: level + 1]:
-                stub[level] = ""
-    return stubs
+    alignment = "".join("r" if found else "l" for found in has_numbers)
+    styler = cells.style.format(escape).format_index(escape).format_index(escape, axis="columns")
+    if index:
+        alignment = "l" * table.index.nlevels + alignment
+    else:
+        styler = styler.hide()
+    return styler.to_latex(
+        column_format=alignment, hrules=True, multirow_align="naive", multicol_align="c"
+    )

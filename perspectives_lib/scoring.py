@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from perspectives_lib.data import Annotations
-from perspectives_lib.data.splitting import with_split
 from perspectives_lib.metrics.scores import (
     OVER_ANNOTATORS,
     coded_f1_interval,
@@ -43,18 +42,19 @@ class Variant:
 
 
 class Corpus:
-    """Annotations to train on. Those without dev or test get a seeded split.
+    """Annotations with a split, to train on.
 
     Args:
+        name: The runs' folder in the store.
         cluster: The column whose values an interval resamples, with all their items.
     """
 
-    name, ties = "own", "random"
+    ties = "random"
     # Whether recorded aggregates stand in for data that are not at hand.
     recorded = False
 
-    def __init__(self, annotations: Annotations, *, cluster: str = "item") -> None:
-        self.data, self.cluster = with_split(annotations).by_tag(), cluster
+    def __init__(self, annotations: Annotations, name: str = "own", cluster: str = "item") -> None:
+        self.data, self.name, self.cluster = annotations.by_tag(), name, cluster
 
     @cached_property
     def tasks(self) -> list[str]:
@@ -73,7 +73,7 @@ class Corpus:
 
     def specs(self, architecture: Architecture, profile: str, **settings: Any) -> list[RunSpec]:
         """The runs that make one model."""
-        return profiles.specs_for(architecture, self.data, profile, **settings)
+        return profiles.specs_for(architecture, self.data, profile, dataset=self.name, **settings)
 
     def stand_ins(self, profile: str) -> list[dict[str, Any]]:
         """Other settings whose runs are read where a model has none with the profile's own."""
@@ -103,15 +103,19 @@ class Runs:
     corpus: Corpus
     seeds: dict[int, list[Record]]
     decoder: Decoder | None = None
-    _scored: dict[tuple[int, str], pd.Series] = field(default_factory=dict, repr=False)
+    _scored: dict[Any, pd.Series] = field(default_factory=dict, compare=False, repr=False)
 
-    def _records(self) -> Iterator[Record]:
+    def __hash__(self) -> int:
+        return hash(tuple(record.spec for record in self.records()))
+
+    def records(self) -> Iterator[Record]:
+        """Those of every seed."""
         return (record for records in self.seeds.values() for record in records)
 
     @cached_property
     def basis(self) -> dict[str, Any]:
         """What a table's cell says of its runs: their number, encoder and precision."""
-        specs = [record.spec for record in self._records()]
+        specs = [record.spec for record in self.records()]
         precisions = " and ".join(sorted({spec.precision for spec in specs}))
         encoder = specs[0].encoder if specs else None
         return {"n": len(self.seeds), "encoder": encoder, "precision": precisions or None}
@@ -215,11 +219,23 @@ class Runs:
         self, interval: dict[str, float], by_seed: np.ndarray, *others: "Runs"
     ) -> dict[str, Any]:
         """A table's cell, from an interval that rests on these runs and on any others."""
-        used = {record.spec.precision for runs in (self, *others) for record in runs._records()}
+        used = {record.spec.precision for runs in (self, *others) for record in runs.records()}
         cell = self.cell(by_seed.tolist(), precision=" and ".join(sorted(used)))
         del cell["sd"]
         ends = {"low": interval["low"], "high": interval["high"]}
         return cell | {"ours": interval["estimate"]} | ends
+
+
+def predictions_by_source(runs: Runs) -> pd.DataFrame:
+    """What each annotator's model says of every test item, with the `seed`'s number."""
+    training = runs.corpus.data
+    items = training.items.index[training.items["split"] == "test"]
+    asked = pd.MultiIndex.from_product([items, training.annotators, list(training.classes)])
+    test = asked.to_frame(index=False, name=["item", "annotator", "task"])
+    test["label"] = test["task"].map(lambda task: training.classes[task][0])  # It is never read.
+    everything = training.with_labels(pd.concat([training.where(split="train").labels, test]))
+    tables = [recorded_predictions(one, everything, training.levels) for one in runs.seeds.values()]
+    return pd.concat(table.assign(seed=seed) for seed, table in enumerate(tables))
 
 
 @lru_cache(maxsize=256)

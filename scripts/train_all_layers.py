@@ -10,9 +10,9 @@ from dataclasses import replace
 
 import torch
 
-from perspectives_lib.experiment import BOOK_PROFILES, Experiment
+from perspectives_lib.experiment import Experiment
 from perspectives_lib.studies.options import Options
-from perspectives_lib.studies.spectrum import CONCRETENESS, VALNOV, ablations, datasets, grid
+from perspectives_lib.studies.spectrum import CONCRETENESS, PAPER_DATA, VALNOV, ablations
 from perspectives_lib.training import sweep
 from perspectives_lib.training.device import available_devices
 from perspectives_lib.training.sweep import missing_runs
@@ -27,8 +27,6 @@ QUEUE = [
     Experiment(CONCRETENESS, "PerAnnotator,SepREC", profile="paper", seeds=3, encoder=GERMAN),
     Experiment(VALNOV, "SepREC", profile="paper", seeds=3),
     Experiment(CONCRETENESS, "Majority,ShareREC", profile="paper", seeds=10, encoder=GERMAN),
-    Experiment(CONCRETENESS, grid.LONGER, seeds=10, precision="fp32"),
-    Experiment(VALNOV, ablations.SEP_REC | ablations.SEP_HEADS, seeds=3, precision="fp32"),
 ]
 
 
@@ -43,16 +41,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", type=int, help="worker processes; by default one a GPU, or one")
     parser.add_argument("--precision", help="auto, fp32 or bf16; by default the fastest")
-    parser.add_argument("--profile", choices=BOOK_PROFILES, help="train its runs alone")
     arguments, options = parser.parse_args(), Options()
     logging.basicConfig(format="%(message)s")
     logging.getLogger("perspectives_lib").setLevel(logging.INFO)
     keep_freed_memory()
-    chosen = [one for one in QUEUE if arguments.profile in (None, *one.profiles)]
-    missing = missing_runs((spec for one in chosen for spec in one.specs()), options.store)
+    missing = missing_runs((spec for one in QUEUE for spec in one.specs()), options.store)
     precision = arguments.precision or fastest_precision()
     specs = [replace(s, precision=precision) if s.precision == "auto" else s for s in missing]
-    data = datasets.load_all(options)
+    data = {corpus.name: corpus.data for corpus in PAPER_DATA}
     # Scoring dev after each epoch can take as long as the training, and no table reads it.
     outcome = sweep(specs, data, options.store, jobs=arguments.jobs, dev_curve=False)
     sys.exit(bool(outcome.failed))

@@ -2,10 +2,8 @@
 
 import ast
 import re
-import sys
 from dataclasses import dataclass, field
 from functools import cache
-from pathlib import Path
 from unittest.mock import patch
 
 import jupytext
@@ -26,7 +24,7 @@ class Shown:
     html: str = ""
     figures: dict = field(default_factory=dict)
 
-    def display(self, *values):
+    def display(self, *values, **where):
         for value in values:
             if hasattr(value, "_repr_html_"):
                 self.html += f"{value._repr_html_()}\n"
@@ -52,6 +50,17 @@ def run_page(name, **parameters):
     return shown
 
 
+# A study's table that several pages show is computed for the first of them.
+_table_once = cache(Study.table)
+
+
+@cache
+def book_page(name):
+    """A page as the book shows it. The tests that share these belong to the group "pages"."""
+    with patch.object(Study, "table", _table_once):
+        return run_page(name)
+
+
 def _run_cell(cell, name, shown):
     statements = ast.parse(cell.source).body
     last = statements.pop() if isinstance(statements[-1], ast.Expr) else None
@@ -62,12 +71,3 @@ def _run_cell(cell, name, shown):
         title = cell.metadata.get("mystnb", {}).get("figure", {}).get("name", "")
         shown.figures[title.removeprefix("fig-")] = plt.gcf()
     plt.close("all")
-
-
-if __name__ == "__main__":
-    # Write every page's HTML into a folder. A table that several pages show is read once.
-    study, read = Study(profile="all"), Study.read
-    once = cache(lambda name, about="": read(study, name, about))
-    with patch.object(Study, "read", lambda self, *named: once(*named)):
-        for page in PAGES:
-            Path(sys.argv[1], page).write_text(run_page(page).html, "utf-8")

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from perspectives_lib.experiment import SEEDS
 from perspectives_lib.metrics.scores import confusion_counts
 from perspectives_lib.models import Architecture
-from perspectives_lib.studies.options import SEEDS
 from perspectives_lib.studies.spectrum import PAPER_DATA, grid
 from perspectives_lib.training import Store
 

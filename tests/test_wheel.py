@@ -30,5 +30,5 @@ def test_the_commands_run_from_an_installed_wheel(tmp_path, real_data):
     assert json.loads(perspectives("audit --json --out report"))["labels"] == 1440
     assert "Majority is recommended" in perspectives("compare --models Majority --epochs 1")
     assert "not run" not in perspectives("show spectrum/table3 --profile laptop")
-    perspectives("reproduce bias/transfer --profile smoke --seeds 1 --jobs 1")
-    assert len(list(tmp_path.glob("results/runs/*/*.json.gz"))) == 5
+    perspectives("reproduce spectrum/concreteness --profile smoke --seeds 1 --jobs 1")
+    assert len(list(tmp_path.glob("results/runs/*/*.json.gz"))) == 2

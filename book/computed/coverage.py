@@ -4,7 +4,7 @@ import pandas as pd
 
 from computed.pages import ADDRESSES
 from perspectives_lib.studies import Study
-from perspectives_lib.studies.exhibit import all_exhibits
+from perspectives_lib.studies.study import all_exhibits
 from perspectives_lib.tables import NOT_RUN, PROFILE_NAMES, Table, seed_count
 from perspectives_lib.web import Block, Html, to_html
 
@@ -59,7 +59,7 @@ def coverage(study: Study) -> pd.DataFrame:
             for number in range(1, count + 1):
                 name = f"{paper}/{'fig' if kind == 'Figure' else 'table'}{number}"
                 name = "bias/guidelines" if name in GUIDELINES else name
-                if all_exhibits()[name].runs:
+                if name not in SPECIAL and all_exhibits()[name].experiments:
                     status, detail = _status_of_runs(study.table(name))
                 else:
                     status, detail = SPECIAL.get(name, (RECOMPUTED, "From the released labels."))

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from typer import Option
 
-from perspectives_lib.cli.flags import Json
-from perspectives_lib.cli.reader import Reader, with_reader
+from perspectives_lib.cli.flags import Json, with_flags
+from perspectives_lib.cli.reader import Reader
 
 log = logging.getLogger(__name__)
 
@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 JUDGES_FLAGS = "item annotator label text task missing encoding on_conflict exact_labels"
 
 
-@with_reader
+@with_flags
 def audit(
     reader: Reader,
     level: Annotated[

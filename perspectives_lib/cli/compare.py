@@ -6,21 +6,8 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from perspectives_lib.cli.flags import (
-    BatchSize,
-    Device,
-    Encoder,
-    Epochs,
-    Jobs,
-    Json,
-    LearningRate,
-    OwnProfile,
-    Precision,
-    Repeats,
-    Scheduler,
-    listed,
-)
-from perspectives_lib.cli.reader import Reader, with_reader
+from perspectives_lib.cli.flags import Json, Training, listed, with_flags
+from perspectives_lib.cli.reader import Reader
 from perspectives_lib.files import writable_folder
 
 log = logging.getLogger(__name__)
@@ -43,11 +30,11 @@ Predictions = Option(
 )
 
 
-@with_reader
+@with_flags
 def compare(
     reader: Reader,
+    training: Training,
     models: Annotated[str | None, Models] = None,
-    seeds: Repeats = 1,
     out: Annotated[Path | None, Out] = None,
     as_json: Json = False,
     level: Annotated[str | None, Level] = None,
@@ -56,15 +43,6 @@ def compare(
     refit: Annotated[
         bool, Option("--refit", help="Save the recommended model as trained on all labels.")
     ] = False,
-    profile: OwnProfile = None,
-    encoder: Encoder = None,
-    epochs: Epochs = None,
-    learning_rate: LearningRate = None,
-    batch_size: BatchSize = None,
-    device: Device = "auto",
-    precision: Precision = "auto",
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
 ) -> None:
     """Train models that predict each annotator's label, and recommend one."""
     from perspectives_lib.methods.comparing import compare as comparing
@@ -77,22 +55,13 @@ def compare(
     comparison = comparing.compare(
         data,
         models=listed(models) or (None if reader.files else "all"),
-        seeds=seeds,
-        jobs=jobs,
-        scheduler=scheduler,
         out=out,
         group=reader.group,
         predictions=predictions,
         refit=refit,
         level=level,
         balance=balance,
-        profile=profile or ("laptop" if reader.files or encoder else "smoke"),
-        encoder=encoder,
-        epochs=epochs,
-        learning_rate=learning_rate,
-        batch_size=batch_size,
-        device=device,
-        precision=precision,
+        **training.arguments(is_demo=not reader.files),
     )
     print(comparison.to_json() if as_json else comparison)
     if comparison.failed:

@@ -1,9 +1,6 @@
 """The flags that say how to read annotations. Every command that reads them takes them all."""
 
-import inspect
-from collections.abc import Callable
 from dataclasses import asdict, dataclass
-from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -94,19 +91,3 @@ class Reader:
         options: dict[str, Any] = asdict(self) | {"classes": listed(self.classes)}
         files = options.pop("files")
         return read_annotations(files, level=level, **options) if files else load_demo()
-
-
-def with_reader(command: Callable[..., None]) -> Callable[..., None]:
-    """Put the reader's flags in place of a command's first argument, which is a `Reader`."""
-    flags = inspect.signature(Reader).parameters
-    _, *others = inspect.signature(command).parameters.values()
-
-    @wraps(command)
-    def with_flags(**values: Any) -> None:
-        reader = Reader(**{name: values.pop(name) for name in flags})
-        command(reader, **values)
-
-    parameters = [*others, *flags.values()]
-    with_flags.__dict__["__signature__"] = inspect.Signature(parameters)
-    with_flags.__annotations__ = {one.name: one.annotation for one in parameters}
-    return with_flags

@@ -5,20 +5,10 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from perspectives_lib.cli.flags import (
-    Device,
-    Encoder,
-    Exhibit,
-    Jobs,
-    Precision,
-    Results,
-    Scheduler,
-    Seeds,
-    Ukp,
-)
+from perspectives_lib.cli import flags
 from perspectives_lib.errors import DataUnavailableError
 from perspectives_lib.studies import Study
-from perspectives_lib.studies.exhibit import find_exhibits
+from perspectives_lib.studies.study import find_exhibits
 from perspectives_lib.training.cost import cpu_seconds, operations
 
 Profile = Option(
@@ -28,19 +18,19 @@ Profile = Option(
 
 
 def reproduce(
-    name: Annotated[str, Exhibit],
+    name: Annotated[str, flags.Exhibit],
     profile: Annotated[str, Profile] = "laptop",
-    seeds: Seeds = 10,
-    results: Results = None,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
+    seeds: flags.Seeds = 10,
+    results: flags.Results = None,
+    jobs: flags.Jobs = None,
+    scheduler: flags.Scheduler = None,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Only list the missing runs and their cost.")
     ] = False,
-    ukp: Ukp = None,
-    encoder: Encoder = None,
-    precision: Precision = "auto",
-    device: Device = "auto",
+    ukp: flags.Ukp = None,
+    encoder: flags.Encoder = None,
+    precision: flags.Precision = "auto",
+    device: flags.Device = "auto",
 ) -> None:
     """Train the runs that NAME still lacks, and print it. A stopped sweep resumes."""
     study = Study(
@@ -59,8 +49,8 @@ def reproduce(
         return
     outcome = study.reproduce(name)
     exhibits = find_exhibits(name)
-    shown = [key for key, exhibit in exhibits.items() if exhibit.runs] or list(exhibits)
-    print("\n\n\n".join(study.table(key).render() for key in shown))
+    shown = [exhibit for exhibit in exhibits if exhibit.experiments] or exhibits
+    print("\n\n\n".join(study.table(exhibit.name).render() for exhibit in shown))
     print(f"{len(outcome.trained)} runs trained, {len(outcome.failed)} failed.", file=sys.stderr)
     if outcome.failed:
         raise Exit(1)

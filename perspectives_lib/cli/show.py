@@ -8,9 +8,9 @@ from tabulate import tabulate
 from typer import Option
 
 from perspectives_lib.cli.flags import Exhibit, Results, Seeds, Ukp
-from perspectives_lib.errors import check_choice
+from perspectives_lib.errors import DataUnavailableError, check_choice
 from perspectives_lib.studies import Study
-from perspectives_lib.studies.exhibit import all_exhibits, find_exhibits
+from perspectives_lib.studies.study import all_exhibits, find_exhibits
 from perspectives_lib.tables import FORMATS, to_csv
 
 
@@ -42,10 +42,17 @@ def show(
         ukp=ukp,
     )
     if name is None:
-        print(tabulate([(key, e.title) for key, e in all_exhibits().items()], tablefmt="plain"))
+        print(tabulate([(e.name, e.title) for e in all_exhibits().values()], tablefmt="plain"))
         return
-    tables = [study.table(key) for key in find_exhibits(name)]
-    if top_layer_only and any(exhibit.runs for exhibit in find_exhibits(name).values()):
+    tables = []
+    for exhibit in find_exhibits(name):
+        try:
+            tables.append(study.table(exhibit.name))
+        except DataUnavailableError as error:
+            if exhibit.compute or exhibit.name == name:
+                raise
+            print(f"Left out: {error}", file=sys.stderr)
+    if top_layer_only and any((table.frame["profile"] != "").any() for table in tables):
         note = "These are the top-layer runs. Pass --profile all to add any runs of all layers."
         print(note, file=sys.stderr)
     if form == "csv" and len(tables) > 1:

@@ -32,6 +32,7 @@ PERSON = "annotator (person)"
 ANONYMOUS = "(anonymous) "
 # A value of a private attribute could identify those who hold it, unless this many do.
 FEWEST_SHARING = 5
+_SETTINGS = ("text", "classes", "levels", "private", "notes", "origin")
 
 
 class Annotations:
@@ -169,18 +170,24 @@ class Annotations:
             keep &= self.column(name) == value
         if not keep.any():
             raise InputError(f"No label has {values}.")
-        return self.with_labels(self.labels[keep])
+        # A part of a valid table is valid, and checking it again would take most of the time.
+        part = object.__new__(type(self))
+        vars(part).update({name: getattr(self, name) for name in _SETTINGS}, notes=list(self.notes))
+        part.labels = self.labels[keep].reset_index(drop=True)
+        part.items = self._items_of(part.labels)
+        return part
+
+    def _items_of(self, labels: pd.DataFrame) -> pd.DataFrame:
+        labelled = pd.Index(labels["item"].unique())  # `isin` loops in Python over Arrow strings.
+        return self.items[labelled.get_indexer(self.items.index) >= 0]
 
     def with_labels(self, labels: pd.DataFrame) -> Self:
         """Other labels for these items and classes. Items left without a label are left out."""
-        labelled = pd.Index(labels["item"].unique())  # `isin` loops in Python over Arrow strings.
-        items = self.items[labelled.get_indexer(self.items.index) >= 0].reset_index()
-        return self.replace(labels=labels, items=items)
+        return self.replace(labels=labels, items=self._items_of(labels).reset_index())
 
     def replace(self, **changes: Any) -> Self:
         """These annotations, with some of the arguments that made them changed."""
-        names = "labels", "text", "classes", "levels", "private", "notes", "origin"
-        kept = {name: getattr(self, name) for name in names}
+        kept = {name: getattr(self, name) for name in ("labels", *_SETTINGS)}
         if "items" not in changes:
             kept["items"] = self.items.reset_index()
         return type(self)(**kept | changes)

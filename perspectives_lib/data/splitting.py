@@ -6,7 +6,7 @@ import unicodedata
 import numpy as np
 import pandas as pd
 
-from perspectives_lib.data.annotations import Annotations
+from perspectives_lib.data.annotations import SPLITS, Annotations
 from perspectives_lib.errors import InputError
 
 HELD_BACK = 0.15
@@ -58,3 +58,10 @@ def leak_notes(annotations: Annotations) -> list[str]:
                 "flatter a model that memorises."
             )
     return notes
+
+
+def split_sizes(annotations: Annotations) -> str:
+    """In words, as in "144 train, 48 dev and 48 test items"."""
+    sizes = annotations.items["split"].value_counts()
+    *others, last = (f"{sizes[name]:,} {name}" for name in SPLITS if name in sizes)
+    return f"{', '.join(others)} and {last} items"

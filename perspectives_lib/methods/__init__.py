@@ -5,7 +5,7 @@ from perspectives_lib.methods.comparing.compare import compare
 from perspectives_lib.methods.comparing.comparison import Comparison
 from perspectives_lib.methods.estimator.classifier import PerspectiveClassifier
 from perspectives_lib.methods.estimator.predicting import predict
-from perspectives_lib.methods.transferring.transfer import Transfer, transfer
+from perspectives_lib.methods.transferring import Transfer, transfer
 
 __all__ = [
     "Audit",

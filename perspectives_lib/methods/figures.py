@@ -1,7 +1,8 @@
 """The figures of the reports, composed from `plots`."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -85,11 +86,6 @@ def means(table: pd.DataFrame) -> Iterator[Figure]:
     return _estimates(table, "Mean rating", x, series)
 
 
-def scores(table: pd.DataFrame) -> Iterator[Figure]:
-    """Each model's average, worst and best annotator, one figure a task."""
-    return _estimates(table, "Test macro F1", "model", "annotator")
-
-
 def scales(table: pd.DataFrame) -> Iterator[Figure]:
     """SepScale's annotators, one figure a task, and a panel for each of its first labels."""
     for title, rows in _parts(table, ["task"]):
@@ -110,6 +106,14 @@ def transfer_maps(table: pd.DataFrame, measure: str) -> Iterator[Figure]:
         yield figure
 
 
-def inherited_rates(table: pd.DataFrame) -> Iterator[Figure]:
-    """Each source's rate beside its model's, one figure a task and label."""
-    return _estimates(table, "Share of test items", "source", "of")
+# By report and table.
+OF_TABLES: dict[tuple[str, str], Callable[[pd.DataFrame], Iterator[Figure]]] = {
+    ("audit", "pairs"): heatmaps,
+    ("audit", "groups"): heatmaps,
+    ("audit", "rates"): rates,
+    ("audit", "means"): means,
+    ("compare", "f1"): partial(_estimates, name="Test macro F1", x="model", series="annotator"),
+    ("transfer", "f1"): partial(transfer_maps, measure="F1"),
+    ("transfer", "auc"): partial(transfer_maps, measure="AUC"),
+    ("transfer", "rates"): partial(_estimates, name="Share of test items", x="source", series="of"),
+}

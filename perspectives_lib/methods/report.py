@@ -55,7 +55,10 @@ class Report:
 
     def figures(self, name: str) -> Iterator["Figure"]:
         """The figures that go with a table."""
-        yield from ()
+        from perspectives_lib.methods.figures import OF_TABLES
+
+        if draw := OF_TABLES.get((self.NAME, name)):
+            yield from draw(self.tables[name])
 
     def shown(self, name: str) -> pd.DataFrame:
         """A table with the columns that are printed, typeset and on the page."""

@@ -51,6 +51,14 @@ def _macro_f1(correct: np.ndarray, involved: np.ndarray) -> np.ndarray:
     return ratio(np.einsum("...c->...", f1), np.einsum("...c->...", np.sign(involved)))
 
 
+def f1_by_annotator(labels: pd.DataFrame, predicted: np.ndarray) -> np.ndarray:
+    """Macro F1 from 0 to 100, given one task's `Annotations.codes` and a class for each row."""
+    size = max(labels["label"].max(), predicted.max()) + 1
+    counts = np.zeros((labels["annotator"].max() + 1, size, size))
+    np.add.at(counts, (labels["annotator"], labels["label"], predicted), 1)
+    return 100 * macro_f1(counts)
+
+
 def ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
     """A quotient that is NaN where it is undefined."""
     return above / np.where(below == 0, np.nan, below)

@@ -95,15 +95,6 @@ class Architecture:
         """The same, where it is known to be a network."""
         return cast("NetworkModel", self.model)
 
-    @property
-    def blind(self) -> bool:
-        """Whether one trained model gives every annotator the same prediction."""
-        return self.model.blind
-
-    def encoders(self, annotators: int) -> int:
-        """How many text encoders one trained network holds."""
-        return self.network.encoders(self, annotators)
-
 
 class Model:
     """What every kind of model says of itself. Subclass `ArrayModel` or `NetworkModel`.

@@ -54,12 +54,12 @@ class SepScale(ArrayModel):
         emphasis = np.ones(features.shape[1], np.float32)
         emphasis[-len(data.text) :] = LENGTH_FEATURES**0.5
         people = data.attributes().iloc[:, : 0 if self.blind else None]
-        marks = attributes.known_marks(people)
-        traits = attributes.indicators(people, marks)
+        attribute_values = attributes.shared_values(people)
+        traits = attributes.indicators(people, attribute_values)
         usual = traits.mean(axis=0)
         given = features, emphasis, _related(data), traits - usual
-        arrays = fitting.fit(data, *given, own=not self.blind, setting=self.dial)
-        return arrays | {"marks": marks, "usual": usual}
+        arrays = fitting.fit(data, *given, personal=not self.blind, setting=self.dial)
+        return arrays | {"marks": attribute_values, "usual": usual}
 
     def measures(self, arrays: Arrays, data: Annotations) -> dict[str, Any]:
         """Under "dials": each question's setting, its curve, and the share of scales `kept`."""
@@ -112,8 +112,8 @@ class SepScale(ArrayModel):
             biases = [at for at, block in enumerate(question.link.blocks) if block == "bias"]
             for at, label in zip(biases, names if biases[1:] else [question.label], strict=True):
                 place = {"task": question.task, "label": label, "annotator": annotators}
-                bias = {"bias": found.parameters[:, at], "bias_sd": found.doubt[:, at]}
-                slope = {"slope": found.parameters[:, 0], "slope_sd": found.doubt[:, 0]}
+                bias = {"bias": found.parameters[:, at], "bias_sd": found.standard_error[:, at]}
+                slope = {"slope": found.parameters[:, 0], "slope_sd": found.standard_error[:, 0]}
                 parts.append(pd.DataFrame(place | bias | slope).assign(dial=dial))
         return pd.concat(parts, ignore_index=True)
 

@@ -1,64 +1,157 @@
-"""A table or figure of a paper, and the list of them."""
+"""A named table: computed where the data are at hand, and else read as it was recorded."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from importlib import import_module
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Any, TypeVar
 
 import pandas as pd
 
-from perspectives_lib.data import Annotations
-from perspectives_lib.errors import check_choice
+from perspectives_lib.errors import DataUnavailableError
+from perspectives_lib.experiment import SEEDS, Experiment
+from perspectives_lib.studies.aggregates import aggregate_path, read_aggregate, write_aggregate
 from perspectives_lib.studies.options import Options
-from perspectives_lib.training import RunSpec
+from perspectives_lib.studies.published import beside_published
+from perspectives_lib.tables import Table
 
-# The first two reproduce a paper each, and have verdicts.
-PAPERS = ("spectrum", "bias")
-STUDIES = (*PAPERS, "works", "sensitivity")
+EXHIBITS: dict[str, "Exhibit"] = {}
+Function = TypeVar("Function", bound=Callable[..., Any])
+# A table's cells for each profile. Those that need no training stand under "".
+Parts = dict[str, pd.DataFrame]
 
 
 @dataclass(frozen=True)
 class Exhibit:
-    """How to compute our side of an exhibit.
+    """How to compute our side of a table or figure.
 
     Attributes:
-        compute: Gives columns `row`, `column` and `ours`, and any others.
-        runs: The runs that it is computed from, if any.
-        data: Loads the annotations that those runs train on, by their `dataset` names.
-        needs_labels: Whether it takes human labels besides the runs. It is then kept in the store
-            as an aggregate too, for builds without the data.
-        needs_ukp: Whether the runs need the user's copy of the UKP corpus.
-        method: How its models are trained, where the profile's name does not say it for all.
-        near: How far ours may lie from a published value and be marked as agreeing with it.
+        title: Without one it only serves other exhibits, and is not listed.
+        compute: Gives `row`, `column`, `ours` and, for trained models, `profile`. It is None where
+            only a notebook can compute them.
+        experiments: Those that it is computed from.
+        looks: Fields of its `Table`, such as `decimals` and `near`.
+        needs_labels: Whether it takes more than runs. It is then recorded as an aggregate.
+        needs_ukp: Whether its runs need the user's copy of the UKP corpus.
     """
 
+    name: str
     title: str
-    compute: Callable[[Options], pd.DataFrame]
-    decimals: int = 2
-    runs: Callable[[Options], list[RunSpec]] | None = None
-    data: Callable[[Options], Mapping[str, Annotations]] | None = None
-    needs_labels: bool = False
+    compute: Callable[[Options], pd.DataFrame | Table] | None
+    experiments: Callable[[Options], list[Experiment]] | None = None
+    looks: dict[str, Any] = field(default_factory=dict)
+    needs_labels: bool = True
     needs_ukp: bool = False
-    method: str = ""
-    near: float | None = None
+
+    def table(self, options: Options) -> Table:
+        """Ours, beside any published values."""
+        try:
+            parts, recorded = self._computed(options)
+        except DataUnavailableError:
+            parts = self._recorded(options)
+            recorded = self.compute is not None and any(map(len, parts.values()))
+        parts = {profile: beside_published(self.name, cells) for profile, cells in parts.items()}
+        looks: dict[str, Any] = self.looks | {"recorded": recorded}
+        if "" in parts:
+            return Table(self.name, self.title, parts[""].assign(profile=""), **looks)
+        return Table.of_profiles(self.name, self.title, parts, **looks)
+
+    def record(self, options: Options) -> None:
+        """Keep it in the store, over all seeds. A profile whose runs are gone is removed."""
+        parts, _ = self._computed(replace(options, seeds=len(SEEDS)))
+        for profile, cells in parts.items():
+            name = f"{self.name}-{profile}" if profile else self.name
+            if "ours" in cells and cells["ours"].notna().any():
+                write_aggregate(name, cells, options.store.root)
+            else:
+                aggregate_path(name, options.store.root).unlink(missing_ok=True)
+
+    def _computed(self, options: Options) -> tuple[Parts, bool]:
+        """The cells, and whether any rest on aggregates."""
+        if self.compute is None:
+            raise DataUnavailableError(f"{self.name} is computed by its notebook.")
+        cells, recorded = self.compute(options), False
+        if isinstance(cells, Table):
+            cells, recorded = cells.frame, cells.recorded
+        if "profile" not in cells:
+            return {"": cells}, recorded
+        parts = {name: cells[cells["profile"] == name] for name in options.profiles}
+        return {name: part.drop(columns="profile") for name, part in parts.items()}, recorded
+
+    def _recorded(self, options: Options) -> Parts:
+        files = (root.glob(f"aggregates/{self.name}*.json") for root in options.store.roots)
+        if self.compute is None and not any(map(any, files)):
+            raise DataUnavailableError(f"This store lacks {self.name}. Its notebook computes it.")
+        if (untrained := read_aggregate(self.name)) is not None:
+            return {"": untrained}
+        parts = dict.fromkeys(options.profiles, pd.DataFrame())
+        for profile in parts:
+            for root in reversed(options.store.roots):
+                if (cells := read_aggregate(f"{self.name}-{profile}", root)) is not None:
+                    parts[profile] = cells
+        if not all(_is_as_asked(cells, options) for cells in parts.values() if len(cells)):
+            where = "the data in PERSPECTIVES_DATA" if self.compute else "its notebook"
+            raise DataUnavailableError(
+                f"{self.name} was recorded for other seeds, encoders or precisions. Leave those "
+                f"options out, or compute it anew with {where}."
+            )
+        return parts
 
 
-def all_exhibits() -> dict[str, Exhibit]:
-    """Every exhibit, under a name such as `spectrum/table3`, study by study."""
-    exhibits = {}
-    for study in STUDIES:
-        for name, exhibit in import_module(f"{__package__}.{study}.exhibits").EXHIBITS.items():
-            exhibits[name if "/" in name else f"{study}/{name}"] = exhibit
-    return dict(sorted(exhibits.items(), key=lambda item: STUDIES.index(item[0].split("/")[0])))
+def _is_as_asked(cells: pd.DataFrame, options: Options) -> bool:
+    trained = cells[cells["n"] > 0]
+    if trained.empty:
+        return True
+    has_encoder = not options.encoder or set(trained["encoder"]) == {options.encoder}
+    return trained["n"].max() <= options.seeds and has_encoder and options.precision == "auto"
 
 
-def find_exhibits(name: str) -> dict[str, Exhibit]:
-    """The named exhibit, or all those of the named study."""
-    known = all_exhibits()
-    check_choice("The name", name, [*STUDIES, *known])
-    return {key: exhibit for key, exhibit in known.items() if name in (key, key.split("/")[0])}
+def add(*exhibits: Exhibit) -> None:
+    """Make exhibits known to `Study` and to the command line."""
+    EXHIBITS.update({exhibit.name: exhibit for exhibit in exhibits})
+
+
+def of_labels(name: str, title: str, **looks: Any) -> Callable[[Function], Any]:
+    """Add a function of the data alone, whose cells are then computed once."""
+
+    def register(cells: Function) -> Any:
+        once = cache(cells)
+        add(Exhibit(name, title, lambda _: once(), looks=looks))
+        return once
+
+    return register
+
+
+def of_runs(
+    name: str, title: str, experiment: Callable[[Options], Experiment], **fields: Any
+) -> Callable[[Function], Function]:
+    """Add a function that gives the cells of an `Experiment.table`."""
+
+    def register(cells: Function) -> Function:
+        def compute(options: Options) -> Table:
+            return experiment(options).table(cells)
+
+        add(Exhibit(name, title, compute, lambda options: [experiment(options)], **fields))
+        return cells
+
+    return register
 
 
 def cells(wide: pd.DataFrame) -> pd.DataFrame:
     """A wide table as `row`, `column` and `ours`."""
     long = wide.astype(object).rename(index=str, columns=str).stack().dropna()
     return long.rename_axis(["row", "column"]).rename("ours").reset_index()
+
+
+def estimates(results: pd.DataFrame, row: str, column: str) -> pd.DataFrame:
+    """A metric's results as cells. The name "pair" stands for `first` and `second` together."""
+    if "pair" in (row, column):
+        pairs = results["first"].astype(str) + "-" + results["second"].astype(str)
+        results = results.assign(pair=pairs.replace("all-all", "mean"))
+    place = {"row": results[row].astype(str), "column": results[column].astype(str)}
+    values = {"ours": results["estimate"], "low": results["low"], "high": results["high"]}
+    return pd.DataFrame(place | values).reset_index(drop=True)
+
+
+def stack(*parts: pd.DataFrame) -> pd.DataFrame:
+    """Several blocks of cells as one table."""
+    return pd.concat(parts, ignore_index=True)

@@ -1,13 +1,11 @@
 """The choices that the command line and the notebooks share."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from perspectives_lib.errors import InputError, check_choice, check_count
-from perspectives_lib.experiment import SEEDS, Experiment
+from perspectives_lib.experiment import BOOK_PROFILES, SEEDS, Experiment
 from perspectives_lib.training import Store
 from perspectives_lib.training.profiles import PROFILES
 from perspectives_lib.training.spec import PRECISIONS
@@ -23,13 +21,12 @@ class Options:
     """Which runs to read or train, and where.
 
     Attributes:
-        profile: "paper", "laptop" or "smoke"; or "all", for each of the first two that has runs.
+        profile: "paper", "laptop" or "smoke". "all" reads the first two, and trains "laptop".
         seeds: How many of the ten seeds, in their order.
         results_dir: The store. By default the project's `results/`.
         encoder: In place of the profile's encoders.
         ukp: A folder with the UKP Sentential Argument Mining Corpus.
         about: The exhibit whose claims are wanted, if not all are.
-        from_disk: The aggregates that had to be read, because the data are not at hand.
     """
 
     profile: str = "laptop"
@@ -39,7 +36,6 @@ class Options:
     precision: str = "auto"
     ukp: Path | str | None = None
     about: str = ""
-    from_disk: dict[str, pd.DataFrame] = field(default_factory=dict, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         check_choice("profile", self.profile, (*PROFILES, "all"))
@@ -52,15 +48,23 @@ class Options:
             raise InputError(f"The results belong in a folder, and {path} is a file.")
 
     @property
+    def profiles(self) -> tuple[str, ...]:
+        """Those that are read."""
+        return BOOK_PROFILES if self.profile == "all" else (self.profile,)
+
+    @property
     def store(self) -> Store:
         """The run store. Away from a checkout, new runs go to `results` in the working folder."""
         if self.results_dir:
             return Store(Path(self.results_dir).expanduser())
         return Store(RESULTS) if _IN_CHECKOUT else Store("results", beneath=RESULTS)
 
-    def experiment(self, data: Any, models: Any, **settings: Any) -> Experiment:
+    def experiment(
+        self, data: Any, models: Any = None, *, most_seeds: int = len(SEEDS), **settings: Any
+    ) -> Experiment:
         """Some models on some data, with these runs."""
         chosen: dict[str, Any] = {"encoder": self.encoder, "precision": self.precision} | settings
+        seeds = min(self.seeds, most_seeds)
         return Experiment(
-            data, models, profile=self.profile, seeds=self.seeds, results_dir=self.store, **chosen
+            data, models, profile=self.profile, seeds=seeds, results_dir=self.store, **chosen
         )

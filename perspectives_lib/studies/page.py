@@ -2,19 +2,21 @@
 
 import ast
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import cache
 from inspect import cleandoc
 from typing import Any
 
 from IPython.display import Markdown, display
 
 from perspectives_lib.errors import DataUnavailableError, InputError
-from perspectives_lib.studies.exhibit import all_exhibits
+from perspectives_lib.experiment import Experiment
+from perspectives_lib.studies.exhibit import Exhibit
 from perspectives_lib.studies.published import published
-from perspectives_lib.studies.study import Study
+from perspectives_lib.studies.study import Study, all_exhibits
 from perspectives_lib.tables import Table
 
 OTHER_RESULTS = "This page's text was written for other results"
@@ -29,6 +31,7 @@ class Page:
         settings, workers: The arguments for an `Experiment`, and for its `train`.
         comparable: Whether the data and settings are the paper's, so that its numbers apply.
         as_written: Whether the models are too, so that the page's prose applies.
+        exhibits: Those that the notebook itself has computed.
     """
 
     def __init__(self, names: Mapping[str, Any]) -> None:
@@ -44,28 +47,56 @@ class Page:
         # A page without an experiment of its own passes `encoder` on to its exhibits.
         self.comparable = not given("data", *(SETTINGS if "epochs" in names else ()))
         self.as_written = self.comparable and not given("models", "lambdas")
-        self._tables: dict[str, Table] = {}
+        self.exhibits: list[Exhibit] = []
+        self._table = cache(self.study.table)
         if not self.as_written:
             self.say("*This is not the paper's experiment, so our comments on it are left out.*")
 
     def table(self, name: str, profile: str = "") -> Table:
-        """An exhibit, or one profile's part of it. With `train`, missing runs are trained first."""
-        if name not in self._tables:
-            self._tables[name] = self.study.table(name)
-        return self._tables[name].only(profile=profile)
+        """A study's exhibit, or one profile's part. With `train`, missing runs are trained."""
+        return self._table(name).only(profile=profile)
+
+    def experiment(self, data: Any, models: Any = None, **settings: Any) -> Experiment:
+        """An `Experiment` with the page's parameters. With `train`, missing runs are trained."""
+        experiment = self.study.experiment(data, models, **settings)
+        if self.study.train:
+            experiment.train(**self.workers)
+        return experiment
+
+    def exhibit(self, name: str, title: str, compute: Callable[[], Any], **looks: Any) -> Table:
+        """The table or the cells that `compute` gives. Without the data, those recorded for it."""
+        once = cache(compute)
+        self.exhibits.append(Exhibit(name, title, lambda _: once(), looks=looks))
+        return self.exhibits[-1].table(self.study)
+
+    def differences(self, name: str, experiment: Experiment, minus: str) -> Table | None:
+        """An experiment's paired differences. Only the paper's own have a recorded form."""
+        with self.at_hand():
+            if not self.as_written:
+                return experiment.differences(minus if minus in experiment.models else None)
+            title = f"F1 minus that of {minus}"
+            return self.exhibit(name, title, lambda: experiment.differences(minus))
+        return None
 
     def beside(self, table: Table, name: str) -> Table:
         """An experiment's table beside a published exhibit, if the two can be compared."""
         if not self.comparable:
             return table
         exhibit = all_exhibits()[name]
-        named = replace(table, name=name, title=exhibit.title, near=exhibit.near)
+        named = replace(table, name=name, title=exhibit.title, **exhibit.looks)
         return named.beside(published(name))
 
     def say(self, text: str) -> None:
         """Show Markdown. A number that the store lacks reads "not run"."""
-        text = re.sub(r"\+?\bnan\b%?", "(not run)", cleandoc(text))
-        display(Markdown(re.sub(r"(?<=[\s(\[])-(?=\d)", "−", text)))
+        display(_markdown(text))
+
+    def keep_place(self) -> None:
+        """Leave room here for the summary, which follows from tables further down."""
+        display(Markdown(""), display_id="summary")
+
+    def summarise(self, text: str) -> None:
+        """As `say`, in the place that was kept."""
+        display(_markdown(text), display_id="summary", update=True)
 
     def rests_on(self, conditions: Mapping[str, Any]) -> None:
         """Tell the reader if any condition of the page's prose fails on these runs."""
@@ -76,15 +107,17 @@ class Page:
             )
 
     @contextmanager
-    def at_hand(self, otherwise: str | None = None) -> Iterator[None]:
-        """Run a block that needs the study's labels. Without them, show a recorded exhibit."""
+    def at_hand(self) -> Iterator[None]:
+        """Skip a block that needs the study's labels, if they are not at hand."""
         try:
             yield
         except DataUnavailableError as error:
-            if otherwise and self.as_written:
-                display(self.table(otherwise))
-            else:
-                print(f"Skipped. {error}")
+            print(f"Skipped. {error}")
+
+
+def _markdown(text: str) -> Markdown:
+    text = re.sub(r"\+?\bnan\b%?", "(not run)", cleandoc(text))
+    return Markdown(re.sub(r"(?<=[\s(\[])-(?=\d)", "−", text))
 
 
 def check_parameters(names: Mapping[str, Any]) -> None:

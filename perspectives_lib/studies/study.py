@@ -1,17 +1,18 @@
 """The one entry to the exhibits, for notebooks and the command line alike."""
 
+import json
 import logging
-from dataclasses import replace
-from typing import Any, cast
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib import import_module
+from typing import cast
 
 from perspectives_lib.data import Annotations
 from perspectives_lib.data.datasets.annotator_bias import REQUEST_URL
 from perspectives_lib.errors import InputError, check_choice, check_count
-from perspectives_lib.experiment import BOOK_PROFILES, SEEDS
-from perspectives_lib.studies.aggregates import of_runs, remove_aggregate, write_aggregate
-from perspectives_lib.studies.exhibit import PAPERS, Exhibit, all_exhibits, find_exhibits
-from perspectives_lib.studies.options import Options
-from perspectives_lib.studies.published import beside_published
+from perspectives_lib.experiment import Experiment
+from perspectives_lib.studies.exhibit import EXHIBITS, Exhibit
+from perspectives_lib.studies.options import RESULTS, Options
 from perspectives_lib.studies.verdicts import Verdicts
 from perspectives_lib.tables import Table
 from perspectives_lib.training import Outcome, RunSpec, sweep
@@ -19,118 +20,112 @@ from perspectives_lib.training.sweep import missing_runs
 
 log = logging.getLogger(__name__)
 
+# The first two reproduce a paper each, and have verdicts.
+PAPERS = ("spectrum", "bias")
+STUDIES = (*PAPERS, "works", "sensitivity")
+# Importing these adds the exhibits.
+MODULES = ["spectrum.exhibits", "works.exhibits", "sensitivity.exhibits"]
+MODULES += ["bias.labels", "bias.group_tests", "bias.examples", "bias.experiments", "bias.claims"]
+# The title and looks of each table that a notebook computes. `make aggregates` writes it.
+IN_NOTEBOOKS = RESULTS / "aggregates/notebooks.json"
 DEVICES = ("auto", "cpu", "cuda", "mps")
 
 
-class Study:
-    """Exhibits for one choice of runs. It takes the arguments of `Options` too.
+@cache
+def all_exhibits() -> dict[str, Exhibit]:
+    """Every exhibit, study by study. Those of the notebooks can only be read as recorded."""
+    for module in MODULES:
+        import_module(f"{__package__}.{module}")
+    listed = json.loads(IN_NOTEBOOKS.read_bytes())
+    found = [exhibit for exhibit in EXHIBITS.values() if exhibit.title]
+    found += [Exhibit(compute=None, **fields) for fields in listed]
+    found.sort(key=lambda exhibit: STUDIES.index(exhibit.name.split("/")[0]))
+    return {exhibit.name: exhibit for exhibit in found}
+
+
+def find_exhibits(name: str) -> list[Exhibit]:
+    """The named exhibit, or all those of the named study."""
+    check_choice("The name", name, [*STUDIES, *all_exhibits()])
+    return [one for key, one in all_exhibits().items() if name in (key, key.split("/")[0])]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Study(Options):
+    """Exhibits for one choice of runs.
 
     >>> int(Study().table("spectrum/table1").ours("ValNov", "Classes"))
     2
 
-    Args:
+    Attributes:
         train: Whether `table` first trains the runs that are missing.
         jobs, scheduler, device: Where to train: see `training.sweep`.
     """
 
-    def __init__(
-        self,
-        *,
-        train: bool = False,
-        jobs: int | None = None,
-        scheduler: str | None = None,
-        device: str = "auto",
-        **options: Any,
-    ) -> None:
-        self.options = Options(**options)
-        check_choice("train", train, (True, False))
-        check_choice("device", str(device).partition(":")[0], DEVICES)
-        if jobs is not None:
-            check_count("jobs", jobs)
-        self.train, self.jobs, self.scheduler, self.device = train, jobs, scheduler, device
-        # "all" is a way to read. What it trains is the laptop profile.
-        profile = "laptop" if self.options.profile == "all" else self.options.profile
-        self._training = replace(self.options, profile=profile)
+    train: bool = False
+    jobs: int | None = None
+    scheduler: str | None = None
+    device: str = "auto"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_choice("train", self.train, (True, False))
+        check_choice("device", str(self.device).partition(":")[0], DEVICES)
+        if self.jobs is not None:
+            check_count("jobs", self.jobs)
 
     def table(self, name: str) -> Table:
         """An exhibit, with the published values beside ours."""
         check_choice("The exhibit", name, all_exhibits())
         if self.train and (failed := self.reproduce(name).failed):
             raise RuntimeError("Runs failed:" + "".join(f"\n{s}: {e}" for s, e in failed.items()))
-        return self.read(name)
+        table = all_exhibits()[name].table(self)
+        return Verdicts.of(table) if "verdict" in table.frame else table
 
     def claims(self, study: str, about: str = "") -> Verdicts:
         """The verdicts on "spectrum" or "bias", or those `about` one exhibit. This never trains."""
         check_choice("The study", study, PAPERS)
-        verdicts = cast(Verdicts, self.read(f"{study}/claims", about))
+        verdicts = cast(Verdicts, replace(self, train=False, about=about).table(f"{study}/claims"))
         return verdicts.about(about) if about else verdicts
 
-    def read(self, name: str, about: str = "") -> Table:
-        """As `table`, from the runs at hand."""
-        exhibit, options = all_exhibits()[name], replace(self.options, about=about, from_disk={})
-        looks: dict[str, Any] = {"decimals": exhibit.decimals, "method": exhibit.method}
-        looks["near"] = exhibit.near
-        if exhibit.runs is None:
-            frame = beside_published(name, exhibit.compute(options)).assign(profile="")
-            return Table(name, exhibit.title, frame, recorded=bool(options.from_disk), **looks)
-
-        parts = {}
-        for profile in BOOK_PROFILES if options.profile == "all" else (options.profile,):
-            ours = of_runs(name, exhibit.compute, replace(options, profile=profile))
-            parts[profile] = beside_published(name, ours)
-        recorded = bool(options.from_disk)
-        table = Table.of_profiles(name, exhibit.title, parts, recorded=recorded, **looks)
-        return Verdicts.of(table) if "verdict" in table.frame else table
-
-    def trainable(self, name: str) -> dict[str, Exhibit]:
+    def trainable(self, name: str) -> list[Exhibit]:
         """The exhibits under a name whose runs can be trained with what the user has given."""
-        found = {key: exhibit for key, exhibit in find_exhibits(name).items() if exhibit.runs}
-        usable = {key: e for key, e in found.items() if self.options.ukp or not e.needs_ukp}
-        if len(usable) < len(found):
+        found = find_exhibits(name)
+        if not any(exhibit.compute for exhibit in found):
+            raise InputError(f"{name} is computed by its notebook. Run that with -p train True.")
+        found = [exhibit for exhibit in found if exhibit.experiments]
+        lacking = [exhibit.name for exhibit in found if exhibit.needs_ukp and not self.ukp]
+        if lacking:
             message = (
-                f"{', '.join(key for key in found if key not in usable)} cannot be trained without "
-                f"the UKP sentences. Request the corpus at {REQUEST_URL}, and pass --ukp DIR."
+                f"{', '.join(lacking)} cannot be trained without the UKP sentences. Request the "
+                f"corpus at {REQUEST_URL}, and pass --ukp DIR."
             )
-            if not usable:
+            if len(lacking) == len(found):
                 raise InputError(message)
             log.warning(message)
-        return usable
+        return [exhibit for exhibit in found if exhibit.name not in lacking]
 
-    def missing(self, exhibits: dict[str, Exhibit]) -> list[RunSpec]:
+    def _experiments(self, exhibits: list[Exhibit]) -> list[Experiment]:
+        return [one for e in exhibits if e.experiments for one in e.experiments(self)]
+
+    def missing(self, exhibits: list[Exhibit]) -> list[RunSpec]:
         """The runs that the store lacks for some `trainable` exhibits."""
-        wanted = [spec for e in exhibits.values() if e.runs for spec in e.runs(self._training)]
-        return missing_runs(wanted, self.options.store)
+        wanted = (spec for experiment in self._experiments(exhibits) for spec in experiment.specs())
+        return missing_runs(wanted, self.store)
 
-    def data(self, exhibits: dict[str, Exhibit]) -> dict[str, Annotations]:
+    def data(self, exhibits: list[Exhibit]) -> dict[str, Annotations]:
         """The annotations that some `trainable` exhibits train on."""
-        loaders = dict.fromkeys(exhibit.data for exhibit in exhibits.values())
-        return {k: data for load in loaders if load for k, data in load(self._training).items()}
+        experiments = self._experiments(exhibits)
+        return {corpus.name: corpus.data for one in experiments for corpus in one.corpora}
 
     def reproduce(self, name: str) -> Outcome:
         """Train what an exhibit, or a whole study, still lacks."""
-        exhibits, options = self.trainable(name), self._training
+        exhibits = self.trainable(name)
         specs = self.missing(exhibits)
+        data = self.data(exhibits) if specs else {}
         outcome = sweep(
-            specs,
-            self.data(exhibits) if specs else {},
-            options.store,
-            jobs=self.jobs,
-            scheduler=self.scheduler,
-            device=self.device,
+            specs, data, self.store, jobs=self.jobs, scheduler=self.scheduler, device=self.device
         )
-        for key, exhibit in exhibits.items():
+        for exhibit in exhibits:
             if exhibit.needs_labels:
-                record_exhibit(key, options)
+                exhibit.record(replace(self, profile=self.profiles[0]))
         return outcome
-
-
-def record_exhibit(name: str, options: Options) -> None:
-    """Keep an exhibit that `needs_labels` in the store, over all the seeds that it has.
-
-    Without runs it is removed, so that a build without the data shows no run that is gone.
-    """
-    table = all_exhibits()[name].compute(replace(options, seeds=len(SEEDS)))
-    if "n" in table and table["n"].any():
-        write_aggregate(f"{name}-{options.profile}", table, options.store.root)
-    else:
-        remove_aggregate(f"{name}-{options.profile}", options.store.root)

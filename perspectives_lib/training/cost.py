@@ -42,7 +42,7 @@ def operations(spec: RunSpec, annotations: Annotations) -> int:
     layers = depth if spec.trainable_layers is None else spec.trainable_layers
     readings = model.readings(architecture, sum(labelled.values()) / items)
     tokens_per_step = spec.batch_size * readings * min(tokens, spec.max_length)
-    updates = architecture.encoders(len(labelled)) * (1.4 if architecture.penalty else 1)
+    updates = model.encoders(architecture, len(labelled)) * (1.4 if architecture.penalty else 1)
     step = weights * (6 * max(layers - 1, 0) * tokens_per_step + UPDATE * layers * updates)
     steps = min(math.ceil(items / spec.batch_size), spec.max_steps or items) * spec.epochs
     return round(steps * (step + STEP_OVERHEAD))

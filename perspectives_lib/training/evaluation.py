@@ -44,7 +44,7 @@ def evaluate(
     `logits` knows those with training labels, and after them any `newcomers`.
     """
     classes = {task: list(names) for task, names in data.classes.items()}
-    record, blind = Record(spec, {}, classes, data.annotators), spec.architecture.blind
+    record, blind = Record(spec, {}, classes, data.annotators), spec.architecture.model.blind
     known = [*data.where(split="train").annotators, *newcomers]
     position = pd.Index(known).get_indexer(data.annotators)
     for split in splits:

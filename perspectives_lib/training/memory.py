@@ -30,7 +30,8 @@ def needed_bytes(
     trained = architecture.network.trained_weights(architecture, halves, annotators)
     others = sum(weight.numel() for weight in halves.model.parameters())
     if device.type != "cpu":
-        others += architecture.encoders(annotators) * halves.borrowed_weights()
+        encoders = architecture.network.encoders(architecture, annotators)
+        others += encoders * halves.borrowed_weights()
         if architecture.penalty:  # Its batched differences.
             others += trained
 

@@ -129,7 +129,7 @@ class RunSpec:
         check_choice("ties", self.ties, TIE_RULES)
         if self.architecture.model.alone != (self.annotator is not None):
             raise InputError("A PerAnnotator run names its annotator, and no other run does.")
-        if self.held_out is not None and self.architecture.blind:
+        if self.held_out is not None and self.architecture.model.blind:
             raise InputError(f"held_out needs a model of all annotators, not {self.architecture}.")
         for path in self._hooks():
             if not isinstance(path, StoredName):

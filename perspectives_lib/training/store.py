@@ -4,6 +4,7 @@ import logging
 import zlib
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 import safetensors.numpy
@@ -17,6 +18,8 @@ from perspectives_lib.training.spec import RunSpec
 log = logging.getLogger(__name__)
 
 WEIGHTS_FORMAT = 1
+# Several tables read the same runs.
+_parsed = lru_cache(maxsize=512)(Record.from_bytes)
 
 
 class Store:
@@ -67,7 +70,7 @@ class Store:
     @staticmethod
     def _read(path: Path) -> Record | None:
         try:
-            record = Record.from_bytes(path.read_bytes())
+            record = _parsed(path.read_bytes())
         except (FileNotFoundError, NotADirectoryError):
             return None
         except NewerFormatError as error:

@@ -37,7 +37,8 @@ class Workers(Protocol):
         """Start a call on a worker."""
 
     def reset(self, name: str) -> None:
-        """Make a worker fresh again after a failure."""
+        """Make a worker fresh again after a failure, if it is ours."""
+        return
 
 
 class Dispatcher:
@@ -135,7 +136,7 @@ def keep_freed_memory() -> None:
         mallopt(M_TRIM_THRESHOLD, 2**31 - 1)
 
 
-class ThisProcess:
+class ThisProcess(Workers):
     """One worker, which does a call as soon as it is given."""
 
     def names(self) -> list[str]:
@@ -148,9 +149,6 @@ class ThisProcess:
         except Exception as error:
             future.set_exception(error)
         return future
-
-    def reset(self, name: str) -> None:
-        pass
 
 
 def _start_worker(threads: int, gpu: str | None) -> None:
@@ -170,7 +168,7 @@ def _exit_with_driver() -> None:
     os._exit(1)
 
 
-class LocalWorkers:
+class LocalWorkers(Workers):
     """Worker processes, each with its share of the threads and, in turn, one of the `gpus`.
 
     Each worker is a pool of its own, so one that dies takes no other's run with it.
@@ -211,7 +209,7 @@ class LocalWorkers:
         self._pools.pop(name).shutdown()
 
 
-class DaskWorkers:
+class DaskWorkers(Workers):
     """A cluster's workers as they come and go. Dask moves the run of one that dies."""
 
     def __init__(self, client: Any) -> None:
@@ -223,9 +221,6 @@ class DaskWorkers:
     def submit(self, name: str, call: Callable[[], Any]) -> Future[Any]:
         place = {"workers": [name], "allow_other_workers": True}
         return self._client.get_executor(pure=False, **place).submit(call)
-
-    def reset(self, name: str) -> None:
-        pass  # The cluster is the user's.
 
 
 def _visible_gpus(device: str) -> list[str]:

@@ -1,6 +1,6 @@
 """What the pages say in fixed words, beyond the conditions that they check themselves.
 
-These tests read a fixed number of seeds, so further runs leave them true.
+Of a study's exhibits they read a fixed number of seeds, so further runs leave them true.
 """
 
 from functools import cache
@@ -10,12 +10,16 @@ import pytest
 from perspectives_lib.studies import Study
 
 VALNOV = ["Validity", "Novelty"]
-pytestmark = [pytest.mark.usefixtures("real_data"), pytest.mark.xdist_group("aggregates")]
+pytestmark = [pytest.mark.usefixtures("real_data"), pytest.mark.xdist_group("pages")]
 
 
 @cache
 def all_layers(name):
     return Study(profile="paper", seeds=3).table(f"spectrum/{name}").only(columns="Val|Nov")
+
+
+def of_notebook(name, profile="paper"):
+    return Study(profile=profile).table(f"spectrum/{name}")
 
 
 @cache
@@ -77,19 +81,19 @@ def test_sharerec_leads_on_concreteness_without_using_the_annotator():
 
 
 def test_at_batch_2_the_departures_leave_majority_well_above_the_published_one():
-    gaps = all_layers("explanation").only(rows="at batch 2").frame.set_index("column")
+    gaps = of_notebook("explanation").only(rows="at batch 2").frame.set_index("column")
     assert gaps.loc["Validity", "low"] > 3
 
 
 def test_sepheads_is_stronger_than_published_and_departure_3_takes_that_away():
-    gaps = all_layers("explanation")
+    gaps = of_notebook("explanation")
     assert gaps.only(rows="SepHeads, as described").frame.eval("low > 0").all()
     assert gaps.only(rows="SepHeads, departure 3 alone").frame.eval("ours < 0").all()
-    assert all_layers("ablations").only(rows="departure 3").frame.eval("high < 0").all()
+    assert of_notebook("ablations").only(rows="departure 3").frame.eval("high < 0").all()
 
 
 def test_equation_1_moves_the_encoders_only_as_a_sum():
-    distances = top_layer("equation1", 3).matrix()["Distance"]
+    distances = of_notebook("equation1", "laptop").matrix()["Distance"]
     ratios = distances / distances["λ=0.0"]
     assert ratios.filter(like="mean").between(0.98, 1.02).all()
     assert ratios["λ=-0.5 (sum)"] > 10

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.container import ErrorbarContainer
-from pages import run_page
+from pages import book_page, run_page
 
 from computed import figure as front
 from perspectives_lib.studies import Study
 from perspectives_lib.studies.page import Page
 
 SIDES = {"ours, all layers": "paper", "ours, top layer": "laptop"}
+pytestmark = pytest.mark.xdist_group("pages")
 
 
 @pytest.fixture(scope="module")
@@ -74,7 +75,7 @@ def both_ways(cells):
     return as_texts(pairs | {pair[::-1]: value for pair, value in pairs.items()})
 
 
-@pytest.mark.parametrize("name", ["table3", "table4", "table8", "controls"])
+@pytest.mark.parametrize("name", ["table3", "table4", "table8"])
 def test_published_against_ours(name, study):
     table = study.table(f"spectrum/{name}")
     # However the cells are ordered, the panels share one set of row names.
@@ -103,8 +104,8 @@ def test_table_6_has_annotators_down_and_tasks_across():
 
 
 def test_the_walk_stands_at_each_models_score(real_data):
-    page = run_page("spectrum_gain", seeds=1, profile="paper")
-    scores = Study(profile="paper", seeds=1).table("spectrum/released").matrix()
+    page = book_page("spectrum_gain")
+    scores = Study(profile="paper").table("spectrum/released").matrix()
     for ax in page.figures["walk"].axes:
         assert [text.get_text() for text in ax.texts] == [
             f"{f1:.1f}" for f1 in scores[ax.get_title()]
@@ -112,7 +113,7 @@ def test_the_walk_stands_at_each_models_score(real_data):
 
 
 def test_newcomers(real_data):
-    page = run_page("beyond_newcomers", seeds=1)
+    page = book_page("beyond_newcomers")
     (ax,), f1 = page.figures["newcomers"].axes, page.names["table"].matrix()["F1"]
     curve, trained = ax.lines
     assert {f"k={k:.0f}": y for k, y in curve.get_xydata()} == f1.filter(like="k=").to_dict()
@@ -120,13 +121,13 @@ def test_newcomers(real_data):
 
 
 def test_kappa_between_annotators():
-    page = run_page("spectrum_data")
+    page = book_page("spectrum_data")
     for ax in heatmaps(page.figures["annotator-kappa"]):
         assert written(ax) == both_ways(page.names["agreement"].matrix()[ax.get_title()].dropna())
 
 
 def test_agreement_between_groups(real_data):
-    page = run_page("bias_agreement")
+    page = book_page("bias_agreement")
     table = page.names["between"]
     for ax in heatmaps(page.figures["kappa-maps"]):
         assert written(ax) == both_ways(table.matrix().loc[ax.get_title()].drop("mean"))
@@ -142,7 +143,7 @@ def test_agreement_between_groups(real_data):
 
 
 def test_the_interaction_plots_and_the_gaps():
-    page, shown = run_page("bias_rates"), {}
+    page, shown = book_page("bias_rates"), {}
     for ax in page.figures["rates"].axes:
         by_age = ax.get_xlabel() == "age"
         shown |= {place if by_age else place[::-1]: y for place, y in points(ax, "x").items()}
@@ -152,7 +153,7 @@ def test_the_interaction_plots_and_the_gaps():
 
 
 def test_figure_6s_references_and_its_maps_on_synthetic_scores():
-    page, by = run_page("bias_cross_topic"), ["column", "row"]
+    page, by = book_page("bias_cross_topic"), ["column", "row"]
     cells = page.names["reference"].frame
     wanted = values(cells, "paper", by) | values(cells, by=by)
     assert points(page.figures["reference"].axes[0], "x") == pytest.approx(wanted)
@@ -175,13 +176,13 @@ def test_figure_6s_references_and_its_maps_on_synthetic_scores():
 
 
 def test_the_design():
-    (ax,) = run_page("bias_design").figures["design"].axes
+    (ax,) = book_page("bias_design").figures["design"].axes
     assert written(ax)["G3", "MC\nmale conservative"] == "600 sentences"
     assert written(ax)["G1", "ML\nmale liberal"] == "600 sentences"
 
 
 def test_the_pilots_counts_and_agreement(study):
-    page = run_page("bias_pilot")
+    page = book_page("bias_pilot")
     (ax,) = page.figures["pilot-people"].axes
     heights = {
         (label_at(ax.xaxis, bar.get_center()[0]), bars.get_label()): bar.get_height()
@@ -196,13 +197,13 @@ def test_the_pilots_counts_and_agreement(study):
 
 
 def test_transfer_between_annotators():
-    page = run_page("bias_transfer", seeds=1)
+    page = book_page("bias_transfer")
     (ax,), cells = heatmaps(page.figures["transfer"]), page.names["transfer"].frame
     assert (ax.get_ylabel(), written(ax)) == ("trained on", as_texts(values(cells), 1))
 
 
 def test_figure_7_is_the_papers_table_5():
-    heatmap, spread, _ = run_page("bias_whole_corpus").figures["whole-corpus"].axes
+    heatmap, spread, _ = book_page("bias_whole_corpus").figures["whole-corpus"].axes
     assert [written(heatmap)["G3", group] for group in ("FL", "MC")] == ["0.70", "0.69"]
     bars = spread.containers[0]
     heights = {label_at(spread.xaxis, bar.get_center()[0]): bar.get_height() for bar in bars}

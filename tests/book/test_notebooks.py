@@ -46,7 +46,7 @@ def test_a_notebook_takes_the_common_parameters_and_does_not_train_by_default(so
 def test_a_notebook_shows_calls_that_work_on_other_data(source):
     shown = [cell.source for cell in jupytext.read(source).cells if not cell.metadata.get("tags")]
     assert re.search(
-        r"from perspectives_lib\.(data|metrics|methods|models|experiment) import", "".join(shown)
+        r"from perspectives_lib\.(data|metrics|methods|models|experiment)\S* import", "".join(shown)
     )
 
 

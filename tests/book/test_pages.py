@@ -12,15 +12,15 @@ import pandas as pd
 import pytest
 import stores
 from helpers import ROOT
-from pages import PAGES, run_page
+from pages import PAGES, book_page, run_page
 
 from computed import coverage
 from computed.abstract import abstract
 from computed.pages import ADDRESSES
 from perspectives_lib.studies import Study, options
 from perspectives_lib.studies.aggregates import read_aggregate
-from perspectives_lib.studies.page import OTHER_RESULTS, Page
-from perspectives_lib.studies.study import record_exhibit
+from perspectives_lib.studies.page import OTHER_RESULTS
+from perspectives_lib.studies.study import all_exhibits
 
 # The other pages read the same labels whatever the store holds.
 ON_RUNS = [
@@ -29,54 +29,55 @@ ON_RUNS = [
 pytestmark = pytest.mark.usefixtures("real_data")
 
 
-@pytest.fixture(scope="module")
-def recorded(tmp_path_factory):
-    """Each page's HTML on the recorded runs, without the data. Other tests check the aggregates."""
-    folder = tmp_path_factory.mktemp("pages")
-    environment = os.environ | {
-        "PERSPECTIVES_DATA": str(folder),
-        "PYTHONPATH": os.pathsep.join(sys.path),
-    }
-    subprocess.run([sys.executable, ROOT / "tests/pages.py", folder], env=environment, check=True)
-    return {name: (folder / name).read_text("utf-8") for name in PAGES}
-
-
 @pytest.mark.xdist_group("pages")
 @pytest.mark.parametrize("name", PAGES)
-def test_the_recorded_runs_meet_what_a_pages_words_rest_on(name, recorded):
-    assert re.findall(f"{OTHER_RESULTS}.*", recorded[name]) == []
-    assert "(not run)" not in recorded[name]
+def test_the_recorded_runs_meet_what_a_pages_words_rest_on(name):
+    assert re.findall(f"{OTHER_RESULTS}.*", book_page(name).html) == []
+    assert "(not run)" not in book_page(name).html
 
 
 @pytest.mark.xdist_group("pages")
-def test_every_verdict_links_to_the_line_with_its_number(recorded):
+def test_every_verdict_links_to_the_line_with_its_number():
     pattern = r'<td><a href="notebooks/(\w+).html#([\w-]+)">([^<]+)</a>.*?<td>([^<]+)'
-    links = re.findall(pattern, recorded["index"], re.DOTALL)
+    links = re.findall(pattern, book_page("index").html, re.DOTALL)
     assert len(set(links)) == len(links) > 35
     for page, anchor, verdict, number in links:
-        (line,) = re.findall(f'<tr id="{anchor}">(.*?)</tr>', recorded[page], re.DOTALL)
+        (line,) = re.findall(f'<tr id="{anchor}">(.*?)</tr>', book_page(page).html, re.DOTALL)
         assert verdict in line
         assert number in line
-    assert "The data are not at hand" in recorded["spectrum_gain"]
 
 
-@pytest.mark.xdist_group("aggregates")
+@pytest.mark.xdist_group("pages")
 def test_the_abstract_is_short_and_has_no_brackets():
-    text = abstract(Page({"profile": "paper"}))
+    text = abstract(book_page("index").names["page"])
     assert len(text.split()) <= 200
     assert not re.search(r"[\[(]", text)
+
+
+@pytest.mark.slow
+def test_without_the_data_each_page_says_what_it_says_with_them(tmp_path):
+    script = (
+        "import pages, pathlib, sys\n"
+        "for name in pages.PAGES:\n"
+        "    pathlib.Path(sys.argv[1], name).write_text(pages.book_page(name).text, 'utf-8')"
+    )
+    offline = {"PERSPECTIVES_DATA": str(tmp_path), "PYTHONPATH": os.pathsep.join(sys.path)}
+    subprocess.run([sys.executable, "-c", script, tmp_path], env=os.environ | offline, check=True)
+    note = "The data are not at hand, so this uses aggregates recorded from them. "
+    assert note in (tmp_path / "spectrum_gain").read_text("utf-8")
+    for name in ("index", "spectrum_gain", "spectrum_departures", "carry_over", "what_works"):
+        assert (tmp_path / name).read_text("utf-8").replace(note, "") == book_page(name).text
+    assert [name for name in PAGES if OTHER_RESULTS in (tmp_path / name).read_text("utf-8")] == []
 
 
 def on_store(fill, tmp_path, monkeypatch):
     """Each page's text, and the coverage. A table that several pages show is computed once."""
     fill(tmp_path)
     monkeypatch.setattr(options, "RESULTS", tmp_path)
-    study, read = Study(profile="all"), Study.read
-    once = cache(lambda name, about="": read(study, name, about))
-    monkeypatch.setattr(Study, "read", lambda self, *named: once(*named))
+    monkeypatch.setattr(Study, "table", cache(Study.table))
     pages = {name: run_page(name).text for name in ON_RUNS}
     assert [name for name, page in pages.items() if re.search(r"\b(nan|None|NA)\b", page)] == []
-    return pages, coverage.coverage(study).set_index("name")["status"]
+    return pages, coverage.coverage(Study(profile="all")).set_index("name")["status"]
 
 
 @pytest.mark.slow
@@ -132,11 +133,11 @@ def test_other_models_keep_the_published_column_and_other_settings_drop_it():
 def test_an_aggregate_goes_when_its_runs_do(tmp_path):
     stores.fewer(tmp_path)
     chosen = options.Options(results_dir=tmp_path)
-    record_exhibit("spectrum/lead", chosen)
+    all_exhibits()["spectrum/lead"].record(chosen)
     assert read_aggregate("spectrum/lead-laptop", tmp_path)["n"].tolist() == [0, 1, 1]
     for record in tmp_path.glob("runs/*/*"):
         record.unlink()
-    record_exhibit("spectrum/lead", chosen)
+    all_exhibits()["spectrum/lead"].record(chosen)
     assert read_aggregate("spectrum/lead-laptop", tmp_path) is None
 
 

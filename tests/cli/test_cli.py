@@ -8,7 +8,7 @@ import pytest
 from helpers import command
 
 from perspectives_lib import cli
-from perspectives_lib.studies.exhibit import STUDIES, all_exhibits
+from perspectives_lib.studies.study import STUDIES, all_exhibits
 from perspectives_lib.tables import Table
 from perspectives_lib.training.learner import Learner
 
@@ -71,7 +71,14 @@ def test_without_the_data_a_table_always_says_so_and_is_never_another_one(tmp_pa
         [sys.executable, "-c", script], env=environment, capture_output=True, text=True
     )
     assert result.stdout == "[True, True]\n"
-    assert "spectrum/lead needs the data to be computed for other seeds" in result.stderr
+    assert "spectrum/lead was recorded for other seeds" in result.stderr
+
+
+def test_a_whole_study_on_another_store_leaves_out_the_tables_of_notebooks(run, tmp_path):
+    result = run("show", "works", "--results", tmp_path, "--profile", "smoke")
+    assert (result.code, "Annotator-average F1 on test" in result.out) == (0, True)
+    assert "Left out: This store lacks works/gains." in result.err
+    assert run("show", "spectrum/compute", "--results", tmp_path).code == 2
 
 
 def test_a_cell_without_runs_says_so(run, tmp_path):
@@ -99,9 +106,9 @@ def test_one_failing_run_makes_the_exit_status_one(run, tmp_path, real_data, mon
         return step(self, items, rate) / (self.spec.annotator != "#2")
 
     monkeypatch.setattr(Learner, "step", diverges)
-    result = run("reproduce", "bias/transfer", *SMOKE, "--results", tmp_path, "--jobs", 1)
+    result = run("reproduce", "spectrum/table5", *SMOKE, "--results", tmp_path, "--jobs", 1)
     assert result.code == 1
-    assert "4 runs trained, 1 failed" in result.err
+    assert "8 runs trained, 1 failed" in result.err
 
 
 @pytest.mark.parametrize(

@@ -70,7 +70,9 @@ def test_many_annotators_one_class_and_an_unseen_annotator():
 
 def test_one_failing_model_is_reported_and_the_others_are_kept(run, monkeypatch):
     step = Learner.step
-    monkeypatch.setattr(Learner, "step", lambda s, *a: step(s, *a) / s.spec.architecture.blind)
+    monkeypatch.setattr(
+        Learner, "step", lambda s, *a: step(s, *a) / s.spec.architecture.model.blind
+    )
     result = run("compare", "--models", "ShareREC,Majority", "--epochs", 1, "--jobs", 1, "--json")
     report = json.loads(result.out)
     assert (result.code, list(report["failed"]), report["recommended"]) == (

@@ -10,8 +10,8 @@ from sklearn.metrics import f1_score, roc_auc_score
 
 from perspectives_lib import Annotations, InputError
 from perspectives_lib.methods import transfer
-from perspectives_lib.methods.transferring.maps import TransferMap
-from perspectives_lib.methods.transferring.transfer import by_source
+from perspectives_lib.methods.transferring import by_source
+from perspectives_lib.metrics.transfer_maps import TransferMap
 from perspectives_lib.training.learner import Learner
 
 QUICK = {"profile": "smoke", "progress": False, "epochs": 20}

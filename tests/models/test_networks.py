@@ -80,7 +80,7 @@ def test_known_predictions_score_what_scikit_learn_gives(
     name, batch_size, perfect, sparse, monkeypatch
 ):
     """The network's logits are replaced by known ones; all that follows is the real path."""
-    blind, rng = Architecture(name).blind, np.random.default_rng(0)
+    blind, rng = Architecture(name).model.blind, np.random.default_rng(0)
     data = sparse
     if blind and perfect:  # One label for all can be perfect only where all agree.
         agreed = sparse.majority("lowest").labels.drop(columns="annotator")

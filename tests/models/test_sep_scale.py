@@ -46,7 +46,7 @@ def test_one_scale_is_statsmodels_ordered_logit():
     scores, nobody = rng.normal(size=(2000, 1)), np.zeros(2000, int)
     label = np.digitize(2 * scores[:, 0] + rng.logistic(size=2000), [-1, 0, 2.5])
     seen = pooling.Observed(*map(torch.tensor, (scores, nobody, label)))
-    scales = pooling.fit_scales(Ordered(4), seen, np.zeros((1, 0)), own=False)
+    scales = pooling.fit_scales(Ordered(4), seen, np.zeros((1, 0)), personal=False)
     peer = OrderedModel(label, scores, distr="logit").fit(method="bfgs", disp=False)
     ours = pooling.predict(Ordered(4), scales, scores, nobody)
     np.testing.assert_allclose(ours, peer.predict(scores), atol=0.003)

@@ -9,12 +9,12 @@ from synthetic_ukp import write_corpus
 from perspectives_lib import InputError
 from perspectives_lib.studies import Study
 from perspectives_lib.studies.bias import claims, experiments, grid, labels
-from perspectives_lib.studies.exhibit import find_exhibits
 from perspectives_lib.studies.options import Options
+from perspectives_lib.studies.study import find_exhibits
 from perspectives_lib.training import Store
 
 pytestmark = [pytest.mark.xdist_group("bias models"), pytest.mark.slow]
-ON_UKP = [name for name, exhibit in find_exhibits("bias").items() if exhibit.needs_ukp]
+ON_UKP = [exhibit.name for exhibit in find_exhibits("bias") if exhibit.needs_ukp]
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +30,7 @@ def study(tmp_path_factory):
 
 
 def test_every_published_cell_gets_a_value(study):
-    assert len(list(study.options.store)) == 2 * 2 * 16 + 2
+    assert len(list(study.store)) == 2 * 2 * 16 + 2
     for name in ON_UKP:
         table = study.table(name)
         assert table.frame["ours"].notna().all(), name
@@ -55,7 +55,8 @@ def test_whole_corpus_models_serve_the_planted_group_worst(study):
     assert f1["MC"].max() < 0.8 < 0.9 < f1.drop(columns="MC").min(axis=None)
     p = study.table("bias/errors").only(rows=r"^G\d$").matrix()
     assert p.filter(like="MC").max(axis=None) < 0.001 < 0.5 < p["FL-ML"].min()
-    assert claims._model_evidence("fig7", "Others minus MC", 1, study.options)["low"] > 0.1
+    assert study.table("bias/fig7").ours("Others minus MC", "F1", "low") > 0.1
+    assert list(claims._model_claims(study))[-1]["low"] > 0.1
 
 
 def test_table_4_is_second_minus_first(study, monkeypatch):
@@ -77,26 +78,27 @@ def test_table_4_is_second_minus_first(study, monkeypatch):
 
 
 def test_a_vote_needs_more_than_half_the_seeds(study, tmp_path):
-    options = replace(study.options, results_dir=tmp_path, seeds=4)
-    specs = grid.cross_topic("prolific", "cloning", "G1-FL", options)
-    record = study.options.store.get(specs[0])
+    options = replace(study, results_dir=tmp_path, seeds=4)
+    specs = grid.whole_corpus(["BERT"], options).specs()
+    record = study.store.get(specs[0])
     for index, spec in enumerate(specs):  # Item i is positive for i of the four seeds.
         logits = {"item": list("01234"), "annotator": None}
         logits["values"] = [[0, 1] if index < item else [1, 0] for item in range(5)]
         Store(tmp_path).put(
             replace(record, spec=replace(spec, precision="fp32"), logits={"test": logits})
         )
-    assert experiments.Votes(options).of(specs).tolist() == [False, False, False, True, True]
+    votes = experiments.votes_of(grid.whole_corpus(["BERT"], options))
+    assert votes["BERT"].tolist() == [False, False, False, True, True]
 
 
 def test_the_re_annotated_sentences_never_train_the_whole_corpus_models(study):
-    items = grid.load_all(study.options)["ukp"].items
+    items = grid.whole_corpus(["BERT"], study).corpora[0].data.items
     assert set(items.index[items["split"] == "test"]) == set(labels.load().items.index)
     assert len(items) == 3 * 150
 
 
 def test_the_book_shows_the_results_without_the_corpus_but_never_smoke(study):
-    root = study.options.results_dir
+    root = study.results_dir
     later = Study(profile="smoke", results_dir=root).table("bias/fig6")
     assert later.matrix().equals(study.table("bias/fig6").matrix())
     assert Study(profile="all", results_dir=root).table("bias/fig6").frame["ours"].isna().all()
@@ -104,16 +106,16 @@ def test_the_book_shows_the_results_without_the_corpus_but_never_smoke(study):
 
 def test_stand_in_text_cannot_pass_for_a_reproduction(study):
     with pytest.raises(InputError, match="not those that the paper re-annotated"):
-        Study(profile="laptop", ukp=study.options.ukp).reproduce("bias/fig6")
+        Study(profile="laptop", ukp=study.ukp).reproduce("bias/fig6")
 
 
 def test_the_paper_profile_is_section_4_3(study, monkeypatch):
-    data = grid.load_all(study.options)
-    monkeypatch.setattr(grid, "_data", lambda options: data)
+    rows = grid.corpus(study)
+    monkeypatch.setattr(grid, "corpus", lambda options: rows)
     options = Options(profile="paper")
     for specs, batch in (
-        (grid.cross_topic_runs("prolific", options), 5),
-        (grid.whole_corpus_runs(options), 8),
+        (grid.cross_topic("prolific", options).specs(), 5),
+        (grid.whole_corpus(["BERT", "MT-DNN"], options).specs(), 8),
     ):
         settings = {(s.epochs, s.batch_size, s.learning_rate, s.trainable_layers) for s in specs}
         assert settings == {(5, batch, 5e-5, None)}

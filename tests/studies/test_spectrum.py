@@ -21,9 +21,7 @@ from perspectives_lib.studies.spectrum import (
     ablations,
     annotator_use,
     datasets,
-    grid,
     hooks,
-    rescoring,
 )
 from perspectives_lib.training import Store, profiles, train
 from perspectives_lib.training.examples import Examples, shuffled
@@ -87,8 +85,7 @@ def test_a_conclusion_follows_its_premise_after_one_separator(real_data):
 
 
 def test_each_laptop_rate_is_the_better_one_on_dev():
-    tables = (Study().table(f"spectrum/{name}").matrix() for name in ("tuning", "adapter-tuning"))
-    dev = pd.concat(tables).rename({"SepREC, adapters": "SepLoRA"})
+    dev = Study().table("spectrum/tuning").matrix().rename({"SepREC, adapters": "SepLoRA"})
     assert dev.notna().all(axis=None)
     for model, rate in dev.idxmax(axis=1).items():
         assert profiles.settings("laptop", model)["learning_rate"] == float(rate)
@@ -105,40 +102,6 @@ def test_table_4_holds_the_extremes_of_table_6():
     for task in datasets.TASKS:
         own = each.loc[list(ARCHITECTURES)].filter(like=task)
         np.testing.assert_allclose(ends.filter(like=task), own.agg(["min", "max"], axis=1))
-
-
-@pytest.mark.parametrize(("rows", "steps"), [(ablations.WALK, 6), (ablations.RELEASED, 4)])
-def test_the_walk_ends_at_sharerec_with_or_without_the_controls(rows, steps, tmp_path, real_data):
-    options = Options(seeds=2)
-    for spec in options.experiment(VALNOV, rows).specs():
-        Store(tmp_path).put(options.store.get(spec))
-    study = Study(seeds=2, results_dir=tmp_path)
-    walk, ends = (study.table(f"spectrum/{name}").matrix() for name in ("walk", "released"))
-    assert len(walk) == steps
-    np.testing.assert_allclose(walk.iloc[0], ends.iloc[0])
-    np.testing.assert_allclose(walk.sum(), ends.loc["ShareREC"])
-
-
-def test_departure_4_is_the_gap_between_the_two_medium_combiners(real_data):
-    effects, medium = (Study(seeds=1).table(f"spectrum/{n}") for n in ("ablations", "medium"))
-    gap = medium.matrix().diff().iloc[1]
-    np.testing.assert_allclose(effects.matrix().loc["Complex/Medium, departure 4"], gap)
-
-
-@pytest.mark.parametrize(
-    ("name", "table", "reference"),
-    [
-        ("lead", "table3", "Majority"),
-        ("table7-gaps", "table7", "Complex/DeepCross"),
-        ("table8-gaps", "table8", "λ=0.0"),
-        ("equation1-gaps", "equation1", "λ=0.0"),
-    ],
-)
-def test_a_paired_gap_is_the_difference_of_two_rows(name, table, reference, real_data):
-    gaps, scores = (Study(seeds=1).table(f"spectrum/{one}") for one in (name, table))
-    ours, f1 = gaps.matrix().rename({"ShareREC minus Majority": "ShareREC"}), scores.matrix()
-    np.testing.assert_allclose(ours, (f1.loc[ours.index] - f1.loc[reference])[ours.columns])
-    assert "On one seed, intervals cover the items alone." in gaps.provenance
 
 
 def test_concreteness_alone_trains_with_another_encoder_and_is_found_without_it(tmp_path):
@@ -175,11 +138,20 @@ def test_departure_2_spoils_perfect_logits(real_data):
     assert f1.tolist() == pytest.approx([76.33, 57.43], abs=0.005)
 
 
-@pytest.mark.parametrize("name", [name for name, row in ablations.CHANGED.items() if row.settings])
-def test_each_switch_reaches_the_loop(name, demo):
-    data, row = two_tasks(demo), ablations.CHANGED[name]
-    plain = spec_for(data, row.architecture)
-    assert train(replace(plain, **row.settings), data).logits != train(plain, data).logits
+@pytest.mark.parametrize(
+    ("model", "field", "hook"),
+    [
+        ("Majority", "batching", "first_example_only"),
+        ("SepHeads", "head_init", "wide_heads"),
+        (Architecture("ShareREC", combiner="Medium"), "head_init", "activated_logits"),
+        ("ShareREC", "loss", "divided_by_weights"),
+    ],
+)
+def test_each_switch_reaches_the_loop(model, field, hook, demo):
+    data = two_tasks(demo)
+    plain = spec_for(data, model)
+    switched = replace(plain, **{field: f"{ablations.HOOKS}:{hook}"})
+    assert train(switched, data).logits != train(plain, data).logits
 
 
 def test_a_decoder_reaches_the_loop(demo, monkeypatch):
@@ -195,14 +167,14 @@ def test_a_decoder_reaches_the_loop(demo, monkeypatch):
         assert not counts[..., never].any()
 
 
-@pytest.mark.parametrize("name", ["Annotator-blind", "Annotator bias only"])
-def test_a_control_tells_annotators_apart_by_a_constant_at_most(name, demo):
-    data, row = two_tasks(demo), grid.CONTROLS[name]
-    record = train(spec_for(data, row.architecture, **row.settings), data)
+@pytest.mark.parametrize("hook", ["blind", "bias_only"])
+def test_a_control_tells_annotators_apart_by_a_constant_at_most(hook, demo):
+    data = two_tasks(demo)
+    record = train(spec_for(data, "ShareREC", head_init=f"{ablations.HOOKS}:{hook}"), data)
     by_annotator = np.reshape(record.logits["test"]["values"], (16, -1, 5))
     gaps = by_annotator - by_annotator[:, :1]
     assert np.ptp(gaps, axis=0).max() < 0.003  # Logits are stored to three decimals.
-    assert (np.abs(gaps).max() > 0.01) == (name == "Annotator bias only")
+    assert (np.abs(gaps).max() > 0.01) == (hook == "bias_only")
 
 
 def test_departure_7_is_torchs_weighted_mean(demo):
@@ -222,44 +194,6 @@ def test_the_released_sep_heads_loss_by_hand():
     assert hooks.item_mean(undecided, batch) == pytest.approx(np.mean(by_item) * np.log(2))
 
 
-def test_departure_6_by_hand():
-    """The second batch lists #2 and #3. It is read with the first batch's list, which is #1."""
-    asked = np.array([[1, 0, 0], [1, 0, 0], [0, 1, 0], [0, 1, 1]], bool)
-    credited = rescoring.credited_to(asked, batch=2)
-    assert credited[asked].tolist() == [0, 0, 0, 0, rescoring.DROPPED]
-
-
-def test_departure_6_credits_labels_as_the_authors_scorer_does(real_data):
-    """The counts are those of the authors' own function, run outside the project."""
-    test, asked = VALNOV.labels("Validity"), rescoring.asked()
-    giver = test.codes()["annotator"]
-    item = asked.index.get_indexer(test.labels["item"])
-    receiver = rescoring.credited_to(asked.to_numpy(), batch=2)[item, giver]
-    assert np.bincount(receiver + 1).tolist() == [17, 524, 409, 323, 172, 94]
-    assert np.bincount(receiver[receiver == giver]).tolist() == [524, 358, 94, 77, 9]
-
-
-def test_rescored_runs_lie_as_far_from_table_6_as_by_the_authors_scorer(real_data):
-    distances = Study().table("spectrum/fingerprint").matrix().round(2)
-    assert distances.loc["SepREC, scored at batch 8"].tolist() == [7.75, 2.22]
-    assert distances.loc["SepREC, scored at batch 2"].tolist() == [2.59, 3.85]
-    all_layers = Study(profile="paper", seeds=3).table("spectrum/fingerprint").matrix()
-    assert all_layers.loc["ShareREC, scored at batch 2"].round(2).tolist() == [7.90, 3.92]
-
-
-@pytest.mark.parametrize("name", ARCHITECTURES)
-def test_predictions_give_the_recorded_scores(name, real_data):
-    for runs in Experiment(VALNOV, name, seeds=1).runs():
-        pd.testing.assert_frame_equal(rescoring.rescored(runs, 8), runs.f1())
-
-
-def test_each_step_of_the_walk_uses_every_seed_that_it_has(real_data):
-    walk = Study(profile="paper").table("spectrum/walk")
-    assert walk.ours("Majority as released", "Validity", "n") == 10
-    step = [walk.ours("argmax over classes", "Validity", f) for f in ("ours", "low", "high", "n")]
-    assert step == pytest.approx([11.2, 4.3, 18.1, 10], abs=0.1)
-
-
 def test_the_authors_code_gives_the_figures_that_were_reported_for_it(real_data):
     table = Study(profile="paper").table("spectrum/their-code")
     assert table.matrix().loc["Their code"].round(2).tolist() == [50.93, 44.82]
@@ -273,11 +207,13 @@ def test_the_kappa_of_predictions_is_statsmodels():
     experiment = Experiment(CONCRETENESS, "SepREC", seeds=1)
     (runs,) = experiment.runs()
     theirs = fleiss_kappa(aggregate_raters(runs.for_everyone(*runs.seeds).to_numpy())[0])
-    assert annotator_use.predicted_kappa(experiment).at[0, "ours"] == pytest.approx(theirs)
+    assert next(annotator_use.predicted_kappa(experiment))["ours"] == pytest.approx(theirs)
 
 
 def test_every_link_to_the_authors_code_has_its_folder_and_lines():
-    assert ablations.code_link(4).endswith(
+    assert ablations.code_link("models/RecommenderComponents.py", 205, 215).endswith(
         "/argperspectives/models/RecommenderComponents.py#L205-L215)"
     )
-    assert ablations.code_link(2).endswith("/argperspectives/eval/metrics.py#L77)")
+    assert ablations.code_link("eval/metrics.py", 77).endswith(
+        "/argperspectives/eval/metrics.py#L77)"
+    )

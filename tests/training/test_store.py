@@ -10,7 +10,6 @@ from helpers import spec_for
 
 from perspectives_lib import InputError
 from perspectives_lib.models import Architecture
-from perspectives_lib.studies.exhibit import find_exhibits
 from perspectives_lib.studies.options import RESULTS, Options
 from perspectives_lib.training import Record, RunSpec, Store, sweep, train
 from perspectives_lib.training.spec import HOOK_FIELDS, OWN_HOOKS, StoredName, resolve
@@ -88,13 +87,14 @@ def test_a_full_disk_leaves_no_half_record(record, demo, tmp_path, monkeypatch):
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
 
 
-def test_a_record_under_another_runs_key_is_refused_and_kept(record, demo, tmp_path, run):
+def test_a_record_under_another_runs_key_is_refused_and_kept(record, demo, tmp_path):
     store, other = Store(tmp_path), replace(record.spec, seed=2)
     store.put(record)
     store.path(record.spec).rename(store.path(other))
     with pytest.raises(InputError, match=f"{other.key}.json.gz holds another run"):
         sweep([other], {"synthetic": demo}, store)
-    assert run("show", "spectrum/compute", "--results", tmp_path).code == 2
+    with pytest.raises(InputError, match="holds another run"):
+        list(store)
     assert store.path(other).read_bytes() == record.to_bytes()
 
 
@@ -124,7 +124,6 @@ def test_a_stored_hook_runs_once_the_program_has_named_it(record):
 
 def test_the_packages_own_hooks_exist_and_cover_the_study():
     assert all(callable(resolve("loss", StoredName(path))) for path in OWN_HOOKS)
-    exhibits = [e for e in find_exhibits("spectrum").values() if e.runs]
-    specs = [spec for exhibit in exhibits for spec in exhibit.runs(Options(seeds=1))]
+    specs = [record.spec for record in Options().store]
     used = {getattr(spec, field) for spec in specs for field in HOOK_FIELDS}
     assert {None} < used <= OWN_HOOKS | {None}

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from perspectives_lib.data.annotations import KEY, PERSON
+from perspectives_lib.data.annotations import KEY, PERSON, Annotations
 from perspectives_lib.data.reading import values
 from perspectives_lib.data.reading.labels import Rules, place
 from perspectives_lib.data.reading.layout import RESERVED, Layout
@@ -129,3 +129,12 @@ def item_table(rows: pd.DataFrame, text: Sequence[str]) -> pd.DataFrame:
         first = texts.drop_duplicates("item").set_index("item")[name]
         items[name] = items["item"].map(first).astype(object).fillna("")
     return items
+
+
+def attribute_columns(annotations: Annotations, names: list[str], role: str) -> list[str]:
+    """The named columns, or else the one that is called as the `role` is."""
+    have = [*annotations.labels, *annotations.items]
+    names = names or [name for name in have if plain(name) == role][:1]
+    # The reader renames a column whose name it needs itself.
+    names = [f"{name} (column)" if f"{name} (column)" in have else name for name in names]
+    return list(dict.fromkeys(named_column(name, have, role, "The table") for name in names))

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -123,6 +124,17 @@ def read_annotations(
         f"{'anonymous annotators' if data.anonymous else who} and "
         f"{len(data.labels):,} labels ({long.roles['label']})."
     )
+    return data
+
+
+def with_texts(given: Annotations | Source, **columns: Any) -> Annotations:
+    """Annotations that a model can be trained on."""
+    data = given if isinstance(given, Annotations) else read_annotations(given, **columns)
+    if not set(data.text) <= set(data.items):
+        have = listing(list(data.labels), None)
+        raise InputError(f"Training needs the items' texts. Pass --text with one of {have}.")
+    if data.anonymous:
+        raise InputError("Training needs to know who gave each label, and these are anonymous.")
     return data
 
 

@@ -1,15 +1,15 @@
 """How far can these labels be trusted, do groups differ, and can a model stand in for people?"""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 from tqdm.auto import tqdm
 
 from perspectives_lib.data import Annotations, read_annotations
+from perspectives_lib.data.reading.attributes import attribute_columns
 from perspectives_lib.data.reading.formats import Source, read_sheet
 from perspectives_lib.data.reading.names import plain
 from perspectives_lib.data.reading.reader import Names, as_names
@@ -17,12 +17,8 @@ from perspectives_lib.errors import InputError
 from perspectives_lib.methods.auditing import summary
 from perspectives_lib.methods.auditing.groups import group_tables, judge_tables
 from perspectives_lib.methods.auditing.tables import Task, task_tables
-from perspectives_lib.methods.columns import attribute_columns
 from perspectives_lib.methods.report import Report
 from perspectives_lib.metrics import adjust_p
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 # The strictest of the margins that the test's authors suggest.
 EPSILON = 0.1
@@ -52,16 +48,6 @@ class Audit(Report):
         wanted = [f"alpha_{level}" for level in self.level.split(" and ")]
         extra = table.filter(regex=r"^(alpha_|share\()").columns.difference(wanted)
         return table.drop(columns=extra)
-
-    def figures(self, name: str) -> Iterator["Figure"]:
-        from perspectives_lib.methods import figures
-
-        if name in ("pairs", "groups"):
-            yield from figures.heatmaps(self.tables[name])
-        if name == "rates":
-            yield from figures.rates(self.tables[name])
-        if name == "means":
-            yield from figures.means(self.tables[name])
 
     def to_dict(self) -> dict[str, Any]:
         """`krippendorff_alpha` is one number, or with several tasks one for each by its name."""

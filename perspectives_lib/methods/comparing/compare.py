@@ -12,19 +12,20 @@ from sklearn.base import clone
 from perspectives_lib.data import Annotations
 from perspectives_lib.data.annotations import SPLITS
 from perspectives_lib.data.levels import LEVELS
+from perspectives_lib.data.reading import with_texts
+from perspectives_lib.data.reading.attributes import attribute_columns
 from perspectives_lib.data.reading.formats import Source
 from perspectives_lib.data.reading.names import listing
 from perspectives_lib.data.reading.reader import Names, as_names
-from perspectives_lib.data.splitting import leak_notes, with_split
+from perspectives_lib.data.splitting import leak_notes, split_sizes, with_split
 from perspectives_lib.errors import InputError, check_choice, check_count, check_limit
 from perspectives_lib.experiment import Experiment
-from perspectives_lib.methods.columns import attribute_columns, with_texts
 from perspectives_lib.methods.comparing import comparison_tables, outside
 from perspectives_lib.methods.comparing.comparison import MEASURES, Comparison, findings, recommend
-from perspectives_lib.methods.comparing.headline import Headline
 from perspectives_lib.methods.estimator.classifier import PerspectiveClassifier
 from perspectives_lib.methods.estimator.fitted import Fitted
-from perspectives_lib.models import MODELS, NetworkModel, find
+from perspectives_lib.metrics.headline import Headline
+from perspectives_lib.models import MODELS, find
 from perspectives_lib.scoring import Corpus
 from perspectives_lib.training import Record, profiles
 from perspectives_lib.training.predictions import baselines, recorded_predictions
@@ -92,30 +93,29 @@ def compare(
         raise InputError(f"Two models are called {taken.pop()!r}. Rename yours.")
 
     workers = {"jobs": jobs, "scheduler": scheduler, "device": first.device, "progress": progress}
-    options: dict[str, Any] = workers | {"keep_weights": True, "recheck_encoder": True}
+    options: dict[str, Any] = workers | {"keep_weights": True}
     with TemporaryDirectory() as scratch:
-        folder, corpus = Comparison.check_folder(out or scratch), Corpus(data.by_tag())
-        experiment = _experiment(corpus, names, seeds, first, folder)
+        folder = Comparison.check_folder(out or scratch)
+        experiment = _experiment(data, names, seeds, first, folder)
         failed = experiment.train(allow_failures=True, **options)
         records = {name: _records(experiment, name) for name in names if name not in failed}
         trained = {
             name: [recorded_predictions(seed, data, data.levels) for seed in by_seed]
             for name, by_seed in records.items()
         }
+        method = f"{experiment.training_methods()} {_how_chosen(data)}"
         tasks = comparison_tables.results_by_task(data, trained | others, trivial)
         best, training = recommend(tasks, list(trained)), data.where(split="train")
         if refit:
             training = data.replace(items=data.items.assign(split="train").reset_index())
-            corpus.data = training.by_tag()
-            experiment = _experiment(corpus, [best], 1, first, folder)
+            experiment = _experiment(training, [best], 1, first, folder)
             experiment.train(**options)
             notes.append(f"The saved {best} is trained again on all labels, dev and test included.")
         kept, model = _records(experiment, best)[0], clone(estimators[best])
         runs = [Trained(record, experiment.store.weights(record.spec) or {}) for record in kept]
         model.fitted_ = Fitted.from_runs(runs, training)
 
-    examples = {name: by_seed[0][0] for name, by_seed in records.items()}
-    if cut := max(record.measures.get("texts_cut", 0) for record in examples.values()):
+    if cut := max(by_seed[0][0].measures.get("texts_cut", 0) for by_seed in records.values()):
         notes.append(cut_note(cut, len(data.items)))
     tables = comparison_tables.all_tables(tasks, best, groups)
     beats, summary = findings(tasks, best, tables)
@@ -124,7 +124,7 @@ def compare(
     comparison = Comparison(
         summary, tables, notes, best, model, beats, skipped, failed, len(unseen)
     )
-    comparison.origin, comparison.method = given.origin, _method(data, examples, seeds)
+    comparison.origin, comparison.method = given.origin, method
     comparison.predictions = _in_one_table(trained | others)
     if out:
         log.info("Wrote %s.", comparison.write(out))
@@ -132,13 +132,12 @@ def compare(
 
 
 def _experiment(
-    corpus: Corpus, names: list[str], seeds: int, like: PerspectiveClassifier, folder: Path
+    data: Annotations, names: list[str], seeds: int, like: PerspectiveClassifier, folder: Path
 ) -> Experiment:
     """Some models, with the settings of the estimator `like`."""
-    models, settings = {name: find(name).architecture for name in names}, like.settings()
-    return Experiment(
-        corpus, models, profile=like.profile, seeds=range(seeds), results_dir=folder, **settings
-    )
+    models = {name: find(name).architecture for name in names}
+    settings: dict[str, Any] = like.settings() | {"profile": like.profile, "results_dir": folder}
+    return Experiment(Corpus(data), models, seeds=range(seeds), **settings)
 
 
 def _records(experiment: Experiment, name: str) -> list[list[Record]]:
@@ -230,15 +229,10 @@ def _in_one_table(predictions: dict[str, list[pd.DataFrame]]) -> pd.DataFrame:
     return table.drop(columns=table.filter(like="shuffled ").columns).reset_index(drop=True)
 
 
-def _sizes(data: Annotations) -> str:
-    train, dev, test = (f"{(data.items['split'] == name).sum():,}" for name in SPLITS)
-    return f"{train} training, {dev} dev and {test} test items"
-
-
 def _basis(data: Annotations, model: PerspectiveClassifier, skipped: dict[str, str]) -> list[str]:
     """What the findings rest on, and how to ask for more."""
     lines = [
-        f"The choice was made on dev. This rests on {_sizes(data)}, {len(data.annotators):,} "
+        f"The choice was made on dev. This rests on {split_sizes(data)}, {len(data.annotators):,} "
         f"annotators and the encoder {model.fitted_.specs[0].encoder}."
     ]
     if slow := [name for name, why in skipped.items() if why == SLOW]:
@@ -249,28 +243,13 @@ def _basis(data: Annotations, model: PerspectiveClassifier, skipped: dict[str, s
     return lines
 
 
-def _method(data: Annotations, runs: dict[str, Record], seeds: int) -> str:
-    sentences = [
-        f"We compared models of {len(data.labels):,} labels by {len(data.annotators):,} "
-        f"annotators, on {_sizes(data)}."
-    ]
-    for name, record in runs.items():
-        spec, model = record.spec, record.spec.architecture.model
-        if isinstance(model, NetworkModel):
-            layers = "all layers" if spec.trainable_layers is None else "the top layer"
-            sentences.append(
-                f"{name} trained {layers} of {spec.encoder} (epochs: {spec.epochs}, learning rate: "
-                f"{spec.learning_rate:g}, batch size: {spec.batch_size}, seeds: {seeds})."
-            )
-        elif model.uses_encoder:
-            sentences.append(f"{name} was fitted on the frozen features of {spec.encoder}.")
+def _how_chosen(data: Annotations) -> str:
     measures = dict.fromkeys(MEASURES[Headline(level).measure] for level in data.levels.values())
-    sentences.append(
+    return (
         f"The model with the best {' and '.join(measures)} on dev was chosen, against each "
         "annotator's own labels. A 95% interval joins a bootstrap over items with Student's "
         "interval over any seeds."
     )
-    return " ".join(sentences)
 
 
 def _check_tasks(data: Annotations) -> None:

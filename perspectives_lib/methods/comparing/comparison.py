@@ -80,8 +80,7 @@ class Comparison(Report):
     def figures(self, name: str) -> Iterator["Figure"]:
         from perspectives_lib.methods import figures
 
-        if name == "f1":
-            yield from figures.scores(self.tables[name])
+        yield from super().figures(name)
         has_scales = hasattr(self.model, "scales_") and not self.model.fitted_.model.blind
         if name == "shuffled" and has_scales:
             yield from figures.scales(self.model.scales_)

@@ -11,8 +11,8 @@ import pandas as pd
 from perspectives_lib.data import Annotations
 from perspectives_lib.data.annotations import KEY
 from perspectives_lib.data.levels import membership
-from perspectives_lib.methods.comparing.headline import Headline, Seeds
 from perspectives_lib.metrics import f1_interval, lewidi_interval
+from perspectives_lib.metrics.headline import Headline, Seeds
 from perspectives_lib.metrics.lewidi import by_item, official_measures
 
 ANNOTATOR = {"average": "overall", "worst": "worst", "best": "best"}

@@ -9,7 +9,7 @@ import pandas as pd
 MOST_VALUES = 30
 
 
-def _marks(people: pd.DataFrame) -> pd.Series:
+def _hashed_values(people: pd.DataFrame) -> pd.Series:
     """A number for each value that someone has of an attribute, indexed by their position."""
     values = people.reset_index(drop=True).astype(object).stack().dropna()
     pairs = zip(values.index.get_level_values(1), values, strict=True)
@@ -25,15 +25,15 @@ def usable(people: pd.DataFrame) -> pd.DataFrame:
     return people.loc[:, people.nunique().between(2, MOST_VALUES)]
 
 
-def known_marks(people: pd.DataFrame) -> np.ndarray:
+def shared_values(people: pd.DataFrame) -> np.ndarray:
     """The values that two or more people share. A saved model keeps these, as numbers."""
-    counts = _marks(usable(people)).value_counts().sort_index()
+    counts = _hashed_values(usable(people)).value_counts().sort_index()
     return counts.index[counts > 1].to_numpy("int64")
 
 
 def indicators(people: pd.DataFrame, known: np.ndarray) -> np.ndarray:
     """A row for each person, with a 1 for each `known` value that they have."""
-    marks, table = _marks(people), np.zeros((len(people), len(known)))
-    column = pd.Index(known).get_indexer(marks)
-    table[marks.index[column >= 0], column[column >= 0]] = 1
+    values, table = _hashed_values(people), np.zeros((len(people), len(known)))
+    column = pd.Index(known).get_indexer(values)
+    table[values.index[column >= 0], column[column >= 0]] = 1
     return table

@@ -20,6 +20,8 @@ from perspectives_lib.models.scales.ridge import Ridge
 OFFSET_SHRINKAGE = 5
 POWERS = SHARES_KEPT = np.linspace(0, 1, 5)
 FOLDS = 5
+# The fields of `Scales`, as saved models name them.
+STORED = ("parameters", "doubt", "effects", "spread")
 
 
 class Question(NamedTuple):
@@ -35,7 +37,7 @@ class Question(NamedTuple):
     answers: np.ndarray
 
     def scales(self, arrays: Arrays) -> Scales:
-        return Scales(*(arrays[f"{self.key}/{name}"] for name in Scales._fields))
+        return Scales(*(arrays[f"{self.key}/{name}"] for name in STORED))
 
     def scores(self, arrays: Arrays, features: np.ndarray) -> np.ndarray:
         weights, intercept = (arrays[f"{self.key}/{name}"] for name in ("weights", "intercept"))
@@ -69,6 +71,10 @@ def _labels_for(question: Question, data: Annotations) -> tuple[np.ndarray, ...]
     return item, annotator, question.answers[label]
 
 
+def _stored(scales: Scales) -> Arrays:
+    return dict(zip(STORED, scales, strict=True))
+
+
 def _observed(scores: np.ndarray, annotator: np.ndarray, answer: np.ndarray) -> Observed:
     return Observed(torch.tensor(scores), torch.tensor(annotator), torch.tensor(answer))
 
@@ -97,7 +103,7 @@ def fit(
     groups: np.ndarray,
     attributes: np.ndarray,
     *,
-    own: bool,
+    personal: bool,
     setting: float | None = 0.0,
 ) -> Arrays:
     """Each question's scores and scales, and each task's `power` and `alike`. See `SepScale`.
@@ -111,10 +117,11 @@ def fit(
         item, annotator, answer = _labels_for(question, data)
         if fitter is None or not np.array_equal(fitter.item, item):
             fitter = Fitter(item, features, emphasis, groups)
-        found, scores = fitter.fit(question.link, annotator, answer, attributes, own, setting)
-        is_alike = not (own and (found["kept"] or found["dial"]))
-        if own and is_alike:  # It is OneScale, except that a newcomer may still differ.
-            for_all, scores = fitter.fit(question.link, annotator, answer, 0 * attributes, False, 0)
+        found, scores = fitter.fit(question.link, annotator, answer, attributes, personal, setting)
+        is_alike = not (personal and (found["kept"] or found["dial"]))
+        if personal and is_alike:  # It is OneScale, except that a newcomer may still differ.
+            nothing = np.zeros_like(attributes)
+            for_all, scores = fitter.fit(question.link, annotator, answer, nothing, False, 0)
             found |= for_all | {"spread": found["spread"], "kept": found["kept"]}
         arrays |= question.named(found)
         if not question.label:
@@ -147,11 +154,12 @@ class Fitter:
         annotator: np.ndarray,
         answer: np.ndarray,
         attributes: np.ndarray,
-        own: bool,
+        personal: bool,
         setting: float | None,
     ) -> tuple[Arrays, np.ndarray]:
         """A question's arrays, and each label's held-out score."""
-        of_labels, of_items = _targets(link.targets(answer), self.row, annotator * own)
+        who = annotator if personal else np.zeros_like(annotator)
+        of_labels, of_items = _targets(link.targets(answer), self.row, who)
         shared = self.ridge.fit(of_items)
         found, scores = {"dial": np.array(0.0)}, shared.held_out[self.row]
         if setting != 0:
@@ -160,18 +168,18 @@ class Fitter:
             found, scores = self.readers.fit(shared, of_labels, of_items, setting)
 
         seen, kept = _observed(scores, annotator, answer), 1.0
-        scales = pooling.fit_scales(link, seen, attributes, own=own)
+        scales = pooling.fit_scales(link, seen, attributes, personal=personal)
         if setting is None:
             merits = pooling.held_out_fits(link, scales, seen, attributes, self.group, SHARES_KEPT)
             # The scales are shrunk already, so keeping them takes only about one standard error.
             kept = SHARES_KEPT[dial.clearly_best(merits, self.group, margins=0.5)]
             scales = pooling.shrunk(scales, kept)
         found |= {"weights": shared.weights, "intercept": shared.intercept, "kept": np.array(kept)}
-        return found | scales._asdict(), scores
+        return found | _stored(scales), scores
 
 
 def _best_power(
-    expected: np.ndarray, item: np.ndarray, annotator: np.ndarray, label: np.ndarray, own: bool
+    expected: np.ndarray, item: np.ndarray, annotator: np.ndarray, label: np.ndarray, personal: bool
 ) -> float:
     """Dividing by class counts to which power gives the best macro F1 on the held-out scores?
 
@@ -181,7 +189,7 @@ def _best_power(
     counts = np.zeros((annotator.max() + 1, classes))
     np.add.at(counts, (annotator, label), 1)
     everyone = counts.sum(axis=0) + 1
-    others = counts[annotator] - np.eye(classes)[label] if own else everyone
+    others = counts[annotator] - np.eye(classes)[label] if personal else everyone
     frequency = others + everyone / everyone.sum()
 
     sample = pd.factorize(annotator * FOLDS + item % FOLDS)[0]
@@ -228,5 +236,5 @@ def with_newcomers(
             scores = question.scores(arrays, labelled[1])[item]
         seen = _observed(scores, annotator, answer)
         scales = pooling.with_newcomers(question.link, question.scales(arrays), seen, attributes)
-        arrays |= question.named(scales._asdict())
+        arrays |= question.named(_stored(scales))
     return arrays

@@ -34,25 +34,25 @@ class Observed(NamedTuple):
 
 
 class Scales(NamedTuple):
-    """`parameters` and their `doubt` (a standard deviation) have a row for each annotator.
+    """`parameters` and their `standard_error` have a row for each annotator.
 
     The first row of `effects` is common to all, and the others belong to the attributes.
     """
 
     parameters: np.ndarray
-    doubt: np.ndarray
+    standard_error: np.ndarray
     effects: np.ndarray
     spread: np.ndarray
 
 
-def fit_scales(link: Link, seen: Observed, attributes: np.ndarray, *, own: bool) -> Scales:
-    """Without their `own` parameters, all annotators get the common ones."""
+def fit_scales(link: Link, seen: Observed, attributes: np.ndarray, *, personal: bool) -> Scales:
+    """Without `personal` parameters, all annotators get the common ones."""
     design = _design(attributes)
     first = _first_spread(link)
     effect_spread = _effect_spread(first, design)
     effects = torch.zeros(design.shape[1], len(first), dtype=torch.float64)
     offsets = torch.zeros(len(design), len(first), dtype=torch.float64)
-    spread = first if own else first * 1e-6
+    spread = first if personal else first * 1e-6
 
     def loss(effects: Tensor, offsets: Tensor) -> Tensor:
         prior = (effects / effect_spread).square().sum() + (offsets / spread).square().sum()
@@ -61,14 +61,14 @@ def fit_scales(link: Link, seen: Observed, attributes: np.ndarray, *, own: bool)
 
     for turn in range(ROUNDS):
         information = _information(link, design @ effects + offsets, seen)
-        doubt = (information + spread**-2).rsqrt()
-        if turn and own:
-            spread = _spreads(link, offsets.square() + doubt.square(), first)
-        effect_doubt = (design.square().T @ information + effect_spread**-2).rsqrt()
-        effects, offsets = _minimise(loss, [effects, offsets], [effect_doubt, doubt])
+        standard_error = (information + spread**-2).rsqrt()
+        if turn and personal:
+            spread = _spreads(link, offsets.square() + standard_error.square(), first)
+        effect_error = (design.square().T @ information + effect_spread**-2).rsqrt()
+        effects, offsets = _minimise(loss, [effects, offsets], [effect_error, standard_error])
     parameters = design @ effects + offsets
-    doubt = (_information(link, parameters, seen) + spread**-2).rsqrt()
-    return Scales(parameters.numpy(), doubt.numpy(), effects.numpy(), spread.numpy())
+    standard_error = (_information(link, parameters, seen) + spread**-2).rsqrt()
+    return Scales(parameters.numpy(), standard_error.numpy(), effects.numpy(), spread.numpy())
 
 
 def held_out_fits(
@@ -87,7 +87,7 @@ def held_out_fits(
     parameters, design = torch.tensor(scales.parameters), _design(attributes)
     gradients, who = _gradients(link, parameters, seen), seen.annotator
     cell = torch.tensor(pd.factorize(group * len(design) + who.numpy())[0])
-    others = torch.tensor(scales.doubt)[who] ** -2 - _sums(gradients.square(), cell)
+    others = torch.tensor(scales.standard_error)[who] ** -2 - _sums(gradients.square(), cell)
     step = _sums(gradients, cell) / others.maximum(torch.tensor(scales.spread) ** -2)
 
     precision = design.square().T @ _information(link, parameters, seen)
@@ -106,7 +106,7 @@ def shrunk(scales: Scales, share: float) -> Scales:
     common = scales.effects[:1]
     return scales._replace(
         parameters=common + share * (scales.parameters - common),
-        doubt=share * scales.doubt,
+        standard_error=share * scales.standard_error,
         effects=np.vstack([common, share * scales.effects[1:]]),
     )
 
@@ -121,26 +121,26 @@ def with_newcomers(link: Link, known: Scales, seen: Observed, attributes: np.nda
 
     offsets = torch.zeros_like(prior)
     for _ in range(2):
-        doubt = (_information(link, prior + offsets, seen) + spread**-2).rsqrt()
-        (offsets,) = _minimise(loss, [offsets], [doubt])
+        standard_error = (_information(link, prior + offsets, seen) + spread**-2).rsqrt()
+        (offsets,) = _minimise(loss, [offsets], [standard_error])
     return known._replace(
         parameters=np.vstack([known.parameters, (prior + offsets).numpy()]),
-        doubt=np.vstack([known.doubt, doubt.numpy()]),
+        standard_error=np.vstack([known.standard_error, standard_error.numpy()]),
     )
 
 
 def predict(link: Link, scales: Scales, scores: np.ndarray, annotator: np.ndarray) -> np.ndarray:
-    """Each class's probability, averaged over the doubt about the annotator's bias.
+    """Each class's probability, averaged over what is unknown of the annotator's bias.
 
     That keeps it calibrated for someone with few labels. Unordered classes have several biases,
     and take the most probable ones.
     """
-    parameters, doubt = scales.parameters[annotator], scales.doubt[annotator]
+    parameters, standard_error = scales.parameters[annotator], scales.standard_error[annotator]
     along = np.arange(len(link.blocks)) == link.blocks.index("bias")
     along &= link.blocks.count("bias") == 1
     total = np.zeros((len(scores), link.classes))
     for node, weight in zip(NODES, WEIGHTS / WEIGHTS.sum(), strict=True):
-        shifted = torch.tensor(parameters + node * doubt * along)
+        shifted = torch.tensor(parameters + node * standard_error * along)
         total += weight * link.log_probabilities(shifted, torch.tensor(scores)).exp().numpy()
     return total
 

@@ -1,33 +1,32 @@
-"""The paper's tests, how they stand once labels are not taken to be independent, and its claims."""
+"""The claims of Thorn Jakobsen et al. 2022, each as a difference or a test."""
 
 from collections.abc import Iterator
-from functools import cache
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from perspectives_lib import metrics
-from perspectives_lib.data import Annotations
 from perspectives_lib.data.datasets.annotator_bias import GROUPS, GUIDELINES
 from perspectives_lib.metrics.agreement import Agreement
 from perspectives_lib.metrics.group_tests import LinearModel
-from perspectives_lib.studies.aggregates import aggregate, of_runs
-from perspectives_lib.studies.bias import experiments, labels
-from perspectives_lib.studies.bias.labels import estimates, stack
-from perspectives_lib.studies.exhibit import cells
+from perspectives_lib.studies.bias import labels
+from perspectives_lib.studies.bias.group_tests import (
+    BOTH,
+    interactions,
+    male_conservatives,
+    mediation,
+)
+from perspectives_lib.studies.exhibit import EXHIBITS, Exhibit, add, of_labels
 from perspectives_lib.studies.options import Options
-from perspectives_lib.studies.published import published
 from perspectives_lib.studies.verdicts import (
     INCONCLUSIVE,
     REPRODUCED,
     verdict,
     verdict_of_no_effect,
 )
+from perspectives_lib.tables import Table, with_columns
 
-ATTRIBUTES = {"Political spectrum": "politics", "Gender": "gender", "Age": "age"}
-BOTH = ("item", "annotator")
-CLUSTERS = {"sentence": ("item",), "sentence and annotator": BOTH}
 Interval = dict[str, float]
 TITLE_CLAIM, TITLE_TEST = "Bias depends on the guideline", "guideline × group"
 WITHOUT_MC = [("FL", "ML"), ("FL", "FC"), ("ML", "FC")]
@@ -41,143 +40,6 @@ MODEL_CLAIMS = {
     "Cross-group F1 is higher under G3 than under G4": ("table4", "G3-G4", -1),
     "A model of the whole corpus serves MC worst": ("fig7", "Others minus MC", 1),
 }
-
-
-def level(p: float) -> str:
-    """A p-value as the paper prints it."""
-    return next((f"≤ {bound}" for bound in (0.0001, 0.001, 0.01, 0.05) if p <= bound), "ns")
-
-
-def answers() -> Annotations:
-    """The labels as the guidelines name them, before they are made binary."""
-    rows = labels.load().labels
-    return Annotations(rows.assign(label=rows["answer"]))
-
-
-def with_mc() -> Annotations:
-    """The main study, with a column `mc`: male conservatives against the rest."""
-    rows = labels.load().labels
-    return labels.load().with_labels(rows.assign(mc=rows["group"] == "MC"))
-
-
-def _chi_squares(data: Annotations) -> pd.DataFrame:
-    tests = {
-        name: metrics.chi_square(data, column, condition="guideline").set_index("guideline")
-        for name, column in ATTRIBUTES.items()
-    }
-    return cells(pd.DataFrame({name: test["p"] for name, test in tests.items()}).T)
-
-
-@aggregate("bias/table3")
-def chi_squares() -> pd.DataFrame:
-    """χ² tests on the labels before they are made binary."""
-    table = _chi_squares(answers())
-    return table.assign(level=table["ours"].map(level))
-
-
-def _twelve_p(data: Annotations, cluster: tuple[str, ...], form: str) -> pd.Series:
-    """The p-values of Table 3's twelve tests, with clustered errors."""
-    tests = (
-        metrics.clustered_test(data, column, condition="guideline", cluster=cluster, form=form)
-        for column in ATTRIBUTES.values()
-    )
-    rows = [f"{name}, {guideline}" for name in ATTRIBUTES for guideline in GUIDELINES]
-    return stack(*tests)["p"].set_axis(rows)
-
-
-def _clustered(data: Annotations) -> pd.DataFrame:
-    columns = {}
-    for title, cluster in CLUSTERS.items():
-        p = _twelve_p(data, cluster, "score")
-        columns[f"by {title}"] = p
-        columns[f"by {title}, Holm"] = metrics.adjust_p(p, "holm")
-        columns[f"by {title}, BH"] = metrics.adjust_p(p, "benjamini-hochberg")
-    columns["Wald form"] = _twelve_p(data, BOTH, "wald")
-    columns["Rao–Scott form"] = _twelve_p(data, BOTH, "rao-scott")
-    return cells(pd.DataFrame(columns))
-
-
-@aggregate("bias/clustered")
-def clustered() -> pd.DataFrame:
-    """Table 3's twelve tests with clustered errors, in the score form, on the same labels."""
-    return _clustered(answers())
-
-
-@aggregate("bias/clustered-binary")
-def clustered_binary() -> pd.DataFrame:
-    """The same on binary labels: are the positive rates equal?"""
-    return _clustered(labels.load())
-
-
-@aggregate("bias/ladder")
-def ladder() -> pd.DataFrame:
-    """How many of Table 3's twelve tests are significant at 5%, as the analysis gets stricter."""
-    rungs = {
-        "χ²": "χ², as in the paper",
-        "by sentence": "Clustered by sentence",
-        "by sentence and annotator": "Clustered by sentence and annotator",
-        "by sentence and annotator, BH": "The same, with Benjamini–Hochberg",
-        "by sentence and annotator, Holm": "The same, with Holm",
-        "Wald form": "Clustered by both, Wald form, uncorrected",
-    }
-    counts = {}
-    for coding, data in {"original labels": answers(), "yes/no labels": labels.load()}.items():
-        tests = stack(_chi_squares(data).assign(column="χ²"), _clustered(data))
-        significant = (tests["ours"] < 0.05).groupby(tests["column"]).sum()
-        counts[coding] = significant[list(rungs)].rename(rungs)
-    return cells(pd.DataFrame(counts))
-
-
-def _direct_tests(form: str) -> pd.DataFrame:
-    data = with_mc()
-    others = data.where(mc=False)
-
-    def by_guideline(some: Annotations, group: str) -> pd.Series:
-        return metrics.interaction_test(some, group, "guideline", form=form)
-
-    def controlled(some: Annotations, group: str, *control: str) -> pd.Series:
-        return metrics.clustered_test(some, group, control=control, form=form).iloc[0]
-
-    tests = {
-        "guideline × group": by_guideline(data, "group"),
-        "guideline × politics": by_guideline(data, "politics"),
-        "guideline × gender": by_guideline(data, "gender"),
-        "guideline × MC": by_guideline(data, "mc"),
-        "guideline × group, without MC": by_guideline(others, "group"),
-        "group, without MC": controlled(others, "group", "guideline"),
-        "age, given group": controlled(data, "age", "guideline", "group"),
-    }
-    return pd.DataFrame(tests).T
-
-
-@aggregate("bias/interaction")
-@cache
-def interactions() -> pd.DataFrame:
-    """Direct tests on binary labels, clustered by sentence and annotator, in the score form."""
-    table = _direct_tests("score")[["statistic", "df", "p"]].rename(columns={"statistic": "χ²"})
-    table["p, Wald form"] = _direct_tests("wald")["p"]
-    table["p, Rao–Scott form"] = _direct_tests("rao-scott")["p"]
-    return cells(table)
-
-
-@aggregate("bias/mc")
-def male_conservatives() -> pd.DataFrame:
-    """Their positive rate minus that of the other three groups."""
-    gaps = metrics.rate_differences(with_mc(), "mc", condition="guideline", form="wald")
-    return estimates(gaps.assign(name="MC minus the rest"), "guideline", "name")
-
-
-@aggregate("bias/mediation")
-@cache
-def mediation() -> pd.DataFrame:
-    """Does age carry the male conservatives' higher rate? Two readings of age."""
-    rows = labels.load().labels
-    data = labels.load().with_labels(rows.assign(middle=rows["age"] == "31–40"))
-    parts = (
-        metrics.mediation(data, "group", "MC", column).reset_index(names="effect").assign(name=name)
-        for name, column in {"age as a scale": "age", "aged 31–40 or not": "middle"}.items()
-    )
-    return stack(*(estimates(part, "name", "effect") for part in parts))
 
 
 def _gap(*sides: pd.Series, within: pd.Series | None = None) -> Interval:
@@ -259,8 +121,7 @@ def _no_effects() -> Iterator[tuple[str, str, str, Interval, float]]:
     yield claim, "κ, G1–G2 minus G3–G4", "firmness", gap, whole
 
 
-@aggregate("bias/label-claims")
-@cache
+@of_labels("bias/label-claims", "")
 def label_claims() -> pd.DataFrame:
     """The claims that the released labels can test."""
     results = [_title_claim()]
@@ -273,25 +134,30 @@ def label_claims() -> pd.DataFrame:
     return pd.DataFrame(results).rename(columns={"estimate": "ours"})
 
 
-def _model_evidence(exhibit: str, row: str, sign: int, options: Options) -> dict[str, Any]:
-    compute = {"table4": experiments.table4, "fig7": experiments.figure7}[exhibit]
-    table = of_runs(f"bias/{exhibit}", compute, options)
-    if table.empty:
-        return {"n": 0}
-    cell = table[table["row"] == row].iloc[0]
-    low, high = sorted(sign * cell[["low", "high"]])
-    return {"ours": sign * cell["ours"], "low": low, "high": high, **cell[["n", "encoder"]]}
-
-
-def claims(options: Options) -> pd.DataFrame:
-    """All claims. Those about models rest on one profile's runs on the user's corpus."""
-    results = label_claims.read(options).to_dict("records")
+def _model_claims(options: Options) -> Iterator[dict[str, Any]]:
+    """On one profile's runs on the user's corpus."""
     for text, (exhibit, row, sign) in MODEL_CLAIMS.items():
-        printed = published(f"bias/{exhibit}").query("row == @row")["paper"]
-        size = sign * printed.iloc[0] if len(printed) else None
-        evidence = _model_evidence(exhibit, row, sign, options)
-        results.append(
-            {"row": text, "column": "F1", "paper": size, **evidence, "see": exhibit}
-            | {"verdict": verdict(evidence, size, options.profile)}
-        )
-    return pd.DataFrame(results)
+        table = EXHIBITS[f"bias/{exhibit}"].table(options).only(rows=f"^{row}$")
+        found = with_columns(table.frame, "low", "high", "encoder").to_dict("records")
+        evidence, size = {"n": 0}, None
+        for cell in found[:1]:
+            size = None if pd.isna(cell["paper"]) else sign * cell["paper"]
+            if cell["n"]:
+                low, high = sorted([sign * cell["low"], sign * cell["high"]])
+                evidence = {"ours": sign * cell["ours"], "low": low, "high": high}
+                evidence |= {"n": cell["n"], "encoder": cell["encoder"]}
+        judged = {"see": exhibit, "verdict": verdict(evidence, size, options.profile)}
+        yield {"row": text, "column": "F1", "paper": size} | evidence | judged
+
+
+def claims(options: Options) -> Table:
+    """All claims, for each profile."""
+    of_data, parts = EXHIBITS["bias/label-claims"].table(options), []
+    for profile in options.profiles:
+        of_models = pd.DataFrame(_model_claims(replace(options, profile=profile)))
+        parts.append(pd.concat([of_data.frame, of_models]).assign(profile=profile))
+    return replace(of_data, frame=pd.concat(parts, ignore_index=True))
+
+
+_TITLE = "Verdicts on Thorn Jakobsen et al. 2022"
+add(Exhibit("bias/claims", _TITLE, claims, lambda _: [], {"decimals": 3}, needs_labels=False))

@@ -1,9 +1,9 @@
 """The model exhibits, computed from run records: each model is a majority vote over its seeds."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import wraps
+from functools import partial
 from itertools import combinations, permutations, product
+from statistics import fmean
 
 import numpy as np
 import pandas as pd
@@ -11,60 +11,44 @@ import pandas as pd
 from perspectives_lib import metrics
 from perspectives_lib.data import Annotations
 from perspectives_lib.data.datasets.annotator_bias import GROUPS, GUIDELINES
+from perspectives_lib.experiment import Experiment
 from perspectives_lib.metrics.agreement import Agreement, positive_f1
 from perspectives_lib.studies.bias import grid, labels
-from perspectives_lib.studies.bias.grid import LABEL_SETS, TOPICS
-from perspectives_lib.studies.exhibit import cells
+from perspectives_lib.studies.exhibit import cells, of_runs, stack
 from perspectives_lib.studies.options import Options
-from perspectives_lib.training import RunSpec
+
+FromVotes = Callable[[pd.DataFrame], pd.DataFrame]
+MAIN, PILOT = (partial(grid.cross_topic, study) for study in ("prolific", "mturk"))
 
 
-class NotRunError(Exception):
-    """A model that an exhibit needs has no recorded seed."""
+def votes_of(experiment: Experiment) -> pd.DataFrame:
+    """For each test item and each set of labels or model: do most seeds say "positive"?"""
+    parts = []
+    for runs in experiment.runs():
+        for record in runs.records():
+            rows = record.predictions()
+            if not record.spec.architecture.model.blind:  # A sentence is read by its topic's head.
+                rows = rows[rows["annotator"] == rows["item"].map(labels.load().items["topic"])]
+            parts.append(rows.assign(model=record.spec.annotator or runs.name))
+    rows = pd.concat(parts, ignore_index=True)
+    shares = (rows["label"] == "positive").groupby([rows["item"], rows["model"]]).mean()
+    return shares.unstack() > 0.5
 
 
-@dataclass
-class Votes:
-    """Reads majority votes from the store, and notes how many seeds they rest on."""
+def from_votes(
+    name: str, title: str, experiment: Callable[[Options], Experiment], decimals: int = 3
+) -> Callable[[FromVotes], FromVotes]:
+    """Add an exhibit that is empty until all its models are run. `n` is their fewest seeds."""
 
-    options: Options
-    seeds: list[int] = field(default_factory=list)
-    encoder: str = ""
+    def register(compute: FromVotes) -> FromVotes:
+        @of_runs(f"bias/{name}", title, experiment, looks={"decimals": decimals}, needs_ukp=True)
+        def exhibit(one: Experiment) -> pd.DataFrame:
+            fewest = min((runs.basis for runs in one.runs()), key=lambda basis: basis["n"])
+            return compute(votes_of(one)).assign(**fewest) if fewest["n"] else pd.DataFrame()
 
-    def of(self, specs: list[RunSpec]) -> pd.Series:
-        """For each test item, whether most seeds say "positive". A tie is negative."""
-        records = list(filter(None, map(self.options.store.get, specs)))
-        if not records:
-            raise NotRunError
-        self.seeds.append(len(records))
-        self.encoder = records[0].spec.encoder
-        rows = pd.concat(record.predictions() for record in records)
-        if not records[0].spec.architecture.blind:  # Each sentence is read by its topic's head.
-            rows = rows[rows["annotator"] == rows["item"].map(labels.load().items["topic"])]
-        return (rows["label"] == "positive").groupby(rows["item"]).mean() > 0.5
+        return compute
 
-    def cross_topic(self, study: str, topic: str, label_set: str) -> pd.Series:
-        """The votes on the other topic."""
-        return self.of(grid.cross_topic(study, topic, label_set, self.options))
-
-    def whole_corpus(self, model: str) -> pd.Series:
-        """The votes on the re-annotated sentences."""
-        return self.of(grid.whole_corpus(model, self.options))
-
-
-def from_votes(compute: Callable[[Votes], pd.DataFrame]) -> Callable[[Options], pd.DataFrame]:
-    """Make an exhibit that is empty until all its models are run. `n` is their fewest seeds."""
-
-    @wraps(compute)
-    def exhibit(options: Options) -> pd.DataFrame:
-        grid.corpus(options)
-        votes = Votes(options)
-        try:
-            return compute(votes).assign(n=min(votes.seeds), encoder=votes.encoder)
-        except NotRunError:
-            return pd.DataFrame()
-
-    return exhibit
+    return register
 
 
 def _agreement(human: pd.Series, voted: pd.Series) -> Agreement:
@@ -78,43 +62,36 @@ def _f1(human: pd.Series, voted: pd.Series) -> float:
     return _agreement(human, voted).estimate
 
 
-def _maps(votes: Votes) -> dict[str, dict[tuple[str, str], float]]:
+def _maps(votes: pd.DataFrame) -> dict[str, dict[tuple[str, str], float]]:
     """Figure 6's eight maps of (trained on, tested on). Both topics' votes make one F1."""
     human, maps = labels.label_sets(), {}
-    voted = {
-        name: pd.concat(votes.cross_topic("prolific", topic, name) for topic in TOPICS)
-        for name in LABEL_SETS
-    }
     for fixed in (*GROUPS, *GUIDELINES):
         if fixed in GROUPS:
             sets = {guideline: f"{guideline}-{fixed}" for guideline in GUIDELINES}
         else:
             sets = {group: f"{fixed}-{group}" for group in GROUPS}
-        maps[fixed] = {(a, b): _f1(human[sets[b]], voted[sets[a]]) for a, b in product(sets, sets)}
+        maps[fixed] = {(a, b): _f1(human[sets[b]], votes[sets[a]]) for a, b in product(sets, sets)}
     return maps
 
 
 def _off_diagonal(scores: dict[tuple[str, str], float]) -> list[float]:
-    return [scores[pair] for pair in permutations(dict.fromkeys(a for a, _ in scores), 2)]
+    return [f1 for (trained, tested), f1 in scores.items() if trained != tested]
 
 
-@from_votes
-def figure6(votes: Votes) -> pd.DataFrame:
+@from_votes("fig6", "Figure 6: cross-topic F1", MAIN)
+def figure6(votes: pd.DataFrame) -> pd.DataFrame:
     """Cross-guideline and cross-group F1. `mean` leaves out a map's diagonal."""
-    maps = {
-        fixed: {
-            "mean": np.mean(_off_diagonal(scores)),
-            "mean with diagonal": np.mean([*scores.values()]),
-        }
-        | {f"{a}→{b}": f1 for (a, b), f1 in scores.items()}
-        for fixed, scores in _maps(votes).items()
-    }
-    return cells(pd.DataFrame.from_dict(maps, orient="index"))
+    rows = {}
+    for fixed, scores in _maps(votes).items():
+        rows[fixed] = {"mean": fmean(_off_diagonal(scores))}
+        rows[fixed]["mean with diagonal"] = fmean(scores.values())
+        rows[fixed] |= {f"{a}→{b}": f1 for (a, b), f1 in scores.items()}
+    return cells(pd.DataFrame.from_dict(rows, orient="index"))
 
 
-@from_votes
-def table4(votes: Votes) -> pd.DataFrame:
-    """Tukey's tests between the maps, on their twelve off-diagonal scores. Second minus first."""
+@from_votes("table4", "Table 4: Tukey's tests on Figure 6", MAIN, decimals=4)
+def table4(votes: pd.DataFrame) -> pd.DataFrame:
+    """Between the maps, on their twelve off-diagonal scores. Second minus first."""
     from scipy.stats import tukey_hsd
 
     maps, rows = _maps(votes), []
@@ -131,84 +108,69 @@ def table4(votes: Votes) -> pd.DataFrame:
 
 
 def _by_cell(values: dict[str, float]) -> pd.DataFrame:
-    """Guidelines in rows and groups in columns."""
-    return pd.DataFrame(
-        [[values[f"{g}-{p}"] for p in GROUPS] for g in GUIDELINES], GUIDELINES, GROUPS
-    )
+    """A value for each set of labels, with guidelines in rows and groups in columns."""
+    rows = [[values[f"{guideline}-{group}"] for group in GROUPS] for guideline in GUIDELINES]
+    return pd.DataFrame(rows, GUIDELINES, GROUPS)
 
 
 def _whole_corpus_f1(voted: pd.Series) -> pd.DataFrame:
     return _by_cell({name: _f1(human, voted) for name, human in labels.label_sets().items()})
 
 
-@from_votes
-def figure7(votes: Votes) -> pd.DataFrame:
-    """BERT on each set of labels, the spread between groups, and BERT on the corpus's labels."""
-    voted = votes.whole_corpus("BERT")
+@from_votes("fig7", "Figure 7: BERT on the whole corpus", partial(grid.whole_corpus, ["BERT"]))
+def figure7(votes: pd.DataFrame) -> pd.DataFrame:
+    """Each set of labels, the spread between groups, the corpus's labels, and MC's paired gap."""
+    voted, original = votes["BERT"], labels.original()[votes.index]
     f1 = _whole_corpus_f1(voted)
     f1["max-min"] = f1.max(axis=1) - f1.min(axis=1)
-    original = labels.original()[voted.index]
     on_corpus = {"F1": _f1(original, voted), "Accuracy": ((original == "positive") == voted).mean()}
-    return labels.stack(
-        cells(f1), cells(pd.DataFrame(on_corpus, ["Original labels"])), _mc_gap(voted)
-    )
+
+    each = {name: _agreement(human, voted) for name, human in labels.label_sets().items()}
+    others = Agreement.mean([each[name] for name in each if not name.endswith("MC")])
+    gap = others - Agreement.mean([each[name] for name in each if name.endswith("MC")])
+    cell = pd.DataFrame([{"row": "Others minus MC", "column": "F1"} | gap.interval()])
+    on_sets = cells(pd.concat([f1, pd.DataFrame(on_corpus, ["Original labels"])]))
+    return stack(on_sets, cell.rename(columns={"estimate": "ours"}))
 
 
-def _mc_gap(voted: pd.Series) -> pd.DataFrame:
-    """The mean F1 on the other groups' labels minus that on MC's, paired by sentence."""
-    f1 = {name: _agreement(human, voted) for name, human in labels.label_sets().items()}
-    others = Agreement.mean([f1[name] for name in f1 if not name.endswith("MC")])
-    gap = others - Agreement.mean([f1[name] for name in f1 if name.endswith("MC")])
-    return labels.estimates(
-        pd.DataFrame([gap.interval()]).assign(a="Others minus MC", b="F1"), "a", "b"
-    )
+BOTH_MODELS = partial(grid.whole_corpus, list(grid.WHOLE_CORPUS))
 
 
-@from_votes
-def table5(votes: Votes) -> pd.DataFrame:
-    """Both whole-corpus models on each set of labels."""
-    parts = (
-        _whole_corpus_f1(votes.whole_corpus(model)).add_prefix(f"{model} ", axis=0)
-        for model in grid.WHOLE_CORPUS
-    )
+@from_votes("table5", "Table 5: F1 of the whole-corpus models", BOTH_MODELS)
+def table5(votes: pd.DataFrame) -> pd.DataFrame:
+    parts = (_whole_corpus_f1(votes[model]).add_prefix(f"{model} ", axis=0) for model in votes)
     return cells(pd.concat(parts))
 
 
-@from_votes
-def errors(votes: Votes) -> pd.DataFrame:
-    """χ² on MT-DNN's right and wrong predictions: between groups, and across guidelines."""
+@from_votes("errors", "p-values of χ² tests on MT-DNN's errors", BOTH_MODELS, decimals=4)
+def errors(votes: pd.DataFrame) -> pd.DataFrame:
+    """On its right and wrong predictions: between groups, and across guidelines."""
     rows = labels.load().labels
-    right = (rows["label"] == "positive") == rows["item"].map(votes.whole_corpus("MT-DNN"))
-    rows = rows.assign(label=right)
+    rows = rows.assign(label=(rows["label"] == "positive") == rows["item"].map(votes["MT-DNN"]))
     p = {}
     for pair in combinations(GROUPS, 2):
-        test = metrics.chi_square(
-            Annotations(rows[rows["group"].isin(pair)]), "group", condition="guideline"
-        )
+        of_pair = Annotations(rows[rows["group"].isin(pair)])
+        test = metrics.chi_square(of_pair, "group", condition="guideline")
         p["-".join(pair)] = test.set_index("guideline")["p"]
     across = metrics.chi_square(Annotations(rows), "guideline", condition="group")
-    across_cells = cells(across.set_index("group")["p"].to_frame("G1–G4").T)
-    return labels.stack(cells(pd.DataFrame(p)), across_cells)
+    return stack(cells(pd.DataFrame(p)), cells(across.set_index("group")["p"].to_frame("G1–G4").T))
 
 
-def _pilot(votes: Votes, measure: Callable[[pd.Series, pd.Series], float]) -> pd.DataFrame:
-    human, parts = labels.label_sets("mturk"), []
-    for topic, other in permutations(TOPICS):
-        table = _by_cell(
-            {s: measure(human[s], votes.cross_topic("mturk", topic, s)) for s in LABEL_SETS}
-        )
+def _pilot(votes: pd.DataFrame, measure: Callable[[pd.Series, pd.Series], float]) -> pd.DataFrame:
+    human, topics, parts = labels.label_sets("mturk"), labels.load("mturk").items["topic"], []
+    for topic, other in permutations(grid.TOPICS):
+        tested = votes[topics[votes.index] == other]
+        table = _by_cell({name: measure(human[name], tested[name]) for name in votes})
         table = pd.concat([table.assign(mean=table.mean(axis=1)), table.mean().to_frame("mean").T])
         parts.append(cells(table.add_prefix(f"{topic}→{other} ", axis=0)))
-    return labels.stack(*parts)
+    return stack(*parts)
 
 
-@from_votes
-def table13(votes: Votes) -> pd.DataFrame:
-    """The positive rate of models trained on the pilot's labels."""
+@from_votes("table13", "Table 13: positive rate of the pilot's models", PILOT)
+def table13(votes: pd.DataFrame) -> pd.DataFrame:
     return _pilot(votes, lambda _, voted: voted.mean())
 
 
-@from_votes
-def table15(votes: Votes) -> pd.DataFrame:
-    """Their F1 on the same set of labels, in the other topic."""
+@from_votes("table15", "Table 15: F1 of the pilot's models", PILOT)
+def table15(votes: pd.DataFrame) -> pd.DataFrame:
     return _pilot(votes, _f1)

@@ -10,13 +10,9 @@ from perspectives_lib import metrics
 from perspectives_lib.data import Annotations, load_mturk, load_prolific
 from perspectives_lib.data.datasets.annotator_bias import GROUPS, GUIDELINES
 from perspectives_lib.metrics.agreement import Agreement, cohen_kappa
-from perspectives_lib.studies.aggregates import aggregate
-from perspectives_lib.studies.exhibit import cells
-from perspectives_lib.studies.options import Options
+from perspectives_lib.studies.exhibit import cells, estimates, of_labels, stack
 
 SENTENCES_PER_SURVEY = 10
-EASY_SENTENCES = ("10", "317", "387", "420", "427", "458")
-HARD_SENTENCES = {"table8": "509", "table9": "81", "table10": "401", "table11": "511"}
 
 
 @cache
@@ -52,21 +48,6 @@ def kappa(first: pd.Series, second: pd.Series) -> Agreement:
     return Agreement.mean([found] if found else [])
 
 
-def estimates(results: pd.DataFrame, row: str, column: str | None = None) -> pd.DataFrame:
-    """A metric's results as an exhibit's cells. By default, a pair of groups names the column."""
-    pairs = results[column] if column else results["first"] + "-" + results["second"]
-    place = {
-        "row": results[row].astype(str),
-        "column": pairs.astype(str).replace("all-all", "mean"),
-    }
-    return pd.DataFrame(place | {"ours": results["estimate"]}).join(results[["low", "high"]])
-
-
-def stack(*parts: pd.DataFrame) -> pd.DataFrame:
-    """Several blocks of cells as one table."""
-    return pd.concat(parts, ignore_index=True)
-
-
 def with_means(study: str, measure: str) -> pd.DataFrame:
     """Agreement between each two groups within a guideline, and each guideline's mean."""
     parts = (
@@ -75,22 +56,20 @@ def with_means(study: str, measure: str) -> pd.DataFrame:
         )
         for mean in (False, True)
     )
-    return stack(*(estimates(part, "guideline") for part in parts))
+    return stack(*(estimates(part, "guideline", "pair") for part in parts))
 
 
-@aggregate("bias/fig1")
+@of_labels("bias/fig1", "Figure 1: sentences labelled in each cell", decimals=0)
 def design() -> pd.DataFrame:
-    """The sentences labelled in each cell of the design."""
     return cells(load().labels.groupby(["guideline", "group"])["item"].nunique().unstack())
 
 
-def guidelines(options: Options) -> pd.DataFrame:
-    """Table 1's agreement, with that between groups in this study beside it."""
-    means = agreement.read(options).query("column == 'mean'")
-    return means.assign(column="Mean κ between groups here")
+@of_labels("bias/table1", "Table 1: agreement under each guideline", decimals=3)
+def guidelines() -> pd.DataFrame:
+    return agreement().query("column == 'mean'").assign(column="Mean κ between groups here")
 
 
-@aggregate("bias/table2")
+@of_labels("bias/table2", "Table 2: annotators (ours are estimates)", decimals=1)
 def annotators() -> pd.DataFrame:
     """An estimate: a profile with n labels stands for at least n / 10 people."""
     labels = load().labels.groupby(["guideline", "group", "annotator"]).size()
@@ -102,7 +81,7 @@ def annotators() -> pd.DataFrame:
     return stack(cells(people), cells(each), cells(total))
 
 
-@aggregate("bias/fig2")
+@of_labels("bias/fig2", "Figure 2: positive rates", decimals=3)
 def rates() -> pd.DataFrame:
     """Positive rates by guideline and each attribute, and by age within politics and gender."""
     views = [("guideline", name) for name in ("group", "politics", "gender", "age")]
@@ -110,26 +89,24 @@ def rates() -> pd.DataFrame:
     return stack(*(estimates(metrics.label_rates(load(), view), *view) for view in views))
 
 
-@aggregate("bias/fig3")
+@of_labels("bias/fig3", "Figure 3: absolute differences in positive rate", decimals=3)
 def rate_gaps() -> pd.DataFrame:
-    """Absolute differences in positive rate. The interval is that of the signed one, mirrored."""
+    """Each interval is that of the signed difference, mirrored."""
     gaps = metrics.rate_differences(load(), "group", condition="guideline", form="wald")
     flip = gaps["estimate"] < 0
     mirrored = -gaps.loc[flip, ["estimate", "high", "low"]].to_numpy()
     gaps.loc[flip, ["estimate", "low", "high"]] = mirrored
     higher = gaps["first"].where(flip, gaps["second"])
-    return estimates(gaps, "guideline").assign(higher=higher)
+    return estimates(gaps, "guideline", "pair").assign(higher=higher)
 
 
-@aggregate("bias/fig4")
+@of_labels("bias/fig4", "Figure 4: Cohen's κ between groups", decimals=3)
 def agreement() -> pd.DataFrame:
-    """Cohen's κ between groups."""
     return with_means("prolific", "kappa")
 
 
-@aggregate("bias/fig5")
+@of_labels("bias/fig5", "Figure 5: Cohen's κ with the original corpus", decimals=3)
 def agreement_with_corpus() -> pd.DataFrame:
-    """Cohen's κ between each set of labels and the UKP corpus's own."""
     sets = label_sets()
     results = [
         {"row": guideline, "column": group}
@@ -139,7 +116,7 @@ def agreement_with_corpus() -> pd.DataFrame:
     return estimates(pd.DataFrame(results), "row", "column")
 
 
-@aggregate("bias/kappa")
+@of_labels("bias/kappa", "The κ values in the prose", decimals=3)
 def kappas_in_prose() -> pd.DataFrame:
     """κ between coarser groups, and between pilot and main study.
 
@@ -167,41 +144,16 @@ def kappas_in_prose() -> pd.DataFrame:
     return stack(table, highest.assign(column="highest"))
 
 
-@aggregate("bias/table7")
-def easy_examples() -> pd.DataFrame:
-    """Each guideline's most frequent label for the paper's six sentences, and who dissents."""
-    results = []
-    for item in EASY_SENTENCES:
-        for guideline, rows in load().where(item=item).labels.groupby("guideline"):
-            usual = rows["answer"].mode()[0]
-            others = " and ".join(rows.loc[rows["answer"] != usual, "group"].astype(str))
-            note = f"not {others}" if others else None
-            results.append(
-                {"row": f"sentence {item}", "column": guideline, "ours": usual, "note": note}
-            )
-    return pd.DataFrame(results)
-
-
-@aggregate("bias/hard-examples")
-def hard_examples() -> pd.DataFrame:
-    """All sixteen labels of the sentences in Tables 8 to 11."""
-    parts = []
-    for item in HARD_SENTENCES.values():
-        answers = load().where(item=item).labels.pivot(index="guideline", columns="group")["answer"]
-        parts.append(cells(answers).assign(item=item))
-    return stack(*parts)
-
-
-@aggregate("bias/fig10")
+@of_labels("bias/fig10", "Figure 10: the pilot's annotators, at least", decimals=0)
 def pilot_annotators() -> pd.DataFrame:
     """A lower bound: the distinct demographic profiles in each cell of the pilot."""
     profiles = load("mturk").labels.groupby(["guideline", "group"])["annotator"].nunique()
     return cells(profiles.unstack())
 
 
-@aggregate("bias/table12")
+@of_labels("bias/table12", "Table 12: the pilot's positive rates", decimals=3)
 def pilot_rates() -> pd.DataFrame:
-    """The pilot's positive rates. So few took part that the intervals cover sentences alone."""
+    """So few took part that the intervals cover sentences alone."""
 
     def by(*columns: str) -> pd.DataFrame:
         return metrics.label_rates(load("mturk"), columns, cluster="item").assign(mean="mean")
@@ -213,22 +165,6 @@ def pilot_rates() -> pd.DataFrame:
     )
 
 
-@aggregate("bias/table14")
+@of_labels("bias/table14", "Table 14: F1 between the pilot's groups", decimals=3)
 def pilot_agreement() -> pd.DataFrame:
-    """F1 of the positive class between the pilot's groups."""
     return with_means("mturk", "f1")
-
-
-@aggregate("bias/reference")
-def reference_f1() -> pd.DataFrame:
-    """Figure 6's means for a model that always says yes, and for one label set on another."""
-    parts = []
-    for fixed, varied in (("group", "guideline"), ("guideline", "group")):
-        rate = metrics.label_rates(load(), [fixed, varied]).set_index(fixed)["estimate"]
-        always = (2 * rate / (1 + rate)).groupby(level=0, sort=False).mean()
-        humans = metrics.pairwise_agreement(
-            load(), varied, condition=fixed, measure="f1", mean=True
-        )
-        parts.append(cells(always.to_frame("Always positive")))
-        parts.append(estimates(humans.assign(name="Human against human"), fixed, "name"))
-    return stack(*parts)

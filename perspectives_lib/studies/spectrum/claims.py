@@ -1,20 +1,23 @@
 """The main claims of Heinisch et al. 2023, each as a difference that should lie above zero."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from perspectives_lib.experiment import Experiment
+from perspectives_lib.experiment import Cells, Experiment
 from perspectives_lib.metrics.intervals import seed_bootstrap
 from perspectives_lib.scoring import RESAMPLES, Runs
+from perspectives_lib.studies.exhibit import Exhibit, add
 from perspectives_lib.studies.options import Options
 from perspectives_lib.studies.published import published
 from perspectives_lib.studies.spectrum import grid
 from perspectives_lib.studies.spectrum.annotator_use import agreement_by_item, kappa_of_sums
 from perspectives_lib.studies.spectrum.datasets import PAPER_DATA, TASKS, VALNOV
 from perspectives_lib.studies.verdicts import LEAST_SEEDS, verdict
+from perspectives_lib.tables import Table
 
 MODELS = grid.SPECTRUM | grid.penalties([0, 0.1])
 POLES = ("PerAnnotator", "Majority")
@@ -132,15 +135,26 @@ def lead(experiment: Experiment) -> pd.DataFrame:
     return ours.assign(paper=sizes, paper_sd=np.nan, printed=[f"{size:.2f}" for size in sizes])
 
 
-def claims(options: Options) -> pd.DataFrame:
+def claims(experiment: Experiment, about: str) -> Cells:
     """Each claim on each of its tasks, with one profile's evidence."""
-    experiment, cells = options.experiment(PAPER_DATA, MODELS), []
-    asked = {text: one for text, one in CLAIMS.items() if options.about in ("", one.exhibit)}
-    for text, claim in asked.items():
-        for task in claim.tasks:
+    for text, claim in CLAIMS.items():
+        for task in claim.tasks if about in ("", claim.exhibit) else ():
             rivals = experiment.runs(*claim.higher, *claim.lower)
             models = {runs.name: runs for runs in rivals if runs.task == task}
             evidence, size = _evidence(claim, models), published_size(claim, task)
-            judged = {"verdict": verdict(evidence, size, options.profile), "see": claim.exhibit}
-            cells.append(evidence | {"row": text, "column": task, "paper": size} | judged)
-    return pd.DataFrame(cells)
+            judged = {"verdict": verdict(evidence, size, experiment.profile), "see": claim.exhibit}
+            yield evidence | {"row": text, "column": task, "paper": size} | judged
+
+
+def _verdicts(options: Options) -> Table:
+    return options.experiment(PAPER_DATA, MODELS).table(partial(claims, about=options.about))
+
+
+add(
+    Exhibit(
+        "spectrum/claims",
+        "Verdicts on Heinisch et al. 2023",
+        _verdicts,
+        lambda options: [options.experiment(PAPER_DATA, MODELS)],
+    )
+)

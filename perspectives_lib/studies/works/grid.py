@@ -1,7 +1,6 @@
 """The tasks, the encoders tried on each, and the recorded predictions of each model."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -9,9 +8,10 @@ import pandas as pd
 
 from perspectives_lib import data
 from perspectives_lib.experiment import Experiment
-from perspectives_lib.methods.comparing.headline import Headline
+from perspectives_lib.metrics.headline import Headline
 from perspectives_lib.models import ARCHITECTURES, Architecture
 from perspectives_lib.scoring import Corpus
+from perspectives_lib.studies.corpus import StudyCorpus
 from perspectives_lib.studies.options import Options
 from perspectives_lib.training import RunSpec
 from perspectives_lib.training.predictions import baselines, recorded_predictions
@@ -24,7 +24,7 @@ CHOSEN = "{}, encoder chosen on dev"
 NETWORK_SEEDS = 3
 
 
-class Dataset(Corpus):
+class Dataset(StudyCorpus):
     """A data set, with the `level` at which it is judged.
 
     Dev chooses among its `encoders` for the scales. Its `networks` use the first.
@@ -39,28 +39,23 @@ class Dataset(Corpus):
         level: str = "nominal",
         cluster: str = "item",
     ) -> None:
-        self.name, self._load, self.encoders = name, load, encoders
-        self.networks, self.level, self.cluster = networks, level, cluster
-
-    @cached_property
-    def data(self) -> data.Annotations:  # type: ignore[override]
-        """The scales take all classes but sets as ordered."""
-        return self._load().at_level("set" if self.level == "set" else "ordinal")
+        fitted_at = "set" if level == "set" else "ordinal"  # To the scales, classes are ordered.
+        super().__init__("works", name, lambda: load().at_level(fitted_at), cluster)
+        self.encoders, self.networks, self.level = encoders, networks, level
 
     def specs(self, architecture: Architecture, profile: str, **settings: Any) -> list[RunSpec]:
         """The runs that `compare` would train, but with the first paper's rule for ties."""
-        specs = super().specs(architecture, profile, ties="lowest", **settings)
-        return [replace(spec, dataset=self.name) for spec in specs]
+        return Corpus.specs(self, architecture, profile, ties="lowest", **settings)
 
     def experiments(self, options: Options) -> list[Experiment]:
         """One for each encoder. A user's encoder, or the smoke profile's, is the only one."""
         smoke = options.profile == "smoke"
         encoders = (options.encoder,) if options.encoder or smoke else self.encoders
-        options = replace(options, seeds=min(options.seeds, NETWORK_SEEDS))
         return [
             options.experiment(
                 self,
                 [*self.networks, *_ALL_SCALES] if encoder == encoders[0] else SCALES,
+                most_seeds=NETWORK_SEEDS,
                 encoder=encoder,
                 epochs=1 if smoke else None,
             )
@@ -88,17 +83,6 @@ TASKS = {
 }
 
 
-def load_all(options: Options) -> dict[str, data.Annotations]:
-    """Every data set, for training."""
-    return {dataset.name: dataset.data for dataset in TASKS.values()}
-
-
-def runs(options: Options) -> list[RunSpec]:
-    """The runs of every data set and encoder."""
-    experiments = (one for dataset in TASKS.values() for one in dataset.experiments(options))
-    return list(dict.fromkeys(spec for experiment in experiments for spec in experiment.specs()))
-
-
 class Entry(NamedTuple):
     """One table of predictions a seed, and what a cell says of their runs."""
 
@@ -116,7 +100,7 @@ class Entries:
         self.levels = dict.fromkeys(self.dataset.tasks, self.dataset.level)
         self.test = self.dataset.labels(self.task)
         experiments = self.dataset.experiments(options)
-        self._default, self.by_encoder = experiments[0], list(map(self._entries, experiments))
+        self.experiment, self.by_encoder = experiments[0], list(map(self._entries, experiments))
 
     def _entries(self, experiment: Experiment) -> dict[str, Entry]:
         found = {}
@@ -128,17 +112,6 @@ class Entries:
                 ]
                 found[model.name] = Entry([t[t["task"] == self.task] for t in tables], model.basis)
         return found
-
-    @property
-    def dials(self) -> list[dict[str, Any]]:
-        """What SepScale's cross-validation found on the first encoder, for each question."""
-        return [
-            dial | runs.basis
-            for runs in self._default.runs("SepScale")
-            for (record,) in runs.seeds.values()
-            for dial in record.measures["dials"]
-            if dial["task"] == runs.task == self.task
-        ]
 
     @cached_property
     def on_dev(self) -> list[tuple[float, dict[str, Entry]]]:

@@ -6,25 +6,25 @@ from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from perspectives_lib.data import Annotations, with_split
+from perspectives_lib.data.reading import with_texts
+from perspectives_lib.data.reading.attributes import attribute_columns
 from perspectives_lib.data.reading.formats import Source
 from perspectives_lib.data.reading.names import listing
 from perspectives_lib.data.splitting import leak_notes
 from perspectives_lib.errors import InputError, check_choice, check_count
-from perspectives_lib.methods.columns import attribute_columns, with_texts
+from perspectives_lib.experiment import Experiment
 from perspectives_lib.methods.report import Report
-from perspectives_lib.methods.transferring.maps import ALWAYS, map_of, predictions_by_source
 from perspectives_lib.metrics import adjust_p
+from perspectives_lib.metrics.transfer_maps import ALWAYS, map_of
 from perspectives_lib.models import Architecture
-from perspectives_lib.training import RunSpec, Store, profiles, sweep
+from perspectives_lib.scoring import Corpus, Variant, predictions_by_source
+from perspectives_lib.training import RunSpec, profiles
 from perspectives_lib.training.run import cut_note
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 log = logging.getLogger(__name__)
 
@@ -56,14 +56,6 @@ class Transfer(Report):
     }
     HIDDEN = dict.fromkeys(SECTIONS, DETAILS)
     SOFTWARE = ("torch", "transformers")
-
-    def figures(self, name: str) -> Iterator["Figure"]:
-        from perspectives_lib.methods import figures
-
-        if name in MEASURES:
-            yield from figures.transfer_maps(self.tables[name], MEASURES[name])
-        if name == "rates":
-            yield from figures.inherited_rates(self.tables[name])
 
     def to_dict(self) -> dict[str, Any]:
         return {"source": self.source} | super().to_dict()
@@ -104,25 +96,27 @@ def transfer(
     source = _source(given, condition, group)
     data = _train_and_test(given.by_tag(), source)
     questions, training = list(_questions(data, positive)), by_source(data, source)
-    settings |= {"dataset": "transfer", "class_weights": False}
-    by_seed = [source_runs(training, profile, shared, seed=n, **settings) for n in range(seeds)]
 
     with TemporaryDirectory() as scratch:
-        store = Store(Transfer.check_folder(out or scratch))
-        where: dict[str, Any] = {"jobs": jobs, "scheduler": scheduler, "device": device}
-        where["recheck_encoder"] = True
-        outcome = sweep(sum(by_seed, []), {"transfer": training}, store, progress=progress, **where)
-        if outcome.errors:
-            raise outcome.errors[-1]
-        records = [list(filter(None, map(store.get, specs))) for specs in by_seed]
+        experiment = Experiment(
+            Corpus(training, "transfer"),
+            _model(training, shared),
+            profile=profile,
+            seeds=range(seeds),
+            results_dir=Transfer.check_folder(out or scratch),
+            **settings,
+        )
+        experiment.train(jobs=jobs, scheduler=scheduler, device=device, progress=progress)
+        runs = next(experiment.runs())
 
-    tables = _tables(predictions_by_source(records, training), data, source, questions)
+    first = next(runs.records())
+    tables = _tables(predictions_by_source(runs), data, source, questions)
     notes = [*data.notes, *given.level_notes(), *leak_notes(data)]
     notes += profiles.encoder_notes(data, profile, settings.get("encoder"))
-    if cut := records[0][0].measures.get("texts_cut"):
+    if cut := first.measures.get("texts_cut"):
         notes.append(cut_note(cut, len(data.items)))
     summary = [_answer(tables["tests"], source), *_findings(tables)]
-    method = _method(data, source, by_seed[0][0], seeds)
+    method = _method(data, source, first.spec, seeds)
     report = Transfer(summary, tables, notes, source, origin=data.origin, method=method)
     if out:
         log.info("Wrote %s.", report.write(out))
@@ -143,15 +137,13 @@ def by_source(data: Annotations, source: str) -> Annotations:
     return data.with_labels(pd.concat(parts, ignore_index=True))
 
 
-def source_runs(training: Annotations, profile: str, shared: bool, **fields: Any) -> list[RunSpec]:
-    """A model for each source of `by_source`, or one `shared` by all, with a head for each.
-
-    Where sources share no items, each of its batches is from one of them.
-    """
-    if shared and training.labels.groupby("item")["annotator"].nunique().max() == 1:
-        fields["batching"] = "perspectives_lib.training.examples:one_annotator_a_batch"
+def _model(training: Annotations, shared: bool) -> Variant:
+    """One for each source, or one `shared` by all. If they share no items, nor do its batches."""
     architecture = Architecture("SepHeads" if shared else "PerAnnotator")
-    return profiles.specs_for(architecture, training, profile, **fields)
+    model = Variant(architecture, {"class_weights": False})
+    if shared and training.labels.groupby("item")["annotator"].nunique().max() == 1:
+        return model.changed(batching="perspectives_lib.training.examples:one_annotator_a_batch")
+    return model
 
 
 def _source(data: Annotations, condition: str | None, group: str | None) -> str:

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from perspectives_lib.data import Annotations
-from perspectives_lib.metrics import f1_interval, lewidi_interval, score
-from perspectives_lib.metrics.lewidi import by_item, official_measures
+from perspectives_lib.metrics.lewidi import by_item, lewidi_interval, official_measures
+from perspectives_lib.metrics.scores import f1_interval, score
 
 Seeds = Sequence[pd.DataFrame]
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 import pytest
 import stores
 
+from computed.missing import missing
+from perspectives_lib.experiment import SEEDS
 from perspectives_lib.studies import Study
-from perspectives_lib.studies.options import SEEDS
 from perspectives_lib.studies.spectrum.claims import SWEET_SPOT
 from perspectives_lib.training import Store
 
@@ -33,11 +34,11 @@ def test_one_seed_of_seprec_does_not_hold_back_the_sweet_spot(tmp_path):
 
 def test_a_missing_seed_costs_what_the_recorded_ones_took(tmp_path):
     two_cores = {"device": "cpu", "name": "synthetic", "threads": 2}
-    study = fill(tmp_path, {"PerAnnotator": 1, "Majority": 4}, seconds=3600, hardware=two_cores)
-    cost = study.table("spectrum/missing").matrix()
+    fill(tmp_path, {"PerAnnotator": 1, "Majority": 4}, seconds=3600, hardware=two_cores)
+    cost = missing(tmp_path).pivot(index="row", columns="column", values="ours")
     # A seed of PerAnnotator is five runs of two core-hours.
-    assert cost.loc["Table 3, PerAnnotator, ValNov"].tolist() == [1, 20, 90]
-    assert cost.loc["Table 3, Majority, ValNov"].tolist() == [4, 0, 12]
+    assert cost.loc["Table 3, PerAnnotator, ValNov"].tolist() == [90, 20, 1]
+    assert cost.loc["Table 3, Majority, ValNov"].tolist() == [12, 0, 4]
     hours = cost["Core-hours to 10 seeds"]
     assert hours["Table 3, SepREC, ValNov"] > 3 * hours["Table 3, SepHeads, ValNov"] > 0
     assert hours["In all"] == hours.drop("In all").sum()
@@ -45,6 +46,7 @@ def test_a_missing_seed_costs_what_the_recorded_ones_took(tmp_path):
 
 def test_runs_on_a_gpu_count_as_seeds_and_give_no_core_hours(tmp_path):
     gpu = {"device": "cuda", "name": "synthetic", "threads": 8}
-    cost = fill(tmp_path, {"Majority": 2}, hardware=gpu).table("spectrum/missing").matrix()
+    fill(tmp_path, {"Majority": 2}, hardware=gpu)
+    cost = missing(tmp_path).pivot(index="row", columns="column", values="ours")
     assert cost.columns.tolist() == ["Seeds recorded"]
     assert cost.at["Table 3, Majority, ValNov", "Seeds recorded"] == 2

@@ -1,7 +1,6 @@
 """How each source's model scores on each source's labels, allowing for items, people and seeds."""
 
 import math
-from collections.abc import Sequence
 from functools import cache
 from itertools import product
 
@@ -13,8 +12,6 @@ from perspectives_lib.metrics import intervals
 from perspectives_lib.metrics.coded import cluster_columns
 from perspectives_lib.metrics.group_tests import group_test
 from perspectives_lib.metrics.intervals import Jackknife, Variance
-from perspectives_lib.training import Record
-from perspectives_lib.training.predictions import recorded_predictions
 
 ALWAYS = "always positive"
 # What an interval is over, where that is not the test labels of one source.
@@ -23,22 +20,10 @@ EVERY_SOURCE, ITEMS_ALONE = -1, -2
 Estimate = tuple[np.ndarray, np.ndarray]
 
 
-def predictions_by_source(seeds: Sequence[list[Record]], training: Annotations) -> pd.DataFrame:
-    """What each source's model says of every test item, with the `seed`'s number."""
-    items = training.items.index[training.items["split"] == "test"]
-    asked = pd.MultiIndex.from_product([items, training.annotators, list(training.classes)])
-    test = asked.to_frame(index=False, name=["item", "annotator", "task"])
-    test["label"] = test["task"].map(lambda task: training.classes[task][0])  # It is never read.
-    labels = pd.concat([training.where(split="train").labels, test], ignore_index=True)
-    everything = training.with_labels(labels)
-    tables = [recorded_predictions(records, everything, training.levels) for records in seeds]
-    return pd.concat(table.assign(seed=seed) for seed, table in enumerate(tables))
-
-
 def map_of(
     predicted: pd.DataFrame, data: Annotations, source: str, task: str, label: str
 ) -> "TransferMap":
-    """The `predictions_by_source` of one label, against each source's single labels."""
+    """The `scoring.predictions_by_source` of one label, against each source's single labels."""
     predicted, data = predicted[predicted["task"] == task], data.where(task=task)
     (person,) = cluster_columns(data, "annotator")
     given = data.labels[["item"]].assign(

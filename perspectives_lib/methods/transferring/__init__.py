@@ -1,1 +1,0 @@
-"""Train on one source's labels and test on another's. A source is a condition or a group."""

@@ -1,0 +1,63 @@
+"""What is recorded for builds without the data equals what the data give."""
+
+import json
+
+import pandas as pd
+import pytest
+from helpers import ROOT
+from pages import PAGES, book_page
+
+from computed.readme import findings
+from perspectives_lib import InputError
+from perspectives_lib.studies import Study
+from perspectives_lib.studies.aggregates import read_aggregate
+from perspectives_lib.studies.exhibit import EXHIBITS
+from perspectives_lib.studies.options import RESULTS, Options
+from perspectives_lib.studies.study import IN_NOTEBOOKS, all_exhibits
+
+REMEDY = "Run `make aggregates`."
+pytestmark = [pytest.mark.usefixtures("real_data"), pytest.mark.xdist_group("pages")]
+
+
+def names_in(root):
+    folder = root / "aggregates"
+    return {path.relative_to(folder).with_suffix("").as_posix() for path in folder.glob("*/*")}
+
+
+def of_pages():
+    pages = (book_page(name).names.get("page") for name in PAGES)
+    return [exhibit for page in pages if page for exhibit in page.exhibits]
+
+
+def test_every_aggregate_is_current_and_none_is_left_over(tmp_path):
+    (tmp_path / "runs").symlink_to(RESULTS / "runs")
+    all_exhibits()
+    of_studies = [one for one in EXHIBITS.values() if one.needs_labels and not one.needs_ukp]
+    for exhibit in [*of_studies, *of_pages()]:
+        exhibit.record(Options(profile="all", results_dir=tmp_path))
+    on_ukp = tuple(one.name for one in EXHIBITS.values() if one.needs_ukp)
+    recorded = {name for name in names_in(RESULTS) if name.rpartition("-")[0] not in on_ukp}
+    assert names_in(tmp_path) == recorded, REMEDY
+    for name in recorded:
+        fresh, kept = read_aggregate(name, tmp_path), read_aggregate(name)
+        pd.testing.assert_frame_equal(fresh, kept, rtol=1e-6, obj=f"{REMEDY} {name}")
+
+
+def test_show_gives_each_table_of_a_notebook_as_that_computes_it():
+    listed = json.loads(IN_NOTEBOOKS.read_bytes())
+    assert {one["name"] for one in listed} == {one.name for one in of_pages()}, REMEDY
+    study = Study(profile="all")
+    for exhibit in of_pages():
+        assert study.table(exhibit.name).render() == exhibit.table(study).render(), exhibit.name
+
+
+def test_a_table_of_a_notebook_is_not_shown_for_other_runs_and_names_where_to_train_it():
+    with pytest.raises(InputError, match="other seeds.*its notebook"):
+        Study(seeds=1).table("spectrum/walk")
+    with pytest.raises(InputError, match="computed by its notebook"):
+        Study().reproduce("spectrum/walk")
+
+
+def test_the_readmes_findings_are_current():
+    page = book_page("index").names["page"]
+    assert findings(page) in (ROOT / "README.md").read_text("utf-8"), REMEDY
