@@ -24,7 +24,7 @@ notebooks: install
 # Record what a build without the data needs, and the README's findings.
 # Run it after adding runs.
 aggregates: install
-	PYTHONPATH=book:$$PYTHONPATH $(BIN)/python scripts/record_aggregates.py
+	MPLBACKEND=agg PYTHONPATH=book:$$PYTHONPATH $(BIN)/python scripts/record_aggregates.py
 
 # Record the comparison that the tutorial shows. Run it after changing `compare`.
 tutorial: install
