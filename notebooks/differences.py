@@ -65,8 +65,8 @@ variants = {
     for rate in (1e-4, 3e-4)
 }
 experiment = Experiment(PAPER_DATA, variants, **page.settings | {"seeds": 1})
-if train and experiment.profile == "laptop":
-    experiment.train(**page.workers)
+if experiment.profile == "laptop":
+    page.needs(experiment)
 
 
 def over_tasks(experiment):

@@ -61,6 +61,11 @@ def book_page(name):
         return run_page(name)
 
 
+def recorded(name, profile="laptop"):
+    """A notebook's table without running it. `test_aggregates.py` checks that it is current."""
+    return Study(profile=profile, run_notebooks=False).table(name)
+
+
 def _run_cell(cell, name, shown):
     statements = ast.parse(cell.source).body
     last = statements.pop() if isinstance(statements[-1], ast.Expr) else None

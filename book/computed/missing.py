@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from perspectives_lib.experiment import SEEDS
-from perspectives_lib.studies.exhibit import cells
+from perspectives_lib.studies.exhibit import Exhibit, cells
 from perspectives_lib.studies.options import Options
 from perspectives_lib.studies.spectrum import PAPER_DATA, grid
 from perspectives_lib.studies.verdicts import LEAST_SEEDS
@@ -60,3 +60,7 @@ def missing(results_dir: Path | None = None) -> pd.DataFrame:
     table = pd.DataFrame(columns)
     table.loc["In all"] = table.drop(columns="Seeds recorded").sum(min_count=1)
     return cells(table)
+
+
+TITLE = "The all-layer runs that are missing, and their cost"
+MISSING = Exhibit("spectrum/missing", TITLE, lambda _: missing(), looks={"decimals": 0})

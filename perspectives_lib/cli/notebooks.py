@@ -11,9 +11,8 @@ from typer import Argument, Exit, Option
 
 from perspectives_lib.errors import InputError
 from perspectives_lib.files import atomic, writable_folder
-from perspectives_lib.studies.options import RESULTS
+from perspectives_lib.studies.options import NOTEBOOKS
 
-NOTEBOOKS = RESULTS.with_name("notebooks")
 Parameters = Option("-p", metavar="NAME=VALUE", help="For each notebook that takes it. Repeat it.")
 
 

@@ -8,7 +8,7 @@ from tabulate import tabulate
 from typer import Option
 
 from perspectives_lib.cli.flags import Exhibit, Results, Seeds, Ukp
-from perspectives_lib.errors import DataUnavailableError, check_choice
+from perspectives_lib.errors import check_choice
 from perspectives_lib.studies import Study
 from perspectives_lib.studies.study import all_exhibits, find_exhibits
 from perspectives_lib.tables import FORMATS, to_csv
@@ -44,14 +44,7 @@ def show(
     if name is None:
         print(tabulate([(e.name, e.title) for e in all_exhibits().values()], tablefmt="plain"))
         return
-    tables = []
-    for exhibit in find_exhibits(name):
-        try:
-            tables.append(study.table(exhibit.name))
-        except DataUnavailableError as error:
-            if exhibit.compute or exhibit.name == name:
-                raise
-            print(f"Left out: {error}", file=sys.stderr)
+    tables = [study.table(exhibit.name) for exhibit in find_exhibits(name)]
     if top_layer_only and any((table.frame["profile"] != "").any() for table in tables):
         note = "These are the top-layer runs. Pass --profile all to add any runs of all layers."
         print(note, file=sys.stderr)

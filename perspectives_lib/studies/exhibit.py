@@ -26,8 +26,7 @@ class Exhibit:
 
     Attributes:
         title: Without one it only serves other exhibits, and is not listed.
-        compute: Gives `row`, `column`, `ours` and, for trained models, `profile`. It is None where
-            only a notebook can compute them.
+        compute: Gives `row`, `column`, `ours` and, for trained models, `profile`.
         experiments: Those that it is computed from.
         looks: Fields of its `Table`, such as `decimals` and `near`.
         needs_labels: Whether it takes more than runs. It is then recorded as an aggregate.
@@ -36,7 +35,7 @@ class Exhibit:
 
     name: str
     title: str
-    compute: Callable[[Options], pd.DataFrame | Table] | None
+    compute: Callable[[Options], pd.DataFrame | Table]
     experiments: Callable[[Options], list[Experiment]] | None = None
     looks: dict[str, Any] = field(default_factory=dict)
     needs_labels: bool = True
@@ -48,7 +47,7 @@ class Exhibit:
             parts, recorded = self._computed(options)
         except DataUnavailableError:
             parts = self._recorded(options)
-            recorded = self.compute is not None and any(map(len, parts.values()))
+            recorded = any(map(len, parts.values()))
         parts = {profile: beside_published(self.name, cells) for profile, cells in parts.items()}
         looks: dict[str, Any] = self.looks | {"recorded": recorded}
         if "" in parts:
@@ -67,8 +66,6 @@ class Exhibit:
 
     def _computed(self, options: Options) -> tuple[Parts, bool]:
         """The cells, and whether any rest on aggregates."""
-        if self.compute is None:
-            raise DataUnavailableError(f"{self.name} is computed by its notebook.")
         cells, recorded = self.compute(options), False
         if isinstance(cells, Table):
             cells, recorded = cells.frame, cells.recorded
@@ -78,9 +75,6 @@ class Exhibit:
         return {name: part.drop(columns="profile") for name, part in parts.items()}, recorded
 
     def _recorded(self, options: Options) -> Parts:
-        files = (root.glob(f"aggregates/{self.name}*.json") for root in options.store.roots)
-        if self.compute is None and not any(map(any, files)):
-            raise DataUnavailableError(f"This store lacks {self.name}. Its notebook computes it.")
         if (untrained := read_aggregate(self.name)) is not None:
             return {"": untrained}
         parts = dict.fromkeys(options.profiles, pd.DataFrame())
@@ -89,10 +83,9 @@ class Exhibit:
                 if (cells := read_aggregate(f"{self.name}-{profile}", root)) is not None:
                     parts[profile] = cells
         if not all(_is_as_asked(cells, options) for cells in parts.values() if len(cells)):
-            where = "the data in PERSPECTIVES_DATA" if self.compute else "its notebook"
             raise DataUnavailableError(
                 f"{self.name} was recorded for other seeds, encoders or precisions. Leave those "
-                f"options out, or compute it anew with {where}."
+                "options out, or compute it anew with the data in PERSPECTIVES_DATA."
             )
         return parts
 

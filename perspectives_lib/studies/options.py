@@ -14,6 +14,7 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 _IN_CHECKOUT = (_PACKAGE.parent / "pyproject.toml").exists()
 # The project's results. An installed package holds a copy, which is only read.
 RESULTS = (_PACKAGE.parent if _IN_CHECKOUT else _PACKAGE) / "results"
+NOTEBOOKS = RESULTS.with_name("notebooks")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +28,7 @@ class Options:
         encoder: In place of the profile's encoders.
         ukp: A folder with the UKP Sentential Argument Mining Corpus.
         about: The exhibit whose claims are wanted, if not all are.
+        run_notebooks: Whether a table whose code is in a notebook is computed, or read as recorded.
     """
 
     profile: str = "laptop"
@@ -36,6 +38,7 @@ class Options:
     precision: str = "auto"
     ukp: Path | str | None = None
     about: str = ""
+    run_notebooks: bool = True
 
     def __post_init__(self) -> None:
         check_choice("profile", self.profile, (*PROFILES, "all"))

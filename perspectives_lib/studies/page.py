@@ -32,6 +32,7 @@ class Page:
         comparable: Whether the data and settings are the paper's, so that its numbers apply.
         as_written: Whether the models are too, so that the page's prose applies.
         exhibits: Those that the notebook itself has computed.
+        experiments: Those that its tables rest on.
     """
 
     def __init__(self, names: Mapping[str, Any]) -> None:
@@ -43,22 +44,32 @@ class Page:
         runs = given("profile", "seeds", "results_dir", "precision")
         self.settings = runs | given(*SETTINGS)
         self.workers: dict[str, Any] = given("scheduler", "device") | {"jobs": names.get("jobs")}
-        self.study = Study(**runs, **self.workers, **given("encoder", "ukp", "train"))
+        others = given("encoder", "ukp", "train")
+        self.study = Study(**runs, **self.workers, **others, run_notebooks=False)
         # A page without an experiment of its own passes `encoder` on to its exhibits.
         self.comparable = not given("data", *(SETTINGS if "epochs" in names else ()))
         self.as_written = self.comparable and not given("models", "lambdas")
         self.exhibits: list[Exhibit] = []
+        self.experiments: list[Experiment] = []
         self._table = cache(self.study.table)
         if not self.as_written:
             self.say("*This is not the paper's experiment, so our comments on it are left out.*")
 
     def table(self, name: str, profile: str = "") -> Table:
         """A study's exhibit, or one profile's part. With `train`, missing runs are trained."""
-        return self._table(name).only(profile=profile)
+        table = self._table(name)
+        exhibit = all_exhibits()[name]
+        if exhibit.experiments and not exhibit.needs_ukp:
+            self.experiments += exhibit.experiments(self.study)
+        return table.only(profile=profile)
 
     def experiment(self, data: Any, models: Any = None, **settings: Any) -> Experiment:
         """An `Experiment` with the page's parameters. With `train`, missing runs are trained."""
-        experiment = self.study.experiment(data, models, **settings)
+        return self.needs(self.study.experiment(data, models, **settings))
+
+    def needs(self, experiment: Experiment) -> Experiment:
+        """Note that the page rests on an experiment, and with `train` fill in its runs."""
+        self.experiments.append(experiment)
         if self.study.train:
             experiment.train(**self.workers)
         return experiment
@@ -71,6 +82,7 @@ class Page:
 
     def differences(self, name: str, experiment: Experiment, minus: str) -> Table | None:
         """An experiment's paired differences. Only the paper's own have a recorded form."""
+        self.experiments.append(experiment)
         with self.at_hand():
             if not self.as_written:
                 return experiment.differences(minus if minus in experiment.models else None)

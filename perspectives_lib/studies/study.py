@@ -12,6 +12,7 @@ from perspectives_lib.data.datasets.annotator_bias import REQUEST_URL
 from perspectives_lib.errors import InputError, check_choice, check_count
 from perspectives_lib.experiment import Experiment
 from perspectives_lib.studies.exhibit import EXHIBITS, Exhibit
+from perspectives_lib.studies.notebook import of_notebook
 from perspectives_lib.studies.options import RESULTS, Options
 from perspectives_lib.studies.verdicts import Verdicts
 from perspectives_lib.tables import Table
@@ -26,19 +27,19 @@ STUDIES = (*PAPERS, "works", "sensitivity")
 # Importing these adds the exhibits.
 MODULES = ["spectrum.exhibits", "works.exhibits", "sensitivity.exhibits"]
 MODULES += ["bias.labels", "bias.group_tests", "bias.examples", "bias.experiments", "bias.claims"]
-# The title and looks of each table that a notebook computes. `make aggregates` writes it.
+# The notebook, title and looks of each table that a notebook computes. `make aggregates` writes it.
 IN_NOTEBOOKS = RESULTS / "aggregates/notebooks.json"
 DEVICES = ("auto", "cpu", "cuda", "mps")
 
 
 @cache
 def all_exhibits() -> dict[str, Exhibit]:
-    """Every exhibit, study by study. Those of the notebooks can only be read as recorded."""
+    """Every exhibit, study by study."""
     for module in MODULES:
         import_module(f"{__package__}.{module}")
     listed = json.loads(IN_NOTEBOOKS.read_bytes())
     found = [exhibit for exhibit in EXHIBITS.values() if exhibit.title]
-    found += [Exhibit(compute=None, **fields) for fields in listed]
+    found += [of_notebook(**fields) for fields in listed]
     found.sort(key=lambda exhibit: STUDIES.index(exhibit.name.split("/")[0]))
     return {exhibit.name: exhibit for exhibit in found}
 
@@ -89,10 +90,7 @@ class Study(Options):
 
     def trainable(self, name: str) -> list[Exhibit]:
         """The exhibits under a name whose runs can be trained with what the user has given."""
-        found = find_exhibits(name)
-        if not any(exhibit.compute for exhibit in found):
-            raise InputError(f"{name} is computed by its notebook. Run that with -p train True.")
-        found = [exhibit for exhibit in found if exhibit.experiments]
+        found = [exhibit for exhibit in find_exhibits(name) if exhibit.experiments]
         lacking = [exhibit.name for exhibit in found if exhibit.needs_ukp and not self.ukp]
         if lacking:
             message = (

@@ -7,8 +7,8 @@ import pytest
 from helpers import ROOT
 from pages import PAGES, book_page
 
+from computed.missing import MISSING
 from computed.readme import findings
-from perspectives_lib import InputError
 from perspectives_lib.studies import Study
 from perspectives_lib.studies.aggregates import read_aggregate
 from perspectives_lib.studies.exhibit import EXHIBITS
@@ -33,7 +33,7 @@ def test_every_aggregate_is_current_and_none_is_left_over(tmp_path):
     (tmp_path / "runs").symlink_to(RESULTS / "runs")
     all_exhibits()
     of_studies = [one for one in EXHIBITS.values() if one.needs_labels and not one.needs_ukp]
-    for exhibit in [*of_studies, *of_pages()]:
+    for exhibit in [*of_studies, *of_pages(), MISSING]:
         exhibit.record(Options(profile="all", results_dir=tmp_path))
     on_ukp = tuple(one.name for one in EXHIBITS.values() if one.needs_ukp)
     recorded = {name for name in names_in(RESULTS) if name.rpartition("-")[0] not in on_ukp}
@@ -43,19 +43,19 @@ def test_every_aggregate_is_current_and_none_is_left_over(tmp_path):
         pd.testing.assert_frame_equal(fresh, kept, rtol=1e-6, obj=f"{REMEDY} {name}")
 
 
-def test_show_gives_each_table_of_a_notebook_as_that_computes_it():
-    listed = json.loads(IN_NOTEBOOKS.read_bytes())
-    assert {one["name"] for one in listed} == {one.name for one in of_pages()}, REMEDY
-    study = Study(profile="all")
-    for exhibit in of_pages():
-        assert study.table(exhibit.name).render() == exhibit.table(study).render(), exhibit.name
+def test_every_table_of_a_notebook_is_listed_under_that_notebook():
+    listed = {one["name"]: one["notebook"] for one in json.loads(IN_NOTEBOOKS.read_bytes())}
+    pages = {name: book_page(name).names.get("page") for name in PAGES}
+    found = {one.name: name for name, page in pages.items() if page for one in page.exhibits}
+    assert listed == found, REMEDY
 
 
-def test_a_table_of_a_notebook_is_not_shown_for_other_runs_and_names_where_to_train_it():
-    with pytest.raises(InputError, match="other seeds.*its notebook"):
-        Study(seeds=1).table("spectrum/walk")
-    with pytest.raises(InputError, match="computed by its notebook"):
-        Study().reproduce("spectrum/walk")
+def test_a_table_of_a_notebook_follows_the_seeds_that_are_asked_for():
+    table = Study(seeds=1).table("spectrum/table8-gaps")
+    scores = Study(seeds=1).table("spectrum/table8").matrix()
+    expected = (scores - scores.loc["λ=0.0"]).loc[table.matrix().index]
+    pd.testing.assert_frame_equal(table.matrix(), expected, atol=1e-6)
+    assert not table.recorded
 
 
 def test_the_readmes_findings_are_current():

@@ -6,6 +6,7 @@ Of a study's exhibits they read a fixed number of seeds, so further runs leave t
 from functools import cache
 
 import pytest
+from pages import recorded
 
 from perspectives_lib.studies import Study
 
@@ -19,17 +20,17 @@ def all_layers(name):
 
 
 def of_notebook(name, profile="paper"):
-    return Study(profile=profile).table(f"spectrum/{name}")
+    return recorded(f"spectrum/{name}", profile)
 
 
 @cache
 def top_layer(name, seeds=10):
-    return Study(seeds=seeds).table(f"spectrum/{name}")
+    return Study(seeds=seeds, run_notebooks=False).table(f"spectrum/{name}")
 
 
 @cache
 def bias(name):
-    return Study().table(f"bias/{name}")
+    return recorded(f"bias/{name}")
 
 
 def above_published(table):
@@ -188,10 +189,10 @@ def test_the_examples_the_pilot_and_the_published_table_5():
 
 def test_the_public_labels_give_their_authors_rates_and_agreement():
     """The rates are those of Kern et al.'s files, and the κ values those of Röttger et al."""
-    rates = Study().table("sensitivity/rates").matrix().round(3)
+    rates = recorded("sensitivity/rates").matrix().round(3)
     assert rates["offensive"].tolist() == [0.516, 0.588, 0.585, 0.544, 0.590]
     assert rates["hate"].tolist() == [0.268, 0.296, 0.282, 0.335, 0.318]
-    kappas = Study().table("sensitivity/guidelines").matrix()["Fleiss' κ"]
+    kappas = recorded("sensitivity/guidelines").matrix()["Fleiss' κ"]
     assert kappas.round(3).tolist() == [0.198, 0.778, 0.148]
 
 

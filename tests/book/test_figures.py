@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.container import ErrorbarContainer
-from pages import book_page, run_page
+from pages import book_page, recorded, run_page
 
 from computed import figure as front
 from perspectives_lib.studies import Study
@@ -105,7 +105,7 @@ def test_table_6_has_annotators_down_and_tasks_across():
 
 def test_the_walk_stands_at_each_models_score(real_data):
     page = book_page("spectrum_gain")
-    scores = Study(profile="paper").table("spectrum/released").matrix()
+    scores = recorded("spectrum/released", "paper").matrix()
     for ax in page.figures["walk"].axes:
         assert [text.get_text() for text in ax.texts] == [
             f"{f1:.1f}" for f1 in scores[ax.get_title()]

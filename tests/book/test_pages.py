@@ -77,7 +77,9 @@ def on_store(fill, tmp_path, monkeypatch):
     monkeypatch.setattr(Study, "table", cache(Study.table))
     pages = {name: run_page(name).text for name in ON_RUNS}
     assert [name for name, page in pages.items() if re.search(r"\b(nan|None|NA)\b", page)] == []
-    return pages, coverage.coverage(Study(profile="all")).set_index("name")["status"]
+    return pages, coverage.coverage(Study(profile="all", run_notebooks=False)).set_index("name")[
+        "status"
+    ]
 
 
 @pytest.mark.slow

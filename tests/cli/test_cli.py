@@ -74,11 +74,13 @@ def test_without_the_data_a_table_always_says_so_and_is_never_another_one(tmp_pa
     assert "spectrum/lead was recorded for other seeds" in result.stderr
 
 
-def test_a_whole_study_on_another_store_leaves_out_the_tables_of_notebooks(run, tmp_path):
-    result = run("show", "works", "--results", tmp_path, "--profile", "smoke")
-    assert (result.code, "Annotator-average F1 on test" in result.out) == (0, True)
-    assert "Left out: This store lacks works/gains." in result.err
-    assert run("show", "spectrum/compute", "--results", tmp_path).code == 2
+@pytest.mark.slow
+def test_a_table_of_a_notebook_is_trained_and_then_shown(run, real_data, tmp_path):
+    arguments = ("bias/transfer", "--profile", "smoke", "--seeds", 1, "--results", tmp_path)
+    assert "not run" in run("show", *arguments).out
+    assert "1 runs missing" in run("reproduce", *arguments, "--dry-run").out
+    assert "1 runs trained" in run("reproduce", *arguments, "--jobs", 1).err
+    assert "not run" not in run("show", *arguments).out
 
 
 def test_a_cell_without_runs_says_so(run, tmp_path):

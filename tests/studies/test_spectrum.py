@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 import torch
 from helpers import spec_for, two_tasks
+from pages import recorded
 
 from perspectives_lib import Annotations
 from perspectives_lib.experiment import Experiment
@@ -85,7 +86,7 @@ def test_a_conclusion_follows_its_premise_after_one_separator(real_data):
 
 
 def test_each_laptop_rate_is_the_better_one_on_dev():
-    dev = Study().table("spectrum/tuning").matrix().rename({"SepREC, adapters": "SepLoRA"})
+    dev = recorded("spectrum/tuning").matrix().rename({"SepREC, adapters": "SepLoRA"})
     assert dev.notna().all(axis=None)
     for model, rate in dev.idxmax(axis=1).items():
         assert profiles.settings("laptop", model)["learning_rate"] == float(rate)
