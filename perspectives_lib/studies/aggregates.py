@@ -29,7 +29,7 @@ def read_aggregate(name: str, root: Path = RESULTS) -> pd.DataFrame | None:
         raise InputError(f"{path} is damaged ({error}). Restore or delete it.") from None
     if content["format"] > FORMAT:
         raise InputError(f"{path} has format {content['format']}. Upgrade perspectives.")
-    table = pd.DataFrame(content["rows"], columns=content["columns"])
+    table = pd.DataFrame(content["rows"], columns=content["columns"]).fillna(np.nan)
     if "ours" in table:  # A count beside a fraction stays a whole number.
         values = [row[content["columns"].index("ours")] for row in content["rows"]]
         if {int, float} <= set(map(type, values)):
