@@ -78,8 +78,8 @@ def test_without_the_data_a_table_always_says_so_and_is_never_another_one(tmp_pa
 def test_a_table_of_a_notebook_is_trained_and_then_shown(run, real_data, tmp_path):
     arguments = ("bias/transfer", "--profile", "smoke", "--seeds", 1, "--results", tmp_path)
     assert "not run" in run("show", *arguments).out
-    assert "1 runs missing" in run("reproduce", *arguments, "--dry-run").out
-    assert "1 runs trained" in run("reproduce", *arguments, "--jobs", 1).err
+    assert "5 runs missing" in run("reproduce", *arguments, "--dry-run").out
+    assert "5 runs trained" in run("reproduce", *arguments, "--jobs", 1).err
     assert "not run" not in run("show", *arguments).out
 
 
