@@ -4,7 +4,6 @@ import math
 from collections.abc import Mapping
 
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -28,6 +27,8 @@ def plot_heatmap(
     >>> [text.get_text() for text in plot_heatmap(pd.DataFrame([[0.25, 1]])).texts]
     ['0.25', '1.00']
     """
+    import seaborn as sns  # Slow to import, and most callers draw no heatmap.
+
     ax = own_axes(ax)
     numbered = max(matrix.shape) <= MOST_NUMBERED
     low, high = limits or (None, None)

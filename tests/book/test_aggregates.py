@@ -29,6 +29,20 @@ def of_pages():
     return [exhibit for page in pages if page for exhibit in page.exhibits]
 
 
+def check_current(root):
+    for name in names_in(root):
+        fresh, kept = read_aggregate(name, root), read_aggregate(name)
+        pd.testing.assert_frame_equal(fresh, kept, rtol=1e-6, obj=f"{REMEDY} {name}")
+
+
+def test_the_notebooks_aggregates_are_current(tmp_path):
+    for exhibit in of_pages():
+        exhibit.record(Options(profile="all", results_dir=tmp_path))
+    assert len(names_in(tmp_path)) >= len(json.loads(IN_NOTEBOOKS.read_bytes())) > 0
+    check_current(tmp_path)
+
+
+@pytest.mark.slow
 def test_every_aggregate_is_current_and_none_is_left_over(tmp_path):
     (tmp_path / "runs").symlink_to(RESULTS / "runs")
     all_exhibits()
@@ -38,9 +52,7 @@ def test_every_aggregate_is_current_and_none_is_left_over(tmp_path):
     on_ukp = tuple(one.name for one in EXHIBITS.values() if one.needs_ukp)
     recorded = {name for name in names_in(RESULTS) if name.rpartition("-")[0] not in on_ukp}
     assert names_in(tmp_path) == recorded, REMEDY
-    for name in recorded:
-        fresh, kept = read_aggregate(name, tmp_path), read_aggregate(name)
-        pd.testing.assert_frame_equal(fresh, kept, rtol=1e-6, obj=f"{REMEDY} {name}")
+    check_current(tmp_path)
 
 
 def test_every_table_of_a_notebook_is_listed_under_that_notebook():

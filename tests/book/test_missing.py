@@ -22,6 +22,7 @@ def fill(root, seeds, **changes):
     return Study(profile="paper", results_dir=root)
 
 
+@pytest.mark.slow
 def test_one_seed_of_seprec_does_not_hold_back_the_sweet_spot(tmp_path):
     seeds = {"PerAnnotator": 3, "Majority": 3, "ShareREC": 3, "SepHeads": 3, "SepREC": 1}
     claims = fill(tmp_path, seeds).claims("spectrum").frame.set_index(["row", "column"])

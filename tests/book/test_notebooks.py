@@ -82,6 +82,7 @@ def test_the_tutorial_runs_on_a_users_file(demo, tmp_path):
     assert {"audit.html", "compare.html", "model"} <= {p.name for p in tmp_path.glob("out/*")}
 
 
+@pytest.mark.slow
 def test_table_3_runs_on_a_users_file_as_the_guide_says(demo, tmp_path, monkeypatch):
     monkeypatch.delenv("MPLBACKEND")
     demo.to_frame().to_csv(tmp_path / "labels.csv", index=False)
@@ -118,6 +119,7 @@ def test_a_wrong_name_or_value_stops_the_notebook(parameters, message, tmp_path)
         execute("spectrum_table3", tmp_path, **parameters)
 
 
+@pytest.mark.slow
 def test_one_command_runs_the_notebooks_and_goes_on_where_it_stopped(tmp_path, monkeypatch, capfd):
     sources = tmp_path / "sources"
     sources.mkdir()
@@ -151,12 +153,14 @@ def build_one_page(tmp_path, cell):
     )
 
 
+@pytest.mark.slow
 def test_a_failing_cell_fails_the_build(tmp_path):
     built = build_one_page(tmp_path, "# %%\n1 / 0")
     assert built.returncode != 0
     assert "ZeroDivisionError" in built.stdout + built.stderr
 
 
+@pytest.mark.slow
 def test_a_built_figure_has_one_number_and_opens_and_no_script_is_repeated(tmp_path, monkeypatch):
     monkeypatch.delenv("MPLBACKEND")
     cell = '# %% mystnb={"figure": {"caption": "Figure 4.", "name": "kappa"}}\n'

@@ -158,6 +158,7 @@ def test_tables_statistics_and_plots_need_no_torch():
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
+@pytest.mark.slow
 def test_a_borderline_verdict_says_so_in_csv_too(run):
     cells = pd.read_csv(io.StringIO(run("show", "bias/claims", "--format", "csv").out))
     assert cells.at[0, "qualifier"] == "borderline"

@@ -261,14 +261,16 @@ def test_four_alike_people_a_group_get_a_p(differ):
     assert p < 0.01 if differ else p > 0.5
 
 
-@pytest.mark.parametrize("name", ["person", "annotator (person)", "self", "estimate", "_count"])
-def test_no_column_of_a_users_changes_a_test(name):
+def test_no_column_of_a_users_changes_a_test():
+    names = ["person", "annotator (person)", "self", "estimate", "_count"]
     rng = np.random.default_rng(0)
     rows = long(rng.random((30, 12)) < rng.random(12), group=np.arange(12) % 2)
-    with_it = rows.join(rows["item"].rename(name))
-    assert audit(with_it).tables["tests"].equals(audit(rows).tables["tests"])
-    renamed = audit(read_annotations(rows.rename(columns={"group": name}), group=name), group=name)
-    assert renamed.tables["tests"]["p"].equals(audit(rows).tables["tests"]["p"])
+    plain = audit(rows).tables["tests"]
+    with_them = rows.join([rows["item"].rename(name) for name in names])
+    assert audit(with_them).tables["tests"].equals(plain)
+    for name in names:
+        renamed = read_annotations(rows.rename(columns={"group": name}), group=name)
+        assert audit(renamed, group=name).tables["tests"]["p"].equals(plain["p"]), name
 
 
 def test_pairs_with_few_items_are_blank_and_no_interval_has_zero_width():

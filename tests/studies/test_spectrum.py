@@ -64,6 +64,7 @@ def test_the_paper_profile_is_appendix_a():
         assert (spec.architecture.user, spec.architecture.combiner) == ("Complex", "DeepCross")
 
 
+@pytest.mark.slow
 def test_the_paper_profile_trains_every_layer_of_roberta_on_real_data(real_data):
     spec = VALNOV.specs(Architecture("ShareREC"), "paper", seed=1)[0]
     learner = Learner(spec, VALNOV.data)

@@ -130,6 +130,7 @@ def test_dask_records_equal_local_ones_also_when_a_worker_is_killed(demo, gate):
     assert_as_local(plain + gated, store, demo)
 
 
+@pytest.mark.slow
 def test_threads_are_divided_and_each_worker_gets_one_gpu():
     code = "__import__('torch').get_num_threads(), __import__('os').environ['CUDA_VISIBLE_DEVICES']"
     workers = LocalWorkers(2, threads=4, gpus=["3", "5"])
