@@ -14,7 +14,6 @@ from pathlib import Path
 import numpy as np
 import torch
 from filelock import FileLock
-from tqdm.auto import tqdm
 
 from perspectives_lib.files import atomic, cache_folder
 from perspectives_lib.models.devices import to_device
@@ -23,6 +22,7 @@ from perspectives_lib.models.encoders.halves import Halves
 from perspectives_lib.models.encoders.packed import Packed
 from perspectives_lib.models.encoders.pretrained import Pretrained, Tokenized, load_pretrained
 from perspectives_lib.models.model import Texts
+from perspectives_lib.progress import bar
 from perspectives_lib.training.device import choose_device, one_thread, usable_cores
 from perspectives_lib.training.spec import RunSpec
 
@@ -95,7 +95,7 @@ class FrozenStates:
         workers = 1 if on_gpu else min(usable_cores(), MOST_PASSES_AT_ONCE)
         with one_thread(), ThreadPoolExecutor(workers, "", torch.set_num_threads, (1,)) as pool:
             results = pool.map(one_pass, passes)
-            yield from tqdm(results, "frozen layers", len(passes), False, disable=not progress)
+            yield from bar(results, "frozen layers", progress, len(passes))
 
     def read(self, items: np.ndarray) -> Packed:
         """A batch of items, on the device."""

@@ -11,12 +11,12 @@ import numpy as np
 import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
-from tqdm.auto import tqdm
 
 from perspectives_lib.data import Annotations
 from perspectives_lib.files import atomic, cache_folder
 from perspectives_lib.metrics.scores import confusion_counts, scores_from_counts
 from perspectives_lib.models.model import Arrays
+from perspectives_lib.progress import bar
 from perspectives_lib.training import device as devices
 from perspectives_lib.training.evaluation import evaluate, held_back
 from perspectives_lib.training.examples import shuffled
@@ -128,7 +128,7 @@ def _train_epoch(learner: Learner, epoch: int, progress: bool) -> float:
     learner.network.train()
     total = torch.zeros((), device=learner.device)
     title = f"epoch {epoch + 1}/{spec.epochs}"
-    for step, items in enumerate(tqdm(batches, title, leave=False, disable=not progress)):
+    for step, items in enumerate(bar(batches, title, progress)):
         done = (epoch + step / len(batches)) / spec.epochs
         total += learner.step(items, spec.learning_rate * (1 - done))
     if not total.isfinite():

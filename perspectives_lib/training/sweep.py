@@ -8,7 +8,7 @@ from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field
 from functools import partial
 
-from tqdm.auto import tqdm
+from tqdm import tqdm
 
 from perspectives_lib.data import Annotations
 from perspectives_lib.errors import InputError, StorageError, check_count

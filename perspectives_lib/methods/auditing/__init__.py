@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
-from tqdm.auto import tqdm
 
 from perspectives_lib.data import Annotations, read_annotations
 from perspectives_lib.data.reading.attributes import attribute_columns
@@ -19,6 +18,7 @@ from perspectives_lib.methods.auditing.groups import group_tables, judge_tables
 from perspectives_lib.methods.auditing.tables import Task, task_tables
 from perspectives_lib.methods.report import Report
 from perspectives_lib.metrics import adjust_p
+from perspectives_lib.progress import bar
 
 # The strictest of the margins that the test's authors suggest.
 EPSILON = 0.1
@@ -101,13 +101,13 @@ def audit(
     steps += [(task, task_tables(task, condition)) for task in tasks]
     steps += [(task, group_tables(task, groups, condition)) for task in tasks]
     parts: dict[str, list[pd.DataFrame]] = defaultdict(list)
-    with tqdm(desc="audit", unit=" tables", leave=False, delay=2, disable=not progress) as bar:
+    with bar(None, "audit tables", progress) as done:
         for task, step in steps:
             for kind, table in step:
                 if len(table):
                     table.insert(0, "task", task.name)
                     parts[kind].append(table)
-                bar.update()
+                done.update()
     tables = {n: pd.concat(parts[n], ignore_index=True) for n in Audit.SECTIONS if parts[n]}
     if "tests" in tables:
         tests = tables["tests"]

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
-from tqdm.auto import trange
 
 from perspectives_lib.data import Annotations
 from perspectives_lib.data.levels import ORDERED, membership, numbers, points, tags_of
@@ -20,6 +19,7 @@ from perspectives_lib.data.reading.sheet import as_text
 from perspectives_lib.errors import InputError
 from perspectives_lib.files import atomic
 from perspectives_lib.methods.estimator.classifier import PerspectiveClassifier, as_rows
+from perspectives_lib.progress import bar
 from perspectives_lib.training.predictions import named
 
 log = logging.getLogger(__name__)
@@ -89,7 +89,7 @@ def _pairs(
     items = rows[["item", *model.fitted_.text]].drop_duplicates()
     jury = pd.DataFrame({"annotator": chosen or model.annotators_})
     step = texts_at_once(model.fitted_, len(jury) + 1)
-    for first in trange(0, len(items), step, leave=False, delay=2, disable=not model.progress):
+    for first in bar(range(0, len(items), step), "predicting", model.progress):
         yield items[first : first + step].merge(jury, "cross")
 
 

@@ -14,7 +14,6 @@ import numpy as np
 import pandas as pd
 import torch
 from torch import Tensor
-from tqdm.auto import trange
 
 from perspectives_lib.data import Annotations
 from perspectives_lib.errors import InputError
@@ -24,6 +23,7 @@ from perspectives_lib.models.encoders.pretrained import RANDOM_SHAPES, load_pret
 from perspectives_lib.models.model import ArrayModel, Arrays, Texts
 from perspectives_lib.models.networks.heads import Pairs
 from perspectives_lib.models.networks.newcomer import Newcomer
+from perspectives_lib.progress import bar
 from perspectives_lib.training.device import choose_device
 from perspectives_lib.training.evaluation import POPULATION, pairs_behind
 from perspectives_lib.training.examples import training_examples
@@ -81,7 +81,7 @@ class Predictor(ABC):
         step = texts_at_once(self.fitted, 1 + len(jury) + populations * self.fitted.trained)
         decoding = self.fitted.decoding
         raw, true, shares = np.zeros((3, len(text), decoding.counts.shape[1]))
-        for first in trange(0, len(texts), step, leave=False, delay=2, disable=not self.progress):
+        for first in bar(range(0, len(texts), step), "predicting", self.progress):
             some = texts[first : first + step]
             rows = np.flatnonzero((text >= first) & (text < first + step))
             *needed, mean = pairs_behind(

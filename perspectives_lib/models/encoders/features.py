@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from tqdm.auto import tqdm
 
 from perspectives_lib.models.devices import any_shape_attention, to_device
 from perspectives_lib.models.encoders.packed import Packed
 from perspectives_lib.models.encoders.pretrained import Pretrained, Tokenized, sharing_copy
+from perspectives_lib.progress import bar
 
 DEPTHS = (0.5, 0.75, 1.0)
 TOKENS_AT_ONCE = 1024
@@ -24,7 +24,7 @@ def text_features(
     lengths = np.array([len(ids) for ids in tokenized.ids])
     width = model.config.hidden_size * len(DEPTHS) * (3 if pairs else 2)
     features = np.empty((len(lengths), width), np.float32)
-    for batch in tqdm(_batches(lengths), "encoding texts", leave=False, disable=not progress):
+    for batch in bar(_batches(lengths), "encoding texts", progress):
         ids = to_device(np.concatenate([tokenized.ids[at] for at in batch]), device)
         typed = None if tokenized.second_from is None else tokenized.second_from[batch]
         texts = Packed(ids, lengths[batch], typed)
