@@ -213,8 +213,10 @@ class Table:
         check_choice("format", form, FORMATS)
         if form == "csv":
             return to_csv(self.frame)
-        parts = []
-        for profile, block in self._blocks(web=False).items():
+        parts, shown = [], self
+        if form == "latex":  # A page has no room for each seed's value.
+            shown = replace(self, frame=self.frame.drop(columns="seeds", errors="ignore"))
+        for profile, block in shown._blocks(web=False).items():
             heading = self._heading(profile)
             if form == "latex":
                 size = r"\scriptsize" if self._recedes(profile) else r"\small"

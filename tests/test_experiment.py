@@ -112,3 +112,11 @@ def test_a_failed_run_raises_once_the_others_are_done(demo, tmp_path):
         experiment.train(progress=False)
     assert experiment.scores().matrix("n").iloc[1:, 0].tolist() == [0, 1]
     assert list(experiment.train(allow_failures=True, progress=False)) == ["broken"]
+
+
+def test_latex_leaves_out_each_seeds_value_and_keeps_uneven_counts(trained):
+    scores = trained.scores()
+    assert "seeds: " in scores.render()
+    latex = scores.render("latex")
+    assert "seeds: " not in latex
+    assert "(2 seeds)" in latex
