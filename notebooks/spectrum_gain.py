@@ -172,34 +172,36 @@ page.summarise(f"""
 
 # %% tags=["remove-input"]
 page.say(f"""
-    Each line spoils one task. Mending the argmax adds {interval(walk, "argmax over classes", "Validity")}
+    With all layers, each line spoils one task. Mending the argmax adds
+    {interval(walk, "argmax over classes", "Validity")}
     on Validity. On Novelty, a model that sees one example a batch has learnt almost nothing, so the right
     argmax only reveals that, and whole batches then add {interval(walk, "whole batches", "Novelty")}.
 
     With the top layer we can take ShareREC's step apart too. It first trains on everyone's labels, blind
-    to who gave them, then gets a bias for each annotator, and then its user tower.
+    to who gave them, then gets a bias for each annotator, and then its *user tower*, the layers that turn
+    an annotator's id into a vector.
 """)
 display(walks)
 
 # %% [markdown]
 # ## The batch size is an inference
 #
-# Departure 1 keeps one example of each batch, so its cost depends on the batch size. That number is missing
-# from our copy of the paper. We infer 8, for four reasons.
+# Departure 1 keeps one example of each batch, so its cost depends on the batch size. The plain text of the paper
+# that we worked from has lost that number. We infer 8, for four reasons.
 
 # %% tags=["remove-input"]
 page.say(f"""
     1. The paper calls SepREC's batch of 2 the only exception. So Majority's was not 2, although that
        is the code's default ({code_link("run.py", 181)}).
-    2. Training and scoring share one batch size ({code_link("run.py", 291, 292)}). Of 1, 2, 4, 8, 16 and
-       32, only 8 scores the ValNov recommenders rightly.
+    2. Training and scoring share one batch size ({code_link("run.py", 291, 292)}). The released scorer
+       assumes 8 when it matches labels to annotators. At 1, 2, 4, 16 or 32, it scores ShareREC and SepREC wrongly.
     3. Only one of the 32 released configurations sets a size, and it sets 8.
-    4. The published Table 6 [looks like ShareREC scored at 8](spectrum_departures.ipynb), and like
-       SepREC scored at 2.
+    4. That mix-up leaves a pattern in the annotators' scores. [The published Table 6](spectrum_departures.ipynb)
+       shows it for SepREC, whose batch is 2, and not for ShareREC.
 
     As a check of sensitivity, we also trained at batch 2. The model then sees four times as many
-    examples, and scores well above the paper. So the explanation needs the larger batch, which the
-    paper's own text supports.
+    examples, and scores well above the paper. So the explanation fails at batch 2, which the
+    paper's own text rules out.
 """)
 batches = page.table("spectrum/batch-size")
 at_two = batches.only(rows="batch 2")

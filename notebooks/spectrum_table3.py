@@ -45,6 +45,7 @@ if page.as_written:
             .abs()
             .max()
             <= 3,
+            "it has the highest mean on every task": (f1.matrix().idxmax() == "ShareREC").all(),
             "its English leads are positive and unclear": english.values().min()
             > 0
             > english.values("low").max(),
@@ -60,8 +61,8 @@ if page.as_written:
         }
     )
     page.say(f"""
-        **ShareREC is best, as published, but by a far smaller margin.** On the two English tasks, Validity and
-        Novelty, it scores {both(f1, "ShareREC")}, close to the paper's {both(f1, "ShareREC", "paper")}.
+        **With all layers ShareREC scores highest, as published, but by a far smaller margin.** On the two English
+        tasks, Validity and Novelty, it scores {both(f1, "ShareREC")}, close to the paper's {both(f1, "ShareREC", "paper")}.
         What differs is the baseline: our Majority scores {both(f1, "Majority")}, and the paper's
         {both(f1, "Majority", "paper")}. So a lead of {both(lead, gain, "paper")} points shrinks to
         {both(lead, gain)}. [Two lines of the released code](spectrum_gain.ipynb) can account for that.
@@ -77,7 +78,9 @@ if page.as_written:
 # $$F = \frac{1}{A} \sum_{a=1}^{A} \text{macro-F1}_a.$$
 #
 # The *Baseline* row reads no text, and gives each annotator their most frequent training label.
-# `Experiment("labels.csv")` makes the same table for [your own labels](../guide/experiments.md).
+#
+# In the call below, `data`, `models` and `train` are this notebook's parameters, and `page` passes on the others.
+# For [your own labels](../guide/experiments.md), it is `Experiment("labels.csv")`, then `train()` and `scores()`.
 
 # %%
 from perspectives_lib.experiment import Experiment
@@ -101,7 +104,8 @@ figure = scores.plot()
 # `experiment.differences()` pairs them: both models are scored on the same seeds and the same test items.
 
 # %%
-page.differences("spectrum/table3-gaps", experiment, minus="Majority")
+gaps = page.differences("spectrum/table3-gaps", experiment, minus="Majority")
+gaps
 
 # %% tags=["remove-input"]
 if page.as_written:
@@ -130,18 +134,26 @@ if page.as_written:
 
 # %% tags=["remove-input"]
 if page.as_written:
-    page.say("""
-        There is no pronounced sweet spot in our runs. ShareREC clearly beats PerAnnotator on the
+    top_layer = gaps.only(profile="laptop")
+    page.say(f"""
+        With all layers there is no pronounced sweet spot. ShareREC clearly beats PerAnnotator on the
         English tasks, by less than published, but it does not clearly beat the other pole, Majority.
-        For that claim we take the middle model that is best on dev, and its smaller lead over the two
-        poles. Every verdict follows [one rule](../method.md).
+        With the top layer the order differs, and one of the twelve leads over Majority is clear: that of
+        SepHeads on Validity, {interval(top_layer, "SepHeads", "Validity")}.
+
+        To judge the sweet spot, we take the middle model that is best on dev, and the smaller of its
+        leads over the two poles. Every verdict follows [one rule](../method.md).
     """)
     page.rests_on(
         {
+            "with the top layer, only SepHeads on Validity clearly beats Majority": (
+                top_layer.ours("SepHeads", "Validity", "low") > 0
+                and (top_layer.values("low") > 0).sum() == 1
+            ),
             "ShareREC's English lead over PerAnnotator is smaller than published": set(
                 claims.only(rows="beats PerAnnotator", columns="Val|Nov").frame["verdict"]
             )
-            == {"smaller than published"}
+            == {"smaller than published"},
         }
     )
     display(claims)

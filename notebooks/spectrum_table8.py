@@ -88,8 +88,9 @@ if page.as_written:
         }
     )
     page.summarise(f"""
-        **Tying SepREC's encoders together has no clear effect, and a shared encoder may help.** No λ moves
-        F1 by more than {tied.values().abs().max():.1f} points. A shared encoder adds
+        **The penalty that should tie SepREC's encoders together is too weak to act, and a shared encoder may
+        help.** No λ has a clear effect on F1: the largest paired estimate is
+        {tied.values().abs().max():.1f} points, and the intervals are wide. A shared encoder adds
         {both(gaps, shared)} points on the English tasks, about as published, but
         {gaps.ours(shared, "Validity", "n")} seeds cannot tell that from none. These runs train only the
         encoder's top layer.

@@ -92,7 +92,7 @@ def _differences() -> Iterator[tuple[str, str, str, Interval]]:
     gap = _gap(rows["guideline"] != "G4")
     yield "G4 has the lowest positive rate", "rate, G1–G3 minus G4", "fig2", gap
     gap = (_between(WITHOUT_MC) - _between(WITH_MC)).interval()
-    yield "Male conservatives agree least with others", "κ, without minus with", "fig4", gap
+    yield "Male conservatives agree least with others", "κ, other pairs minus MC's", "fig4", gap
     gap = (_with_corpus(GROUPS[:2]) - _with_corpus(GROUPS[2:])).interval()
     yield "Liberals match the original labels best", "κ, minus conservatives'", "fig4", gap
     under_g3 = _with_corpus(GROUPS, ("G3",)).interval()
