@@ -129,8 +129,22 @@ def hours_spent():
 page.exhibit("spectrum/compute", "The training time behind the recorded runs", hours_spent)
 
 # %% [markdown]
+# Some all-layer runs used bf16 arithmetic for speed, and the note under each table says which rows hold them.
+# Where a seed was trained in both precisions, the tables read the fp32 run. Those pairs show what bf16 changes,
+# together with the processor, which also differed:
+
+# %%
+from perspectives_lib.studies.spectrum import VALNOV
+from perspectives_lib.studies.spectrum.grid import SPECTRUM
+
+majority = {name: SPECTRUM["Majority"].changed(precision=name) for name in ("bf16", "fp32")}
+twice = page.study.experiment(VALNOV, majority)
+pairs = {"Majority, bf16 minus fp32": ("bf16", "fp32")}
+title = "The same seeds in two precisions, in points of F1"
+page.exhibit("spectrum/precision", title, lambda: twice.differences(pairs)).only(profile="paper")
+
+# %% [markdown]
 # ## Conclusion
 #
 # Read a result that says *top layer* as indicative, and one on Concreteness as a test of the architectures with
-# another encoder. Some all-layer runs used bf16 arithmetic for speed, and the note under each table says which
-# rows hold them. We have not measured what that changes.
+# another encoder. So few seeds were trained in both precisions that we cannot say whether bf16 moves a mean.

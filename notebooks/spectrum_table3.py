@@ -113,12 +113,16 @@ if page.as_written:
     page.rests_on(
         {
             "Majority leads on Validity's dev set": dev.ours("Majority", "Validity")
-            > dev.ours("ShareREC", "Validity")
+            > dev.ours("ShareREC", "Validity"),
+            "the interval on Novelty only just holds zero": (
+                -1 < lead.ours(gain, "Novelty", "low") < 0
+            ),
         }
     )
     page.say(f"""
         With all layers, the English leads are {interval(lead, gain, "Validity")} and
-        {interval(lead, gain, "Novelty")}. Both intervals hold zero. They rest on
+        {interval(lead, gain, "Novelty")}. Both intervals hold zero, though Novelty's only just, so more seeds
+        may well show a small lead there. They rest on
         {lead.ours(gain, "Validity", "n")} trainings of each model and on one test set, and the order
         can turn round: on Validity's dev set, Majority scores {dev.ours("Majority", "Validity"):.1f}
         and ShareREC {dev.ours("ShareREC", "Validity"):.1f}.
