@@ -118,7 +118,7 @@ page.say(f"""
 
     One large difference in training might have been the cause: the released loss weakens the class weights
     ([departure 7](spectrum_departures.ipynb)), most of all at SepREC's batch of 2. But with
-    both, our top-layer κ on Novelty is still only {weakened:.2f}. That rests on few seeds, and all layers may behave otherwise.
+    both, our top-layer κ on Novelty is still only {weakened:.2f}. All layers may behave otherwise.
 """)
 display(released, page.study.claims("spectrum", about="kappa"))
 
