@@ -61,9 +61,9 @@ def book_page(name):
         return run_page(name)
 
 
-def recorded(name, profile="laptop"):
+def recorded(name, profile="laptop", **options):
     """A notebook's table without running it. `test_aggregates.py` checks that it is current."""
-    return Study(profile=profile, run_notebooks=False).table(name)
+    return Study(profile=profile, run_notebooks=False, **options).table(name)
 
 
 def _run_cell(cell, name, shown):

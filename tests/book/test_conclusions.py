@@ -25,7 +25,7 @@ def of_notebook(name, profile="paper"):
 
 @cache
 def top_layer(name, seeds=10):
-    return Study(seeds=seeds, run_notebooks=False).table(f"spectrum/{name}")
+    return recorded(f"spectrum/{name}", seeds=seeds)
 
 
 @cache

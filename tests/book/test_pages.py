@@ -77,9 +77,8 @@ def on_store(fill, tmp_path, monkeypatch):
     monkeypatch.setattr(Study, "table", cache(Study.table))
     pages = {name: run_page(name).text for name in ON_RUNS}
     assert [name for name, page in pages.items() if re.search(r"\b(nan|None|NA)\b", page)] == []
-    return pages, coverage.coverage(Study(profile="all", run_notebooks=False)).set_index("name")[
-        "status"
-    ]
+    covered = coverage.coverage(Study(profile="all", run_notebooks=False))
+    return pages, covered.set_index("name")["status"]
 
 
 @pytest.mark.slow
