@@ -172,7 +172,7 @@ page.summarise(f"""
 
 # %% tags=["remove-input"]
 page.say(f"""
-    With all layers, each line spoils one task. Mending the argmax adds
+    With all layers and in this order, each mend clearly lifts one task. Mending the argmax adds
     {interval(walk, "argmax over classes", "Validity")}
     on Validity. On Novelty, a model that sees one example a batch has learnt almost nothing, so the right
     argmax only reveals that, and whole batches then add {interval(walk, "whole batches", "Novelty")}.

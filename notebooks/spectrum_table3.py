@@ -114,8 +114,8 @@ if page.as_written:
         {
             "Majority leads on Validity's dev set": dev.ours("Majority", "Validity")
             > dev.ours("ShareREC", "Validity"),
-            "the interval on Novelty only just holds zero": (
-                -1 < lead.ours(gain, "Novelty", "low") < 0
+            "the verdict on Novelty is borderline": (
+                claims.ours("ShareREC beats Majority", "Novelty", "qualifier") == "borderline"
             ),
         }
     )
@@ -140,8 +140,8 @@ if page.as_written:
 if page.as_written:
     top_layer = gaps.only(profile="laptop")
     page.say(f"""
-        With all layers there is no pronounced sweet spot. ShareREC clearly beats PerAnnotator on the
-        English tasks, by less than published, but it does not clearly beat the other pole, Majority.
+        With all layers, the English tasks show no pronounced sweet spot. There ShareREC clearly beats
+        PerAnnotator, by less than published, but it does not clearly beat the other pole, Majority.
         With the top layer the order differs, and one of the twelve leads over Majority is clear: that of
         SepHeads on Validity, {interval(top_layer, "SepHeads", "Validity")}.
 
