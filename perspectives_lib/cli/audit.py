@@ -6,8 +6,8 @@ from typing import Annotated
 
 from typer import Option
 
-from perspectives_lib.cli.flags import Json, with_flags
-from perspectives_lib.cli.reader import Reader
+from perspectives_lib.cli.flags import Files, Flags, Json, read, with_flags
+from perspectives_lib.data import read_annotations
 
 log = logging.getLogger(__name__)
 
@@ -15,13 +15,10 @@ log = logging.getLogger(__name__)
 JUDGES_FLAGS = "item annotator label text task missing encoding on_conflict exact_labels"
 
 
-@with_flags
+@with_flags(reader=read_annotations)
 def audit(
-    reader: Reader,
-    level: Annotated[
-        str | None,
-        Option(help="nominal, ordinal, interval, ratio or set. By default the labels decide."),
-    ] = None,
+    reader: Flags,
+    files: Annotated[list[Path] | None, Files] = None,
     judge: Annotated[
         Path | None, Option(help="A file of models' labels. Can they stand in for the people?")
     ] = None,
@@ -37,15 +34,15 @@ def audit(
     """Measure agreement, find unreliable annotators and items' labels, and compare groups."""
     from perspectives_lib.methods import auditing
 
-    data = reader.read(level)
-    flags = {name: getattr(reader, name) for name in JUDGES_FLAGS.split()}
+    data = read(files, reader)
+    flags = {name: reader[name] for name in JUDGES_FLAGS.split()}
     judges = auditing.read_judges(judge, **flags) if judge else None
     out = out and auditing.Audit.check_folder(out)
     report = auditing.audit(
         data,
-        group=reader.group,
-        condition=reader.condition,
-        level=level,
+        group=reader["group"],
+        condition=reader["condition"],
+        level=reader["level"],
         judge=judges,
         epsilon=epsilon,
         progress=True,

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from perspectives_lib.cli.flags import Json, Training, listed, with_flags
-from perspectives_lib.cli.reader import Reader
+from perspectives_lib.cli import flags
+from perspectives_lib.data import read_annotations
 from perspectives_lib.files import writable_folder
 
 log = logging.getLogger(__name__)
@@ -20,24 +20,20 @@ Out = Option(
     help="A folder for the report, every model's predictions and the recommended model. Pass the "
     "same folder again to resume."
 )
-Level = Option(
-    help="The labels' kind of scale, by default decided from them. nominal is judged by macro F1; "
-    "ordinal, interval and ratio by absolute distance; and set by the error rate per tag."
-)
 Predictions = Option(
     help="A table of your own model's predictions, with item, annotator and label, to be scored "
     "beside the others. Repeatable."
 )
 
 
-@with_flags
+@flags.with_flags(training=flags.Training, reader=read_annotations)
 def compare(
-    reader: Reader,
-    training: Training,
+    reader: flags.Flags,
+    training: flags.Flags,
+    files: Annotated[list[Path] | None, flags.Files] = None,
     models: Annotated[str | None, Models] = None,
     out: Annotated[Path | None, Out] = None,
-    as_json: Json = False,
-    level: Annotated[str | None, Level] = None,
+    as_json: flags.Json = False,
     balance: Annotated[bool, Option(help="Favour each annotator's rare labels.")] = True,
     predictions: Annotated[list[Path] | None, Predictions] = None,
     refit: Annotated[
@@ -47,21 +43,21 @@ def compare(
     """Train models that predict each annotator's label, and recommend one."""
     from perspectives_lib.methods.comparing import compare as comparing
 
-    data = reader.read(level)
+    data = flags.read(files, reader)
     if out:
         log.info("The runs, the report and the model will be saved in %s.", writable_folder(out))
     else:
         log.info("Nothing will be saved. Pass --out DIR to keep the report and the model.")
     comparison = comparing.compare(
         data,
-        models=listed(models) or (None if reader.files else "all"),
+        models=flags.listed(models) or (None if files else "all"),
         out=out,
-        group=reader.group,
+        group=reader["group"],
         predictions=predictions,
         refit=refit,
-        level=level,
+        level=reader["level"],
         balance=balance,
-        **training.arguments(is_demo=not reader.files),
+        **flags.with_profile(training, files),
     )
     print(comparison.to_json() if as_json else comparison)
     if comparison.failed:

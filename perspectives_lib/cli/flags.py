@@ -2,14 +2,23 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, fields, is_dataclass
+from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from typer import Argument, Option
 
+from perspectives_lib.data import Annotations, load_demo, read_annotations
+from perspectives_lib.data.reading.formats import Source
+from perspectives_lib.data.reading.reader import Names
+
+Command = Callable[..., None]
+Flags = dict[str, Any]
+# What the command line takes where Python takes more.
+_AS_TYPED = {Names: list[str] | None, Source | None: Path | None}
 _USUAL = "By default, the profile's."
+Files = Argument(help="Your files, a folder or a zip. Without any, a synthetic demo is used.")
 Exhibit = Argument(help="A table or figure, such as spectrum/table3; or a study, such as bias.")
 Seeds = Annotated[int, Option(help="Use the first N of the study's ten random seeds.")]
 Results = Annotated[
@@ -61,31 +70,52 @@ class Training:
     jobs: Jobs = None
     scheduler: Scheduler = None
 
-    def arguments(self, *, is_demo: bool) -> dict[str, Any]:
-        """Those of the same names in Python."""
-        usual = "smoke" if is_demo and not self.encoder else "laptop"
-        return asdict(self) | {"profile": self.profile or usual}
+
+def _as_flag(argument: inspect.Parameter) -> inspect.Parameter:
+    """An argument that is annotated with its help, as the flag of that name."""
+    kind, about = get_args(argument.annotation)
+    if isinstance(about, str):
+        about = Option(f"--{argument.name.replace('_', '-')}", help=about)
+    return argument.replace(annotation=Annotated[_AS_TYPED.get(kind, kind), about])
 
 
-def with_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Turn each argument of a command that is a dataclass into a flag for each of its fields."""
-    own = inspect.signature(command).parameters.values()
-    groups: dict[str, Any] = {
-        one.name: one.annotation for one in own if is_dataclass(one.annotation)
-    }
+def with_flags(**groups: Callable[..., Any]) -> Callable[[Command], Command]:
+    """Give a command some functions' keyword arguments as flags. It gets each group as a dict."""
 
-    @wraps(command)
-    def expanded(**values: Any) -> None:
-        for name, group in groups.items():
-            values[name] = group(**{flag.name: values.pop(flag.name) for flag in fields(group)})
-        command(**values)
+    def expand(command: Command) -> Command:
+        flags = [one for one in _arguments(command) if one.name not in groups]
+        members = {}
+        for name, function in groups.items():
+            members[name] = [one for one in _arguments(function) if one.kind == one.KEYWORD_ONLY]
+            flags += map(_as_flag, members[name])
 
-    flags = [one for one in own if one.name not in groups]
-    for group in reversed(groups.values()):
-        flags += inspect.signature(group).parameters.values()
-    expanded.__dict__["__signature__"] = inspect.Signature(flags)
-    expanded.__annotations__ = {flag.name: flag.annotation for flag in flags}
-    return expanded
+        @wraps(command)
+        def expanded(**values: Any) -> None:
+            for name, arguments in members.items():
+                values[name] = {one.name: values.pop(one.name) for one in arguments}
+            command(**values)
+
+        expanded.__dict__["__signature__"] = inspect.Signature(flags)
+        expanded.__annotations__ = {flag.name: flag.annotation for flag in flags}
+        return expanded
+
+    return expand
+
+
+def _arguments(function: Callable[..., Any]) -> list[inspect.Parameter]:
+    return list(inspect.signature(function).parameters.values())
+
+
+def read(files: list[Path] | None, reader: Flags) -> Annotations:
+    """The annotations in the files, or the synthetic demo corpus."""
+    reader = reader | {"classes": listed(",".join(reader["classes"] or ()))}
+    return read_annotations(files, **reader) if files else load_demo()
+
+
+def with_profile(training: Flags, files: list[Path] | None) -> Flags:
+    """The demo trains a tiny random encoder, unless another is named."""
+    usual = "laptop" if files or training["encoder"] else "smoke"
+    return training | {"profile": training["profile"] or usual}
 
 
 def listed(names: str | None) -> list[str]:

@@ -9,8 +9,7 @@ from typing import Annotated, TextIO
 import pandas as pd
 from typer import Argument, Option
 
-from perspectives_lib.cli.flags import Device, listed
-from perspectives_lib.cli.reader import Annotator, Encoding, Sheet, Text
+from perspectives_lib.cli.flags import Device, Flags, listed, with_flags
 from perspectives_lib.data import load_demo
 from perspectives_lib.data.reading import read_texts
 from perspectives_lib.errors import InputError, check_choice
@@ -27,19 +26,16 @@ Unknown = Option(
 )
 
 
+@with_flags(reader=read_texts)
 def predict(
+    reader: Flags,
     model_dir: Annotated[Path, Argument(help="The --out folder of compare.")],
     file: Annotated[Path | None, File] = None,
     annotators: Annotated[str | None, Jury] = None,
     out: Annotated[Path | None, Out] = None,
     unknown: Annotated[str, Unknown] = "population",
-    text: Text = None,
-    item: Annotated[str | None, Option(help="The column with the item's id.")] = None,
-    annotator: Annotator = None,
     encoder: Annotated[str | None, Option(help="Where the model's encoder is, if moved.")] = None,
     device: Device = "auto",
-    encoding: Encoding = None,
-    sheet: Sheet = None,
 ) -> None:
     """Predict each annotator's label, a jury's distribution, and how contested each text is."""
     from perspectives_lib.methods import PerspectiveClassifier
@@ -49,15 +45,8 @@ def predict(
     model.set_params(unknown=unknown, encoder=encoder, device=device, progress=True)
     if file is None:
         log.warning("No file is given, so these are synthetic demo texts.")
-    texts = read_texts(
-        file or load_demo().where(split="test").items.reset_index(),
-        model.fitted_.text,
-        text=text or (),
-        item=item,
-        annotator=annotator,
-        encoding=encoding,
-        sheet=sheet,
-    )
+    source = file or load_demo().where(split="test").items.reset_index()
+    texts = read_texts(source, model.fitted_.text, **reader)
     if out:
         _check_out(out)
     if out and out.suffix.lower() == ".zip":

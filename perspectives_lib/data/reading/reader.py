@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import pandas as pd
 
@@ -22,6 +22,7 @@ from perspectives_lib.errors import InputError, check_choice
 
 log = logging.getLogger(__name__)
 
+Name = str | None
 Names = str | Sequence[str] | None
 
 
@@ -33,37 +34,47 @@ def as_names(names: Names) -> list[str]:
 def read_annotations(
     source: Source | Sequence[Source],
     *,
-    item: Names = None,
-    annotator: str | None = None,
-    label: Names = None,
-    text: Names = None,
-    task: str | None = None,
-    split: str | None = None,
-    wide: Names = None,
-    group: Names = None,
-    condition: str | None = None,
-    attributes: Source | None = None,
-    classes: Names = None,
-    missing: Names = None,
-    on_conflict: str = "error",
-    similar_ids: str = "error",
-    encoding: str | None = None,
-    sheet: str | None = None,
-    level: str | None = None,
-    one_hot: Names = None,
-    counts: Names = None,
-    item_columns: Names = None,
-    numbered: str | None = None,
-    no_header: bool = False,
-    exact_labels: bool = False,
-    file_is_annotator: bool = False,
-    anonymous: bool = False,
+    item: Annotated[Names, "The column with the item's id. Repeat it if the id has parts."] = None,
+    annotator: Annotated[Name, "The column that says who gave the label."] = None,
+    label: Annotated[Names, "The column with the label. Repeat it for several tasks."] = None,
+    text: Annotated[Names, "The column with the text. Repeat it if a text has parts."] = None,
+    task: Annotated[Name, "The column that names each row's task."] = None,
+    split: Annotated[Name, "The column that says train, dev or test."] = None,
+    wide: Annotated[Names, "If each annotator has a column: those, or their one title."] = None,
+    group: Annotated[Names, "A column that groups annotators, such as age. Repeatable."] = None,
+    condition: Annotated[Name, "A column for how they were asked, such as the guideline."] = None,
+    attributes: Annotated[Source | None, "A table with a row of attributes an annotator."] = None,
+    classes: Annotated[Names, "The labels, lowest first, with commas between."] = None,
+    missing: Annotated[Names, "A value for no label or group, such as -99. Repeatable."] = None,
+    on_conflict: Annotated[
+        str, "If someone gives an item two different labels: error, first, last or drop."
+    ] = "error",
+    similar_ids: Annotated[
+        str, "If two ids are as alike as Ann1 and ann1: error, merge or keep."
+    ] = "error",
+    encoding: Annotated[Name, "A text file's encoding, such as cp1250, if it is misread."] = None,
+    sheet: Annotated[Name, "Which sheet of an Excel workbook to read."] = None,
+    level: Annotated[
+        Name, "nominal, ordinal, interval, ratio or set. By default the labels decide."
+    ] = None,
+    one_hot: Annotated[
+        Names, "If each label has a column of 0 and 1: their prefix, or FIRST..LAST."
+    ] = None,
+    counts: Annotated[Names, "If each label has a column of votes: those, with commas."] = None,
+    item_columns: Annotated[
+        Names, "If each item has a column: those, FIRST..LAST, or their one title."
+    ] = None,
+    numbered: Annotated[Name, "What MTurk's numbered columns are: items or questions."] = None,
+    no_header: Annotated[bool, "The first row is data. Columns are called 1, 2, 3."] = False,
+    exact_labels: Annotated[bool, "Take labels as written, such as 1.10 or NA."] = False,
+    file_is_annotator: Annotated[bool, "Each file is one person's, and named for them."] = False,
+    anonymous: Annotated[bool, "It is unknown who gave each label."] = False,
 ) -> Annotations:
     """Read tables, JSON, annotation tools' exports, folders, zips or DataFrames, as one table.
 
-    Each argument is the flag of that name, as `perspectives audit --help` and the guide's "Your
-    files" explain it. Columns that are not named are found by their usual names. Whatever is
-    skipped, merged or guessed is logged, and kept in the result's `notes`.
+    The commands take each argument as a flag, with the same help. In Python, several values are a
+    list. Columns that are not named are found by their usual names. Whatever is skipped, merged or
+    guessed is logged, and kept in the result's `notes`.
 
     >>> wide = pd.DataFrame({"item": [1, 2], "ann": ["yes", "no"], "bo": ["yes", None]})
     >>> read_annotations(wide, wide=["ann", "bo"])
@@ -142,18 +153,14 @@ def read_texts(
     source: Source,
     parts: Sequence[str] = ("text",),
     *,
-    text: Sequence[str] = (),
-    item: str | None = None,
-    annotator: str | None = None,
-    encoding: str | None = None,
-    sheet: str | None = None,
+    text: Annotated[Names, "The column with the text. Repeat it if a text has parts."] = None,
+    item: Annotated[Name, "The column with the item's id. By default, the line's number."] = None,
+    annotator: Annotated[Name, "The column that says whose label to predict."] = None,
+    encoding: Annotated[Name, "A text file's encoding, such as cp1250, if it is misread."] = None,
+    sheet: Annotated[Name, "Which sheet of an Excel workbook to read."] = None,
 ) -> pd.DataFrame:
-    """A table's rows as `item`, the text `parts` and, if it has that column, `annotator`.
-
-    `text` names the columns of the parts, where they are neither the parts' own names nor usual
-    ones. Without an item column, an item is its line number.
-    """
-    ids = {"item": item, "annotator": annotator}
+    """A table's rows as `item`, the text `parts` and, if it has that column, `annotator`."""
+    text, ids = as_names(text), {"item": item, "annotator": annotator}
     named = [*parts, *text, *filter(None, ids.values())]
     table = read_sheet(source, named, encoding=encoding, sheet=sheet, are_texts=True)
     for note in table.notes:
