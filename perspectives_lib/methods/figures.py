@@ -1,6 +1,5 @@
 """The figures of the reports, composed from `plots`."""
 
-import math
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -11,7 +10,7 @@ from matplotlib.figure import Figure
 from perspectives_lib import plots
 from perspectives_lib.metrics.agreement import FEWEST_FOR_INTERVAL
 from perspectives_lib.metrics.coded import split_by
-from perspectives_lib.plots.style import WIDTH, shared_legend, styled
+from perspectives_lib.plots.style import grid, shared_legend, styled
 
 LONGEST_NAME, CHARACTERS_ACROSS, MOST_PANELS = 28, 80, 9
 # The columns that hold users' names. Those in one string hold the same ones.
@@ -32,13 +31,9 @@ def _parts(table: pd.DataFrame, by: list[str]) -> Iterator[tuple[str, pd.DataFra
 
 @styled
 def _figure(title: str, count: int, height: float) -> tuple[Figure, list[Axes]]:
-    across = min(count, 3)
-    rows = math.ceil(count / across)
-    figure, axes = plots.panels(rows, across, size=(WIDTH, height * rows + 0.6), sharey=True)
+    figure, axes = grid(count, 3, height, sharey=True)
     figure.suptitle(title[:75])
-    for ax in axes[count:]:
-        ax.remove()
-    return figure, axes[:count]
+    return figure, axes
 
 
 def _estimates(

@@ -1,6 +1,5 @@
 """Estimates with their uncertainty: by category, beside published values, or step by step."""
 
-import math
 import re
 
 import numpy as np
@@ -8,15 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from perspectives_lib.plots.style import (
-    COLOURS,
-    WIDTH,
-    looks,
-    own_axes,
-    panels,
-    shared_legend,
-    styled,
-)
+from perspectives_lib.plots.style import COLOURS, grid, looks, own_axes, shared_legend, styled
 
 MOST_NAMED = 12
 
@@ -106,14 +97,10 @@ def comparison_panels(table: pd.DataFrame, across: int, xlabel: str) -> Figure:
     """`plot_comparison` for each `column` of a table, in panels that share their rows."""
     table = table.assign(row=pd.Categorical(table["row"], table["row"].unique()))
     columns = list(table.groupby("column", sort=False))
-    across = min(across, len(columns))
-    down = math.ceil(len(columns) / across)
-    height = 0.8 + down * (0.5 + 0.33 * table["row"].nunique())
-    figure, axes = panels(down, across, size=(WIDTH, height), sharey=True, sharex="row")
-    for ax, (name, cells) in zip(axes, columns, strict=False):
+    height = 0.5 + 0.33 * table["row"].nunique()
+    figure, axes = grid(len(columns), across, height, sharey=True, sharex="row")
+    for ax, (name, cells) in zip(axes, columns, strict=True):
         plot_comparison(cells, ax=ax).set(title=name)
-    for ax in axes[len(columns) :]:
-        ax.remove()
     figure.supxlabel(xlabel, size=9)
     shared_legend(figure, place="upper")
     return figure

@@ -1,6 +1,5 @@
 """Matrices as colour."""
 
-import math
 from collections.abc import Mapping
 
 import pandas as pd
@@ -9,7 +8,7 @@ from matplotlib.figure import Figure
 
 from perspectives_lib.data import Annotations
 from perspectives_lib.metrics import pairwise_agreement
-from perspectives_lib.plots.style import WIDTH, own_axes, panels, styled
+from perspectives_lib.plots.style import grid, own_axes, styled
 
 MOST_NUMBERED = 12
 
@@ -66,10 +65,7 @@ def agreement_panels(
     titled: Mapping[str, pd.DataFrame], *, limits: tuple[float, float] = (0, 1)
 ) -> Figure:
     """`plot_agreement` for several tasks or conditions, two in a row and on one colour scale."""
-    down = math.ceil(len(titled) / 2)
-    figure, axes = panels(down, 2, size=(WIDTH, 2.5 * down))
-    for ax, (title, pairs) in zip(axes, titled.items(), strict=False):
+    figure, axes = grid(len(titled), 2, 2.2)
+    for ax, (title, pairs) in zip(axes, titled.items(), strict=True):
         plot_agreement(pairs, limits=limits, ax=ax).set(title=title)
-    for ax in axes[len(titled) :]:
-        ax.remove()
     return figure

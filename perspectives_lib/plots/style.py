@@ -1,5 +1,6 @@
 """One look for all figures: opaque white, so they read on light and dark pages and in print."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import cycle
@@ -57,6 +58,16 @@ def panels(
         rows, columns, figsize=size, layout="constrained", squeeze=False, **shared
     )
     return figure, list(axes.flat)
+
+
+def grid(count: int, across: int, height: float, **shared: Any) -> tuple[Figure, list[Axes]]:
+    """So many panels, `across` in a row of this `height`, with room for a title or a legend."""
+    across = min(across, count)
+    down = math.ceil(count / across)
+    figure, axes = panels(down, across, size=(WIDTH, down * height + 0.7), **shared)
+    for ax in axes[count:]:
+        ax.remove()
+    return figure, axes[:count]
 
 
 def own_axes(ax: Axes | None) -> Axes:
