@@ -170,6 +170,10 @@ class Annotations:
             keep &= self.column(name) == value
         if not keep.any():
             raise InputError(f"No label has {values}.")
+        return self.only(keep)
+
+    def only(self, keep: pd.Series) -> Self:
+        """The labels for which `keep` is true."""
         # A part of a valid table is valid, and checking it again would take most of the time.
         part = object.__new__(type(self))
         vars(part).update({name: getattr(self, name) for name in _SETTINGS}, notes=list(self.notes))

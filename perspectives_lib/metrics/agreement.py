@@ -18,7 +18,6 @@ from perspectives_lib.metrics.reliability import distance_at, squared
 # Pairs with fewer items in common get no interval.
 FEWEST_FOR_INTERVAL = 10
 MOST_CLASSES = 5000
-COLUMNS = ["first", "second", "items", "estimate", "low", "high", "note"]
 
 
 @dataclass(frozen=True)
@@ -120,7 +119,8 @@ def pairwise_agreement(
             results.append(key | _row("all", "all", len(average.influence), average))
         else:
             results.append(key | _row("all", "all", 0, None))
-    return pd.DataFrame(results, columns=[*names(condition), *COLUMNS])
+    columns = ["first", "second", "items", "estimate", "low", "high", "note"]
+    return pd.DataFrame(results, columns=[*names(condition), *columns])
 
 
 def kappa_weights(coded: Coded, level: str) -> np.ndarray:
@@ -131,12 +131,6 @@ def kappa_weights(coded: Coded, level: str) -> np.ndarray:
     distance = squared(coded.places()) if level in ORDERED else distance_at(level, coded.classes)
     every = np.arange(len(coded.classes))
     return distance(every[:, None], every)
-
-
-def kappas(coded: Coded, rater: np.ndarray, raters: pd.Index, apart: np.ndarray) -> pd.DataFrame:
-    """As `pairwise_agreement`, where `rater` gives each label's position in `raters`."""
-    rows = [_row(*pair) for pair in _pairs(coded, rater, raters, apart)]
-    return pd.DataFrame(rows, columns=COLUMNS)
 
 
 def _pairs(

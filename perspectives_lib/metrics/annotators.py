@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
+from scipy.special import stdtrit
 
 from perspectives_lib.data import Annotations
 from perspectives_lib.metrics.coded import Coded
@@ -35,8 +37,6 @@ def competence(annotations: Annotations | Coded, *, level: str = "nominal") -> p
     The `pattern` is a "minority view" where that weighting finds far more than it does for most
     people, and "noise" where competence may be zero and is clearly under half the typical one.
     """
-    from scipy.special import stdtrit
-
     coded = Coded.of(annotations)
     first, second = _partners(coded.item)
     products, varies = _products(coded, first, second, level)
@@ -198,8 +198,6 @@ def _components(coded: Coded, vectors: Any) -> np.ndarray:
 
 def annotator_leanings(coded: Coded, level: str) -> np.ndarray:
     """`(annotators, columns of Coded.vectors)`: each one's excess over others on their items."""
-    from scipy.sparse import csr_array
-
     vectors = coded.vectors(level)
     gave = csr_array((np.ones(len(coded.item)), (coded.item, coded.annotator)))
     by_item, by_annotator = ((counts @ vectors).toarray() for counts in (coded.votes, coded.habits))

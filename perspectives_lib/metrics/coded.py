@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array, eye_array
 
 from perspectives_lib.data import Annotations
 from perspectives_lib.data.annotations import PERSON, check_annotations
@@ -97,8 +98,6 @@ class Coded:
 
     def counts(self, row: np.ndarray, label: np.ndarray, rows: int) -> Any:
         """Sparse `(rows, classes)` counts of some labels."""
-        from scipy.sparse import csr_array
-
         return csr_array((np.ones(len(row)), (row, label)), (rows, len(self.classes)))
 
     def only(self, keep: np.ndarray) -> "Coded":
@@ -115,8 +114,6 @@ class Coded:
 
     def vectors(self, level: str) -> Any:
         """A sparse row for each class: its place on a scale, or a 1 for each label that it is."""
-        from scipy.sparse import csr_array, eye_array
-
         if level in ORDERED:
             return csr_array(self.places()[:, None])
         if level == "set":

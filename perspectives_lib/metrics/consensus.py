@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 from pandas.util import hash_array
+from scipy.sparse import csr_array
+from scipy.special import digamma
 
 from perspectives_lib.data import Annotations
 from perspectives_lib.metrics.coded import Coded
@@ -67,8 +69,6 @@ def dawid_skene(annotations: Annotations | Coded) -> np.ndarray:
 
 def _fitted(coded: Coded, prior: float) -> np.ndarray:
     """Dawid and Skene's EM, with confusion matrices that are shrunk as if by `prior` labels."""
-    from scipy.sparse import csr_array
-
     size, classes = len(coded.label), len(coded.classes)
     # An answer is one annotator's use of one class, and so a column of their confusion matrix.
     answers, answer = np.unique(coded.annotator * classes + coded.label, return_inverse=True)
@@ -160,8 +160,6 @@ def mace(annotations: Annotations | Coded) -> np.ndarray:
 
     An annotator either knows the class, or guesses in a way of their own.
     """
-    from scipy.special import digamma
-
     coded = Coded.of(annotations)
     people, classes = len(coded.annotators), len(coded.classes)
     answer, labels = coded.annotator * classes + coded.label, np.bincount(coded.annotator)

@@ -1,4 +1,4 @@
-"""Do groups use the labels differently? scipy and statsmodels are imported on first use."""
+"""Do groups use the labels differently?"""
 
 from collections.abc import Iterator
 from functools import reduce
@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
+from scipy.special import chdtrc, fdtrc
 
 from perspectives_lib.data import Annotations
 from perspectives_lib.data.levels import ORDERED, membership
@@ -29,11 +31,9 @@ def chi_square(annotations: Annotations, group: str, *, condition: Columns = Non
        statistic  df
     0       29.0   1
     """
-    from scipy.stats import chi2_contingency
-
     results = []
     for key, rows in split_by(select(annotations, group, condition), condition):
-        test = chi2_contingency(pd.crosstab(rows[group].astype(str), rows["label"]))
+        test = scipy.stats.chi2_contingency(pd.crosstab(rows[group].astype(str), rows["label"]))
         results.append(key | {"statistic": test.statistic, "df": test.dof, "p": test.pvalue})
     return pd.DataFrame(results)
 
@@ -198,8 +198,6 @@ class LinearModel:
 
     def test(self) -> dict[str, Any]:
         """The `statistic`, `df` and `p` of the tested effects."""
-        from scipy.special import chdtrc, fdtrc
-
         df = len(self.estimates)
         if self.form == "rao-scott":
             p, statistic = max(self._rao_scott())
@@ -208,7 +206,11 @@ class LinearModel:
         statistic = self.estimates @ np.linalg.solve(variance.matrix, self.estimates)
         if self.form == "score":
             return {"statistic": statistic, "df": df, "p": chdtrc(df, statistic)}
-        return {"statistic": statistic / df, "df": df, "p": fdtrc(df, variance.df, statistic / df)}
+        return {
+            "statistic": statistic / df,
+            "df": df,
+            "p": fdtrc(df, variance.df, statistic / df),
+        }
 
     def _rao_scott(self) -> Iterator[tuple[float, float]]:
         """For each variance, p and F by the second-order correction of Rao and Scott (1984).
@@ -216,8 +218,6 @@ class LinearModel:
         Pearson's χ² is divided by what the clustering would make it without any effect. That needs
         no inverse of an estimated covariance, so it works with fewer people than classes.
         """
-        from scipy.special import fdtrc
-
         metric = np.linalg.pinv(self.independent, hermitian=True)
         for variance in self._jackknifed():
             design_effects = metric @ variance.matrix

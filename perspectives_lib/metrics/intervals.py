@@ -12,6 +12,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.sparse import csr_array, hstack
+from scipy.special import stdtrit
 
 from perspectives_lib.errors import InputError
 
@@ -40,8 +42,6 @@ def seed_bootstrap(
     percentile bootstrap's over clusters, measured from its median because resampling biases macro
     F1 where an annotator has few labels. The other is the `seed_margin`.
     """
-    from scipy.sparse import csr_array, hstack
-
     (code,), rng = crossed_codes([cluster]), np.random.default_rng(seed)
     sums = indicators(code, code.max() + 1).T @ hstack([csr_array(rows) for rows in values])
     clusters, columns = sums.shape
@@ -77,8 +77,6 @@ def seed_margin(by_seed: np.ndarray, statistic: Statistic) -> float:
 
 def student(df: float) -> float:
     """The 97.5% quantile of Student's t."""
-    from scipy.special import stdtrit
-
     return float(stdtrit(df, 0.975))
 
 
@@ -177,8 +175,6 @@ def outer_sums(
     values: np.ndarray, kind: np.ndarray, cluster: np.ndarray, scale: Any = 1
 ) -> np.ndarray:
     """Sum `scale × values[kind]` in each cluster, and add up the outer products of those sums."""
-    from scipy.sparse import csr_array
-
     members = csr_array(
         (scale * np.ones(len(kind)), (cluster, kind)), (cluster.max() + 1, len(values))
     )
@@ -198,8 +194,6 @@ def crossed_codes(clusters: Sequence[ArrayLike]) -> list[np.ndarray]:
 
 def indicators(code: np.ndarray, columns: int) -> Any:
     """A sparse row for each code, with a 1 in that column."""
-    from scipy.sparse import csr_array
-
     return csr_array((np.ones(len(code)), code, np.arange(len(code) + 1)), (len(code), columns))
 
 

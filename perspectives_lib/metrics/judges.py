@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
+from scipy.special import stdtr, stdtrit
 
 from perspectives_lib.metrics.agreement import Agreement
 from perspectives_lib.metrics.coded import Coded
@@ -51,14 +53,11 @@ class Judge:
         other people. The model `wins` if a one-sided t-test puts the person's mean advantage below
         `epsilon`, after Benjamini and Yekutieli's correction. `advantage` is its mean score.
         """
-        from scipy.special import stdtr
-        from scipy.stats import false_discovery_control
-
         is_tie = np.isclose(self.human_to_rest, self.model_to_rest, rtol=1e-9, atol=1e-9)
         lead = np.where(is_tie, 0, np.sign(self.model_to_rest - self.human_to_rest))
         leads = self._by_person(lead).query(f"items >= {FEWEST_ITEMS}")
         p = stdtr(leads["items"] - 1, (leads["mean"] - epsilon) / leads["sem"]).fillna(1)
-        wins = false_discovery_control(p, method="by") <= 0.05
+        wins = scipy.stats.false_discovery_control(p, method="by") <= 0.05
         advantage = self._by_person(lead <= 0)["mean"][p.index]
         return pd.DataFrame({"wins": wins, "advantage": advantage})
 
@@ -148,8 +147,9 @@ def _contrast(labels: pd.DataFrame, is_member: np.ndarray) -> tuple[float, ...]:
 
 def _tested(excess: pd.Series, error: pd.Series, df: pd.Series, *, holm: bool) -> pd.DataFrame:
     """Estimates with Student's 95% interval and p, with or without Holm's correction."""
-    from scipy.special import stdtr, stdtrit
-
-    margin, p = stdtrit(df, 0.975) * error, 2 * stdtr(df, -(excess / error).abs())
+    margin, p = (
+        stdtrit(df, 0.975) * error,
+        2 * stdtr(df, -(excess / error).abs()),
+    )
     ends = {"excess": excess, "low": excess - margin, "high": excess + margin}
     return pd.DataFrame(ends | {"p_holm": adjust_p(p) if holm else p})

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import hstack
 
 from perspectives_lib.data.annotations import KEY, Annotations, check_annotations
 from perspectives_lib.errors import InputError, check_choice
@@ -173,8 +174,6 @@ def coded_f1_interval(
 
     `relative` gives the first model's lead in per cent of the second one's F1.
     """
-    from scipy.sparse import hstack
-
     check_choice("over", over, OVER_ANNOTATORS)
     clusters, codes = select(annotations, cluster)[cluster], annotations.codes()
     shape = len(annotations.annotators), len(classes(annotations))

@@ -6,6 +6,9 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
+import scipy
+from scipy.sparse import csr_array
+from scipy.special import fdtrc, stdtr
 
 from perspectives_lib.data import Annotations
 from perspectives_lib.metrics import intervals
@@ -123,8 +126,6 @@ class TransferMap:
         return sources.min() > 1 or people.min() >= intervals.MANY
 
     def _advantage(self, measure: str) -> dict[str, float]:
-        from scipy.special import stdtr
-
         size, estimate, influence = len(self.sources), 0.0, np.zeros(len(self.source))
         for a, b in product(range(size), repeat=2):
             weight = 1 / size if a == b else -1 / (size * (size - 1))
@@ -190,13 +191,11 @@ def _auc(positive: np.ndarray, p: np.ndarray) -> Estimate:
 
     The influences are those of DeLong et al. (1988): the share of pairs that each label wins.
     """
-    from scipy.stats import rankdata
-
-    yes, wins = positive == 1, rankdata(p, axis=1)
+    yes, wins = positive == 1, scipy.stats.rankdata(p, axis=1)
     if yes.all() or not yes.any():
         return np.full(len(p), np.nan), np.zeros(len(yes))
-    wins[:, yes] = (wins[:, yes] - rankdata(p[:, yes], axis=1)) / (~yes).sum()
-    wins[:, ~yes] = 1 - (wins[:, ~yes] - rankdata(p[:, ~yes], axis=1)) / yes.sum()
+    wins[:, yes] = (wins[:, yes] - scipy.stats.rankdata(p[:, yes], axis=1)) / (~yes).sum()
+    wins[:, ~yes] = 1 - (wins[:, ~yes] - scipy.stats.rankdata(p[:, ~yes], axis=1)) / yes.sum()
     auc = wins[:, yes].mean(axis=1)
     return auc, (wins - auc[:, None]).mean(axis=0) / np.where(yes, yes.sum(), (~yes).sum())
 
@@ -208,9 +207,6 @@ def source_by_item_p(labels: pd.DataFrame) -> float:
     labels together, so the degrees of freedom are cut as Greenhouse and Geisser (1959) do. It is
     NaN where all people are in several sources, or no source has two labels for a shared item.
     """
-    from scipy.sparse import csr_array
-    from scipy.special import fdtrc
-
     by_item = labels.groupby("item")["source"]
     sources = by_item.transform("nunique")
     rows = labels[(sources > 1) & (by_item.transform("size") > sources)]

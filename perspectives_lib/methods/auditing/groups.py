@@ -2,13 +2,14 @@
 
 import numpy as np
 import pandas as pd
+import scipy
 
 from perspectives_lib.data.annotations import PERSON
 from perspectives_lib.data.levels import as_set, members, numbers
 from perspectives_lib.data.reading.names import listing
 from perspectives_lib.data.reading.values import spelling
 from perspectives_lib.errors import InputError
-from perspectives_lib.methods.auditing.tables import MOST_VALUES, Tables, Task
+from perspectives_lib.methods.auditing.tables import MOST_VALUES, Tables, Task, kappas
 from perspectives_lib.metrics.coded import split_by
 from perspectives_lib.metrics.group_tests import group_test
 from perspectives_lib.metrics.judges import FEWEST_ITEMS, Judge
@@ -59,7 +60,9 @@ def _tables_of(task: Task, rows: pd.DataFrame, attribute: str) -> Tables:
     if not attribute:
         return
     if task.has_kappa:
-        yield "groups", _kappas(task, rows)
+        grouped = task.data.only(task.data.labels.index.isin(rows.index))
+        grouped.labels[["group", "condition"]] = rows[["group", "condition"]].to_numpy()
+        yield "groups", kappas(grouped, "group", "condition")
     within = [
         key | task.reliability(coded.only(part.index.to_numpy()))
         for key, part in split_by(rows, "group")
@@ -79,15 +82,6 @@ def _means(rows: pd.DataFrame, values: np.ndarray, labels: list[str] | None) -> 
     return pd.concat(parts).sort_index(kind="stable")
 
 
-def _kappas(task: Task, rows: pd.DataFrame) -> pd.DataFrame:
-    """Cohen's κ between each two groups, under each condition."""
-    parts, names = {}, rows["group"].cat.categories
-    for key, part in split_by(rows, "condition"):
-        coded, group = task.coded.only(part.index.to_numpy()), part["group"].cat.codes.to_numpy()
-        parts[key["condition"]] = task.kappas(coded, group, names)
-    return pd.concat(parts, names=["condition"]).droplevel(1).reset_index()
-
-
 def _testable(rows: pd.DataFrame, attribute: str, notes: list[str]) -> pd.DataFrame:
     """The labels without those of one-person groups, if two groups are left then."""
     people = rows.groupby("group", observed=True)["person"].nunique()
@@ -105,8 +99,6 @@ def _testable(rows: pd.DataFrame, attribute: str, notes: list[str]) -> pd.DataFr
 
 def _tests(task: Task, rows: pd.DataFrame) -> pd.DataFrame:
     """Tests of the mean rating on a scale, of each tag's rate among sets, and else of all rates."""
-    from scipy.stats import chi2_contingency
-
     if task.level == "set":
         outcomes = {f" in {tag}": holds.to_numpy() for tag, holds in task.members.items()}
     elif task.is_rated:
@@ -120,7 +112,8 @@ def _tests(task: Task, rows: pd.DataFrame) -> pd.DataFrame:
             test = group_test(part, ["group"], [], CLUSTER)
             if not task.is_rated:
                 counts = part.groupby(["group", "label"], observed=True).size()
-                test["p_chi_square"] = chi2_contingency(counts.unstack(fill_value=0)).pvalue
+                counts = counts.unstack(fill_value=0)
+                test["p_chi_square"] = scipy.stats.chi2_contingency(counts).pvalue
             tests.append({"test": f"groups differ{about}"} | key | test)
         if rows["condition"].nunique() > 1:
             test = group_test(labelled, cells, cells, CLUSTER)

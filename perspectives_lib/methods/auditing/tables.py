@@ -10,8 +10,12 @@ import pandas as pd
 
 from perspectives_lib.data import Annotations
 from perspectives_lib.data.levels import EMPTY_SET, ORDERED, as_set, membership, numbers
-from perspectives_lib.metrics import annotators, fleiss_kappa, krippendorff_alpha
-from perspectives_lib.metrics.agreement import kappa_weights, kappas
+from perspectives_lib.metrics import (
+    annotators,
+    fleiss_kappa,
+    krippendorff_alpha,
+    pairwise_agreement,
+)
 from perspectives_lib.metrics.coded import Coded
 from perspectives_lib.metrics.consensus import consensus, dawid_skene, mace, most_probable
 from perspectives_lib.metrics.reliability import LEVELS
@@ -52,17 +56,6 @@ class Task:
             return membership(classes)
         kept = classes if len(classes) <= MOST_VALUES else ()
         return pd.DataFrame(np.eye(len(classes), len(kept), dtype=int), classes, kept)
-
-    @cached_property
-    def weights(self) -> np.ndarray:
-        return kappa_weights(self.coded, self.level)
-
-    def kappas(self, coded: Coded, rater: np.ndarray, raters: pd.Index) -> pd.DataFrame:
-        """Cohen's κ between each two raters of some of the labels, if they share enough items."""
-        table = kappas(coded, rater, raters, self.weights)
-        too_few = table["estimate"].notna() & (table["items"] < FEWEST_FOR_KAPPA)
-        table.loc[too_few, ["estimate", "note"]] = np.nan, "too few items in common"
-        return table
 
     def reliability(self, coded: Coded) -> dict[str, Any]:
         """For some of the labels: counts, α and Fleiss' κ; or why they are undefined."""
@@ -249,12 +242,20 @@ def _annotators(task: Task) -> pd.DataFrame:
 
 def _annotator_pairs(task: Task) -> pd.DataFrame:
     """Cohen's κ between the most active annotators."""
-    coded = task.coded
-    if len(coded.annotators) > MOST_PAIRED:
+    data = task.data
+    if len(data.annotators) > MOST_PAIRED:
         task.notes.append(f"κ between annotators covers the {MOST_PAIRED} with the most labels.")
-        active = pd.Series(np.bincount(coded.annotator)).nlargest(MOST_PAIRED).index
-        coded = coded.only(np.isin(coded.annotator, active))
-    return task.kappas(coded, coded.annotator, coded.annotators)
+        active = data.labels.groupby("annotator").size().nlargest(MOST_PAIRED).index
+        data = data.only(data.labels["annotator"].isin(active))
+    return kappas(data, "annotator")
+
+
+def kappas(data: Annotations, by: str, condition: str | None = None) -> pd.DataFrame:
+    """Cohen's κ between each two annotators or groups, if they share enough items."""
+    table = pairwise_agreement(data, by, condition=condition)
+    too_few = table["estimate"].notna() & (table["items"] < FEWEST_FOR_KAPPA)
+    table.loc[too_few, ["estimate", "note"]] = np.nan, "too few items in common"
+    return table
 
 
 def _variation(task: Task) -> Tables:

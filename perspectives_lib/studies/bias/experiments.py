@@ -7,6 +7,7 @@ from statistics import fmean
 
 import numpy as np
 import pandas as pd
+import scipy
 
 from perspectives_lib import metrics
 from perspectives_lib.data import Annotations
@@ -92,12 +93,10 @@ def figure6(votes: pd.DataFrame) -> pd.DataFrame:
 @from_votes("table4", "Table 4: Tukey's tests on Figure 6", MAIN, decimals=4)
 def table4(votes: pd.DataFrame) -> pd.DataFrame:
     """Between the maps, on their twelve off-diagonal scores. Second minus first."""
-    from scipy.stats import tukey_hsd
-
     maps, rows = _maps(votes), []
     for names in (GROUPS, GUIDELINES):
         with np.errstate(divide="ignore", invalid="ignore"):
-            test = tukey_hsd(*(_off_diagonal(maps[name]) for name in names))
+            test = scipy.stats.tukey_hsd(*(_off_diagonal(maps[name]) for name in names))
         ends = test.confidence_interval()
         for i, j in combinations(range(len(names)), 2):
             pair = f"{names[i]}-{names[j]}"

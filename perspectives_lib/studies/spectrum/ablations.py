@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
 from perspectives_lib.experiment import SEEDS, Experiment
 from perspectives_lib.scoring import Variant
@@ -59,8 +60,6 @@ def beside_table3(experiment: Experiment) -> pd.DataFrame:
 
 def welch(first: Any, second: Any) -> dict[str, Any]:
     """The difference of two means with Welch's 95% interval. Each has `ours`, `sd` and `n`."""
-    from scipy.special import stdtrit
-
     sides = (first, second)
     variances = [side["sd"] ** 2 / side["n"] for side in sides]
     by_freedom = [v**2 / (side["n"] - 1) for v, side in zip(variances, sides, strict=True)]
