@@ -11,6 +11,7 @@ import io
 import json
 import os
 import shutil
+from dataclasses import asdict
 from importlib import import_module
 
 import numpy as np
@@ -156,7 +157,7 @@ def test_a_released_comparisons_records_and_weights_open_whole(compared):
     for record in (records := list(compared)):
         stored = json.loads(gzip.decompress(compared.path(record.spec).read_bytes()))
         assert stored.pop("format") == 2
-        then, now = stored.pop("spec"), record.spec.to_dict()
+        then, now = stored.pop("spec"), asdict(record.spec)
         assert then.pop("architecture").items() <= now["architecture"].items()
         assert then.items() <= now.items()
         assert {name: getattr(record, name) for name in stored} == stored

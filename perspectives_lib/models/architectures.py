@@ -3,6 +3,7 @@
 Each imports its torch modules only when it is built.
 """
 
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from perspectives_lib.errors import InputError
@@ -15,19 +16,22 @@ if TYPE_CHECKING:
 ARCHITECTURES = ("PerAnnotator", "SepREC", "ShareREC", "SepHeads", "Majority")
 
 
-class Majority(NetworkModel):
+class _Network(NetworkModel):
+    """`module` names a class in `networks/`, which takes the arguments of `build`."""
+
+    module: str
+
+    def build(self, *arguments: Any) -> Any:
+        return resolve_name(f"{__package__}.networks.{self.module}")(*arguments)
+
+
+class Majority(_Network):
     """One model learns each item's most frequent label, and gives it to everyone."""
 
     name = "Majority"
     suits = range(1, 10**9)
     slow = blind = learns_majority = True
-
-    def build(
-        self, architecture: Architecture, halves: "Halves", annotators: int, outputs: int
-    ) -> Any:
-        from perspectives_lib.models.networks.heads import Heads
-
-        return Heads(halves, 1, outputs)
+    module = "heads:Heads"
 
 
 class PerAnnotator(Majority):
@@ -39,56 +43,36 @@ class PerAnnotator(Majority):
     learns_majority = False
 
 
-class SepHeads(NetworkModel):
+class SepHeads(_Network):
     """Each annotator owns a classification head (Davani et al. 2022)."""
 
     name = "SepHeads"
     suits = range(2, 51)
     slow = grows = True
-
-    def build(
-        self, architecture: Architecture, halves: "Halves", annotators: int, outputs: int
-    ) -> Any:
-        from perspectives_lib.models.networks.heads import Heads
-
-        return Heads(halves, annotators, outputs)
+    module = "heads:Heads"
 
     def trained_weights(self, architecture: Architecture, halves: "Halves", annotators: int) -> int:
         return halves.trained_weights() + annotators * halves.width**2
 
 
-class ShareREC(NetworkModel):
+class ShareREC(_Network):
     """Each annotator owns a user vector, which a combiner joins with the text's."""
 
     name = "ShareREC"
     suits = range(2, 100_001)
     options = ("user", "combiner")
     slow = adapts = True
-
-    def build(
-        self, architecture: Architecture, halves: "Halves", annotators: int, outputs: int
-    ) -> Any:
-        from perspectives_lib.models.networks.recommender import Recommender
-
-        return Recommender(architecture, halves, annotators, outputs, shared=True, private=False)
+    module = "recommender:Recommender"
 
 
-class SepREC(NetworkModel):
+class SepREC(_Network):
     """Each annotator owns an encoder and a user vector. One combiner reads them all."""
 
     name = "SepREC"
     suits = range(2, 11)
     options = ("user", "combiner", "penalty", "shared")
     slow = grows = True
-
-    def build(
-        self, architecture: Architecture, halves: "Halves", annotators: int, outputs: int
-    ) -> Any:
-        from perspectives_lib.models.networks.recommender import Recommender
-
-        return Recommender(
-            architecture, halves, annotators, outputs, shared=architecture.shared, private=True
-        )
+    module = "recommender:PrivateRecommender"
 
     def variant(self, architecture: Architecture) -> Model:
         return SepLoRA() if architecture.adapter_rank else self
@@ -100,36 +84,24 @@ class SepREC(NetworkModel):
         return annotators_per_item + 1 if architecture.shared else annotators_per_item
 
 
-class SepToken(NetworkModel):
+class SepToken(_Network):
     """Each annotator owns a token, which is added to the text. It is trained only when named."""
 
     name = "SepToken"
-
-    def build(
-        self, architecture: Architecture, halves: "Halves", annotators: int, outputs: int
-    ) -> Any:
-        from perspectives_lib.models.networks.heads import TokenHead
-
-        return TokenHead(halves, annotators, outputs)
+    module = "heads:TokenHead"
 
     def readings(self, architecture: Architecture, annotators_per_item: float) -> float:
         return annotators_per_item
 
 
-class SepLoRA(NetworkModel):
+class SepLoRA(_Network):
     """Each annotator owns a user vector, and an adapter in the frozen encoder's top layer."""
 
     name = "SepLoRA"
     suits = range(11, 501)
     options = ("user", "combiner", "adapter_rank")
     slow = grows = True
-
-    def build(
-        self, architecture: Architecture, halves: "Halves", annotators: int, outputs: int
-    ) -> Any:
-        from perspectives_lib.models.networks.recommender import AdapterRecommender
-
-        return AdapterRecommender(architecture, halves, annotators, outputs)
+    module = "recommender:AdapterRecommender"
 
     @property
     def architecture(self) -> Architecture:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from perspectives_lib.data import Annotations
 from perspectives_lib.errors import InputError
@@ -120,8 +121,6 @@ def pairs_behind(
 
     The third value is the matrix that averages their predictions into one for each pair asked.
     """
-    from scipy.sparse import csr_array
-
     unknown = annotator == POPULATION
     asked = pd.DataFrame({"row": np.arange(len(text)), "text": text, "annotator": annotator})
     everyone = pd.DataFrame({"annotator": np.arange(members)})

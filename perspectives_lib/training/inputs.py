@@ -8,7 +8,7 @@ import json
 import logging
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -19,8 +19,8 @@ from perspectives_lib.files import atomic, cache_folder
 from perspectives_lib.models.devices import to_device
 from perspectives_lib.models.encoders.features import text_features
 from perspectives_lib.models.encoders.halves import Halves
-from perspectives_lib.models.encoders.packed import Packed
-from perspectives_lib.models.encoders.pretrained import Pretrained, Tokenized, load_pretrained
+from perspectives_lib.models.encoders.packed import Packed, Tokens
+from perspectives_lib.models.encoders.pretrained import Pretrained, load_pretrained
 from perspectives_lib.models.model import Texts
 from perspectives_lib.progress import bar
 from perspectives_lib.training.device import choose_device, one_thread, usable_cores
@@ -35,23 +35,10 @@ MOST_PASSES_AT_ONCE = 8
 FEATURES_FORMAT = 1
 
 
-class Tokens:
-    """The token ids of all items."""
-
-    def __init__(self, tokenized: Tokenized, device: torch.device) -> None:
-        self.ids = [np.array(text, np.int64) for text in tokenized.ids]
-        self.lengths = np.array([len(text) for text in self.ids])
-        self.second_from, self.device = tokenized.second_from, device
-
-    def read(self, items: np.ndarray) -> Packed:
-        """A batch of items, on the device."""
-        ids = to_device(np.concatenate([self.ids[item] for item in items]), self.device)
-        second_from = None if self.second_from is None else self.second_from[items]
-        return Packed(ids, self.lengths[items], second_from)
-
-    def vocabulary(self, items: np.ndarray) -> torch.Tensor:
-        """The ids that occur in some items."""
-        return torch.as_tensor(np.unique(np.concatenate([self.ids[item] for item in items])))
+def tokens_of(texts: Texts, spec: RunSpec, device: torch.device) -> Tokens:
+    """Some texts, as the spec's encoder reads them."""
+    tokens = load_pretrained(spec.encoder).tokenize(texts, spec.max_length, pairs=spec.text_pairs)
+    return replace(tokens, device=device)
 
 
 class FrozenStates:
@@ -67,12 +54,12 @@ class FrozenStates:
         halves: Halves,
         tokens: Tokens,
         progress: bool,
-        folder: Path | None = None,
+        folder: str = "",
     ) -> None:
         self.tokens, self.width = tokens, halves.width
         self.offsets = np.r_[0, tokens.lengths.cumsum()] * self.width * 4
-        folder = folder or cache_folder("states")
-        self.path = folder / _file_name(pretrained, halves.frozen, tokens)
+        name = _file_name(pretrained, halves.frozen, tokens)
+        self.path = Path(folder or cache_folder("states"), name)
         with FileLock(self.path.with_suffix(".lock")):  # One worker computes; the others wait.
             if self.path.exists() and self.path.stat().st_size != self.offsets[-1]:
                 log.warning("%s is damaged (wrong size). Computing it again.", self.path)
@@ -109,21 +96,10 @@ class FrozenStates:
         return Packed(to_device(states, self.tokens.device), lengths)
 
 
-def encoder_inputs(
-    pretrained: Pretrained,
-    halves: Halves,
-    tokens: Tokens,
-    progress: bool,
-    folder: Path | None = None,
-) -> Tokens | FrozenStates:
-    """What the upper half reads. States are kept in `folder`, by default in the cache."""
-    return FrozenStates(pretrained, halves, tokens, progress, folder) if halves.cached else tokens
-
-
 def _file_name(pretrained: Pretrained, frozen: int, tokens: Tokens) -> str:
     encoder = pretrained.digest or pretrained.name
     digest = hashlib.sha256(json.dumps([STATES_FORMAT, encoder, frozen]).encode())
-    for part in (pretrained.sample(), tokens.lengths, *tokens.ids):
+    for part in (pretrained.sample(), tokens.lengths, *map(np.array, tokens.ids)):
         digest.update(part.tobytes())
     if tokens.second_from is not None:
         digest.update(tokens.second_from.tobytes())
@@ -145,21 +121,25 @@ class RunContext:
     keep: bool = True
     texts_cut: int = 0
 
+    def tokens(self, texts: Texts) -> Tokens:
+        """Some texts, as the spec's encoder reads them."""
+        tokens = tokens_of(texts, self.spec, choose_device(self.device))
+        self.texts_cut += tokens.cut
+        return tokens
+
     def features(self, texts: Texts) -> np.ndarray:
         """A row for each text, from the spec's encoder: see `encoders.features`."""
         spec, pretrained = self.spec, load_pretrained(self.spec.encoder)
-        tokenized = pretrained.tokenize(texts, spec.max_length, pairs=spec.text_pairs)
-        self.texts_cut += tokenized.cut
-        in_bf16, device = spec.precision == "bf16", choose_device(self.device)
+        tokens, in_bf16 = self.tokens(texts), spec.precision == "bf16"
 
         def compute() -> np.ndarray:
-            with torch.autocast(device.type, torch.bfloat16, in_bf16):
-                return text_features(pretrained, tokenized, spec.text_pairs, device, self.progress)
+            with torch.autocast(tokens.device.type, torch.bfloat16, in_bf16):
+                return text_features(pretrained, tokens, spec.text_pairs, self.progress)
 
         if not self.keep:
             return compute()
         encoder = pretrained.digest or pretrained.fingerprint
-        key = json.dumps([encoder, in_bf16, spec.text_pairs, tokenized.ids])
+        key = json.dumps([encoder, in_bf16, spec.text_pairs, tokens.ids])
         name = f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.v{FEATURES_FORMAT}.npy"
         path = cache_folder("features") / name
         with FileLock(path.with_suffix(".lock")):  # One worker computes; the others wait.

@@ -16,7 +16,7 @@ from perspectives_lib.models.networks.penalty import Penalty
 from perspectives_lib.training.device import choose_device, choose_precision, seed_torch
 from perspectives_lib.training.evaluation import with_trained_annotators
 from perspectives_lib.training.examples import training_examples
-from perspectives_lib.training.inputs import Tokens, encoder_inputs
+from perspectives_lib.training.inputs import FrozenStates, tokens_of
 from perspectives_lib.training.loss import annotator_mean
 from perspectives_lib.training.memory import check_fits, needed_bytes
 from perspectives_lib.training.spec import RunSpec
@@ -43,14 +43,16 @@ class Learner:
         self.criterion = spec.hook("loss", annotator_mean)
 
         self.pretrained = pretrained = load_pretrained(spec.encoder)
-        tokenized = pretrained.tokenize(data.texts, spec.max_length, pairs=spec.text_pairs)
-        tokens, self.texts_cut = Tokens(tokenized, self.device), tokenized.cut
-        self.vocabulary = tokens.vocabulary(np.unique(self.examples.item))
+        self.tokens = tokens = tokens_of(data.texts, spec, self.device)
+        seen = [tokens.ids[item] for item in np.unique(self.examples.item)]
+        self.vocabulary = torch.as_tensor(np.unique(np.concatenate(seen)))
         frozen = frozen_layers(pretrained.model, spec.trainable_layers)
         halves, annotators = Halves(pretrained.model, frozen, self.vocabulary), len(data.annotators)
         needed = needed_bytes(spec, halves, self.examples, tokens, annotators, self.device)
         check_fits(spec, needed, self.device)
-        self.inputs = encoder_inputs(pretrained, halves, tokens, progress)
+        self.inputs = (
+            FrozenStates(pretrained, halves, tokens, progress) if halves.cached else tokens
+        )
 
         model = spec.architecture.network
         seed_torch(spec.seed, self.device)

@@ -91,8 +91,8 @@ def train_network(
         record.curve, record.seconds = curve, round(seconds, 1)
         record.hardware = devices.describe_hardware(learner.device)
         record.packages = devices.package_versions() | learner.pretrained.identity
-        if learner.texts_cut:
-            record.measures["texts_cut"] = learner.texts_cut
+        if learner.tokens.cut:
+            record.measures["texts_cut"] = learner.tokens.cut
         if distance := learner.encoder_distance("sum"):
             record.measures["encoder_distance"] = round(math.sqrt(distance.value()), 4)
         _finish(learner, data, record)

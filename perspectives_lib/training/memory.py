@@ -9,8 +9,8 @@ import torch
 from perspectives_lib.errors import InputError
 from perspectives_lib.models.encoders.bert import has_fast_path
 from perspectives_lib.models.encoders.halves import Halves
+from perspectives_lib.models.encoders.packed import Tokens
 from perspectives_lib.training.examples import Examples
-from perspectives_lib.training.inputs import Tokens
 from perspectives_lib.training.spec import RunSpec
 
 BYTES_PER_TRAINED_WEIGHT = 16  # the weight, its gradient and Adam's two moments

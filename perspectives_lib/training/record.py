@@ -3,11 +3,12 @@
 import gzip
 import json
 from collections.abc import Callable, Mapping, Sized
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from perspectives_lib.errors import InputError
 from perspectives_lib.training.spec import RunSpec
@@ -30,8 +31,6 @@ def by_task(values: np.ndarray, classes: Mapping[str, Sized]) -> list[np.ndarray
 
 def softmax(logits: np.ndarray, classes: Mapping[str, Sized]) -> np.ndarray:
     """Probabilities that sum to one within each task."""
-    from scipy import special
-
     tasks = [special.softmax(task, axis=-1) for task in by_task(logits, classes)]
     return np.concatenate(tasks, axis=-1)
 
@@ -120,7 +119,7 @@ class Record:
     def to_bytes(self) -> bytes:
         """The stored form: gzipped JSON with a `format` version."""
         content = {part.name: getattr(self, part.name) for part in fields(self)}
-        content = {"format": FORMAT} | content | {"spec": self.spec.to_dict()}
+        content = {"format": FORMAT} | content | {"spec": asdict(self.spec)}
         text = json.dumps(content, separators=(",", ":"), allow_nan=False)
         return gzip.compress(text.encode(), mtime=0)
 

@@ -7,7 +7,7 @@ import hashlib
 import json
 import re
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, fields
 from pkgutil import resolve_name
 from typing import Any
 
@@ -167,21 +167,13 @@ class RunSpec:
         path = getattr(self, name)
         return default if path is None else resolve(name, path)
 
-    def to_dict(self) -> dict[str, Any]:
-        """The spec as JSON values."""
-        return asdict(self)
-
-    @classmethod
-    def from_dict(cls, content: dict[str, Any]) -> "RunSpec":
-        """The inverse of `to_dict`."""
-        content = content | {"architecture": Architecture(**content["architecture"])}
-        return cls(**content)
-
     @classmethod
     def from_stored(cls, content: dict[str, Any]) -> "RunSpec":
-        """As `from_dict`, for a file's content, whose hooks are not trusted."""
+        """The inverse of `dataclasses.asdict`, for a file's content. Its hooks are not trusted."""
         named = [name for name in HOOK_FIELDS if content.get(name) is not None]
-        return cls.from_dict(content | {name: StoredName(content[name]) for name in named})
+        content = content | {name: StoredName(content[name]) for name in named}
+        content["architecture"] = Architecture(**content["architecture"])
+        return cls(**content)
 
 
 def _chosen(spec: RunSpec | Architecture) -> dict[str, Any]:

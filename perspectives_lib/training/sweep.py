@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 from tqdm import tqdm
 
@@ -99,19 +100,11 @@ def sweep(
         dispatcher = Dispatcher(workers)
         _check_workers(dispatcher, missing, device, progress)
         bars = progress and isinstance(workers, ThisProcess)
-        calls = {
-            spec: partial(
-                _work,
-                MODELS[spec.architecture.name],
-                spec,
-                data[spec.dataset],
-                device=device,
-                keep=spec in keep_weights,
-                progress=bars,
-                dev_curve=dev_curve,
-            )
-            for spec in missing
-        }
+        options = {"device": device, "progress": bars, "dev_curve": dev_curve}
+        calls = {}
+        for spec in missing:
+            model, keep = MODELS[spec.architecture.name], spec in keep_weights
+            calls[spec] = partial(_work, model, spec, data[spec.dataset], keep, **options)
         for spec, future in _with_bar(dispatcher.results(calls), costs, progress):
             try:
                 record, arrays = future.result()
@@ -169,19 +162,10 @@ def _check_worker(device: str, precisions: Iterable[str], encoders: Iterable[str
     return ", ".join(parts)
 
 
-def _work(
-    model: Model,
-    spec: RunSpec,
-    data: Annotations,
-    *,
-    device: str,
-    keep: bool,
-    progress: bool,
-    dev_curve: bool,
-) -> Trained:
+def _work(model: Model, spec: RunSpec, data: Annotations, keep: bool, **options: Any) -> Trained:
     """One run. The model comes along, because a worker has not seen it registered."""
     register(model)
-    trained = run(spec, data, device=device, progress=progress, dev_curve=dev_curve)
+    trained = run(spec, data, **options)
     return trained if keep else trained._replace(arrays={})
 
 

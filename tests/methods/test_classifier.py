@@ -169,14 +169,14 @@ def test_predictions_come_in_bounded_parts_that_add_up_to_the_whole(
     with_annotators, model, demo, monkeypatch
 ):
     texts = demo.to_frame()[::-1] if with_annotators else demo.items.reset_index()
-    whole, sizes, logits = predict(model, texts), [], predictor.NetworkPredictor.logits
+    whole, sizes, logits = predict(model, texts), [], predictor.Predictor._logits
 
     def counted(self, texts, pairs):
         sizes.append(len(pairs.text))
         return logits(self, texts, pairs)
 
     monkeypatch.setattr(predictor, "MOST_LOGITS", 200)
-    monkeypatch.setattr(predictor.NetworkPredictor, "logits", counted)
+    monkeypatch.setattr(predictor.Predictor, "_logits", counted)
     parts = list(predict_in_parts(model, texts))
     assert max(sizes) <= 100 < len(whole)
     assert len(parts) == (1 if with_annotators else 4)

@@ -15,7 +15,6 @@ from perspectives_lib.methods import PerspectiveClassifier, compare
 from perspectives_lib.models.encoders.halves import Halves
 from perspectives_lib.models.encoders.pretrained import load_pretrained
 from perspectives_lib.training import train
-from perspectives_lib.training.inputs import Tokens
 
 WORDS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *"abcdefghijklmno"]
 SHAPE = {"hidden_size": 16, "num_attention_heads": 2, "num_hidden_layers": 2}
@@ -73,7 +72,7 @@ def test_a_pair_is_read_as_the_stock_model_reads_it_and_keeps_its_second_text(fa
 
     options = {"padding": True, "truncation": True, "max_length": 16, "return_tensors": "pt"}
     stock = pretrained.model(**pretrained.tokenizer(first, second, **options)).last_hidden_state
-    texts = Tokens(tokenized, torch.device("cpu")).read(np.arange(2))
+    texts = tokenized.read(np.arange(2))
     torch.testing.assert_close(Halves(pretrained.model).upper().eval()(texts), stock[:, 0])
 
 

@@ -1,7 +1,7 @@
 """Nothing is lost: with real processes, real kills and a real Dask cluster on loopback."""
 
-import json
 import os
+import pickle
 import re
 import subprocess
 import sys
@@ -18,10 +18,10 @@ from perspectives_lib.training import Store, sweep, train
 from perspectives_lib.training.workers import Dispatcher, LocalWorkers
 
 DRIVER = """
-import json, sys
+import pickle, sys
 from perspectives_lib.data import load_demo
-from perspectives_lib.training import RunSpec, Store, sweep
-specs = map(RunSpec.from_dict, json.loads(sys.argv[1]))
+from perspectives_lib.training import Store, sweep
+specs = pickle.loads(bytes.fromhex(sys.argv[1]))
 data = {"synthetic": load_demo(items=80, annotators=4, noise=0)}
 sys.exit(len(sweep(specs, data, Store(sys.argv[2]), jobs=int(sys.argv[3]), device="cpu").failed))
 """
@@ -41,7 +41,7 @@ def waiting(gate):
 
 
 def start_sweep(specs, store, jobs=1):
-    listed = json.dumps([spec.to_dict() for spec in specs])
+    listed = pickle.dumps(specs).hex()
     return subprocess.Popen([sys.executable, "-c", DRIVER, listed, store.root, str(jobs)])
 
 

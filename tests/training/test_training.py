@@ -113,7 +113,7 @@ def test_a_truncated_cache_file_is_named_and_redone(demo, cache, caplog):
 
 def test_a_model_too_large_is_refused_before_it_is_built(demo, monkeypatch):
     monkeypatch.setattr(memory, "available_bytes", lambda device: 400_000)
-    monkeypatch.setattr("perspectives_lib.training.learner.encoder_inputs", None)
+    monkeypatch.setattr("perspectives_lib.training.learner.FrozenStates", None)
     message = r"SepREC needs about .* GB, and .* available\. Use ShareREC.*trainable_layers=1"
     with pytest.raises(InputError, match=message):
         train(spec_for(demo, "SepREC", trainable_layers=None), demo)

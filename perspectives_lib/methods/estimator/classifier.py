@@ -179,11 +179,10 @@ class PerspectiveClassifier(ClassifierMixin, BaseEstimator):
         )
 
     def _predictor(self) -> Any:
-        from perspectives_lib.methods.estimator.predictor import ArrayPredictor, NetworkPredictor
+        from perspectives_lib.methods.estimator.predictor import Predictor
 
         check_is_fitted(self)
-        kind = ArrayPredictor if isinstance(self.fitted_.model, ArrayModel) else NetworkPredictor
-        return kind(self.fitted_, _plain(self.encoder), self.device, self.progress)
+        return Predictor(self.fitted_, _plain(self.encoder), self.device, self.progress)
 
     def check_known(self, unseen: Sequence[str]) -> None:
         """Stop if there are annotators without training labels, and the policy is "error"."""

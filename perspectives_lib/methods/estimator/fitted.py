@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -126,7 +126,7 @@ def save(fitted: Fitted, parameters: dict[str, Any], folder: Path) -> None:
     weights = safetensors.numpy.save(fitted.arrays)
     about = {part.name: getattr(fitted, part.name) for part in fields(fitted)}
     del about["arrays"]
-    about["specs"] = [spec.to_dict() for spec in fitted.specs]
+    about["specs"] = list(map(asdict, fitted.specs))
     digest = hashlib.sha256(weights).hexdigest()
     content = {"format": FORMAT, "parameters": parameters, "sha256": digest, "fitted": about}
     with atomic(folder / "model.json") as first, atomic(folder / "weights.safetensors") as second:

@@ -1,12 +1,10 @@
 """A fitted model, built again so that it can read texts. It computes in fp32."""
 
 import logging
-from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, cast
 
@@ -27,7 +25,7 @@ from perspectives_lib.progress import bar
 from perspectives_lib.training.device import choose_device
 from perspectives_lib.training.evaluation import POPULATION, pairs_behind
 from perspectives_lib.training.examples import training_examples
-from perspectives_lib.training.inputs import FrozenStates, RunContext, Tokens, encoder_inputs
+from perspectives_lib.training.inputs import FrozenStates, RunContext
 from perspectives_lib.training.learner import TEXTS_AT_ONCE, predict_pairs
 from perspectives_lib.training.predictions import Probabilities
 from perspectives_lib.training.run import array_logits, cut_note
@@ -36,7 +34,6 @@ log = logging.getLogger(__name__)
 
 # At most so many texts have their frozen states on disk, and so many logits are in memory.
 MOST_TEXTS, MOST_LOGITS = 2000, 400_000
-Inputs = Tokens | FrozenStates
 
 
 def texts_at_once(fitted: Fitted, annotators: int) -> int:
@@ -44,31 +41,26 @@ def texts_at_once(fitted: Fitted, annotators: int) -> int:
     return int(np.clip(MOST_LOGITS // (annotators * len(fitted.counts[0])), 1, MOST_TEXTS))
 
 
-class Predictor(ABC):
+class Predictor:
     """The `encoder` is the model's own, or another name for the same weights."""
 
     def __init__(self, fitted: Fitted, encoder: str | None, device: str, progress: bool) -> None:
         trained = fitted.specs[0]
-        self.fitted, self.device, self.progress, self.texts_cut = fitted, device, progress, 0
-        self.spec = replace(trained, encoder=encoder or trained.encoder, precision="fp32")
+        spec = replace(trained, encoder=encoder or trained.encoder, precision="fp32")
+        self.fitted, self.progress = fitted, progress
+        self.context = RunContext(
+            spec, fitted.class_names, fitted.levels, device, progress, keep=False
+        )
         if not fitted.model.uses_encoder:
             return
-        self.pretrained = load_pretrained(self.spec.encoder)
+        self.pretrained = load_pretrained(spec.encoder)
         digests = {self.pretrained.digest, trained.encoder_digest} - {None}
         is_other = self.pretrained.fingerprint != fitted.fingerprint or len(digests) > 1
-        if is_other and self.spec.encoder not in RANDOM_SHAPES:
+        if is_other and spec.encoder not in RANDOM_SHAPES:
             raise InputError(
-                f"The encoder {self.spec.encoder!r} has other weights than the model was trained "
+                f"The encoder {spec.encoder!r} has other weights than the model was trained "
                 f"on ({trained.encoder!r}). Pass --encoder with a copy of those."
             )
-
-    @abstractmethod
-    def logits(self, texts: Texts, pairs: Pairs) -> np.ndarray:
-        """One row for each of the pairs, which are distinct and sorted."""
-
-    @abstractmethod
-    def with_newcomers(self, people: pd.DataFrame, labels: Annotations) -> Fitted:
-        """The model with further `people`, from their attributes and their labels."""
 
     def probabilities(
         self, texts: Texts, text: np.ndarray, who: np.ndarray, jury: np.ndarray
@@ -90,115 +82,89 @@ class Predictor(ABC):
                 self.fitted.trained,
             )
             pairs = Pairs(*needed)
-            found = decoding.probabilities(self.logits(some, pairs), pairs.annotator)
+            found = decoding.probabilities(self._logits(some, pairs), pairs.annotator)
             raw[rows] = (mean @ found.raw)[: len(rows)]
             true[rows], jurors = np.split(mean @ found.true, [len(rows)])
             if len(jury):
                 by_text = jurors.reshape(len(some), len(jury), -1).mean(axis=1)
                 shares[rows] = by_text[text[rows] - first]
-        if self.texts_cut:
-            log.warning(cut_note(self.texts_cut, len(texts)))
+        if self.context.texts_cut:
+            log.warning(cut_note(self.context.texts_cut, len(texts)))
         return Probabilities(raw, true), shares
 
-
-class ArrayPredictor(Predictor):
-    """Of an `ArrayModel`."""
-
-    @property
-    def _model(self) -> ArrayModel:
-        return cast(ArrayModel, self.fitted.model)
-
-    def _context(self) -> RunContext:
-        tasks = self.fitted.class_names, self.fitted.levels
-        return RunContext(self.spec, *tasks, self.device, self.progress, keep=False)
-
-    def logits(self, texts: Texts, pairs: Pairs) -> np.ndarray:
-        model, context = self._model, self._context()
+    def _logits(self, texts: Texts, pairs: Pairs) -> np.ndarray:
+        """One row for each of the sorted pairs, from its annotator's own run or the only one."""
+        model = self.fitted.model
         run = pairs.annotator if model.alone else np.zeros_like(pairs.annotator)
         who = np.zeros_like(pairs.annotator) if model.blind else pairs.annotator
         logits = np.empty((len(run), len(self.fitted.counts[0])))
-        for position in np.unique(run):
-            rows, arrays = run == position, self.fitted.arrays_of(position)
-            asked = [texts[at] for at in pairs.text[rows]]
-            logits[rows] = array_logits(model, arrays, asked, who[rows], context)
-        self.texts_cut += context.texts_cut
+        with self._read(texts) as inputs:
+            for position in np.unique(run):
+                rows, arrays = run == position, self.fitted.arrays_of(position)
+                if isinstance(model, ArrayModel):
+                    asked = [texts[at] for at in pairs.text[rows]]
+                    logits[rows] = array_logits(model, arrays, asked, who[rows], self.context)
+                else:
+                    forward = partial(self._forward, self._network(arrays), inputs)
+                    logits[rows] = predict_pairs(forward, pairs.text[rows], who[rows])
         return logits
 
-    def with_newcomers(self, people: pd.DataFrame, labels: Annotations | None = None) -> Fitted:
-        found = self._model.with_newcomers(
-            self.fitted.arrays_of(0), people, labels, self._context()
-        )
-        arrays = {f"0/{name}": np.array(one, order="C") for name, one in found.items()}
-        return self.fitted.with_newcomers(list(people.index), labels, arrays)
+    def _halves(self, vocabulary: Tensor | None = None) -> Halves:
+        frozen = frozen_layers(self.pretrained.model, self.context.spec.trainable_layers)
+        return Halves(self.pretrained.model, frozen, vocabulary)
 
-
-class NetworkPredictor(Predictor):
-    """Of a `NetworkModel`, which has one network, or one for each annotator."""
-
-    def __init__(self, fitted: Fitted, encoder: str | None, device: str, progress: bool) -> None:
-        super().__init__(fitted, encoder, device, progress)
-        self.on = choose_device(device)
-        self.frozen = frozen_layers(self.pretrained.model, self.spec.trainable_layers)
+    def _network(self, arrays: Arrays) -> Any:
+        architecture, fitted = self.context.spec.architecture, self.fitted
+        halves, outputs = self._halves(torch.tensor(arrays["vocabulary"])), len(fitted.counts[0])
         with torch.random.fork_rng(devices=[]):
-            self.networks = [self._network(run) for run in range(len(fitted.specs))]
-
-    def _network(self, run: int) -> Any:
-        architecture, arrays = self.spec.architecture, self.fitted.arrays_of(run)
-        halves = Halves(self.pretrained.model, self.frozen, torch.tensor(arrays["vocabulary"]))
-        outputs = sum(map(len, self.fitted.classes.values()))
-        network = architecture.network.build(architecture, halves, self.fitted.trained, outputs)
+            network = architecture.network.build(architecture, halves, fitted.trained, outputs)
         for name, weight in network.named_parameters():
             if weight.requires_grad:
                 weight.data = torch.tensor(arrays[name])
-        return network.eval().requires_grad_(False).to(self.on)
+        return network.eval().requires_grad_(False).to(choose_device(self.context.device))
 
     @contextmanager
-    def _inputs(self, texts: Texts) -> Iterator[Inputs]:
-        spec = self.spec
-        tokenized = self.pretrained.tokenize(texts, spec.max_length, pairs=spec.text_pairs)
-        self.texts_cut += tokenized.cut
-        tokens = Tokens(tokenized, self.on)
-        halves = Halves(self.pretrained.model, self.frozen)
+    def _read(self, texts: Texts) -> Iterator[Any]:
+        """What a network reads of some texts. Their frozen states are not kept."""
+        if isinstance(self.fitted.model, ArrayModel):
+            yield None
+            return
+        tokens, halves = self.context.tokens(texts), self._halves()
         with TemporaryDirectory() as scratch:
-            yield encoder_inputs(self.pretrained, halves, tokens, self.progress, Path(scratch))
+            states = partial(FrozenStates, self.pretrained, halves, tokens, self.progress, scratch)
+            yield states() if halves.cached else tokens
 
-    def logits(self, texts: Texts, pairs: Pairs) -> np.ndarray:
-        forward = self._blind if self.fitted.model.blind else self._aware
-        with self._inputs(texts) as inputs:
-            return predict_pairs(partial(forward, inputs), pairs.text, pairs.annotator)
-
-    def _blind(self, inputs: Inputs, items: np.ndarray, pairs: Pairs) -> Tensor:
-        """Each network reads each text once. An annotator takes their own, or the only one."""
-        texts, once = inputs.read(items), Pairs(np.arange(len(items)), np.zeros(len(items), int))
-        by_network = torch.stack([network(texts, once) for network in self.networks])
-        return by_network[pairs.annotator if self.fitted.model.alone else 0, pairs.text]
-
-    def _aware(self, inputs: Inputs, items: np.ndarray, pairs: Pairs) -> Tensor:
-        (network,), texts = self.networks, inputs.read(items)
-        is_new = pairs.annotator >= self.fitted.trained
+    def _forward(self, network: Any, inputs: Any, items: np.ndarray, pairs: Pairs) -> Tensor:
+        texts, is_new = inputs.read(items), pairs.annotator >= self.fitted.trained
         logits = network(texts, Pairs(pairs.text, np.where(is_new, 0, pairs.annotator)))
         vectors = network.shared(texts) if is_new.any() else logits
         for position in np.unique(pairs.annotator[is_new]):
             arrays = self.fitted.arrays_of(f"newcomer/{position}")
-            fit = {name: torch.tensor(one, device=self.on) for name, one in arrays.items()}
+            fit = {name: torch.tensor(one, device=logits.device) for name, one in arrays.items()}
             rows = pairs.annotator == position
             logits[rows] = Newcomer(**fit).logits(network, vectors[pairs.text[rows]])
         return logits
 
-    def with_newcomers(self, people: pd.DataFrame, labels: Annotations) -> Fitted:
-        examples, arrays = training_examples(self.spec, labels), {}
-        for position in range(len(people)):
-            rows = examples.annotator == position
-            texts = [labels.texts[item] for item in examples.item[rows]]
-            for name, array in self._newcomer(texts, examples.label[rows]).items():
-                arrays[f"newcomer/{len(self.fitted.annotators) + position}/{name}"] = array
+    def with_newcomers(self, people: pd.DataFrame, labels: Annotations | None = None) -> Fitted:
+        """The model with further `people`, from their attributes and any labels."""
+        model, known = self.fitted.model, self.fitted.arrays_of(0)
+        if isinstance(model, ArrayModel):
+            found = model.with_newcomers(known, people, labels, self.context)
+            arrays = {f"0/{name}": np.array(one, order="C") for name, one in found.items()}
+        else:
+            arrays = dict(self._fit_newcomers(self._network(known), cast(Annotations, labels)))
         return self.fitted.with_newcomers(list(people.index), labels, arrays)
 
-    def _newcomer(self, texts: Texts, labels: np.ndarray) -> Arrays:
-        """The arrays of an annotator who gave these `(texts, tasks)` class positions."""
-        (network,), sizes = self.networks, list(map(len, self.fitted.classes.values()))
-        batches = np.split(np.arange(len(texts)), range(TEXTS_AT_ONCE, len(texts), TEXTS_AT_ONCE))
-        with self._inputs(texts) as inputs:
-            vectors = torch.cat([network.shared(inputs.read(items)) for items in batches])
-        fitted = Newcomer.fit(network, np.arange(self.fitted.trained), vectors, labels, sizes)
-        return {name: value.cpu().numpy() for name, value in fitted._asdict().items()}
+    def _fit_newcomers(self, network: Any, labels: Annotations) -> Iterator[tuple[str, np.ndarray]]:
+        """The name and value of each array that a network needs for them."""
+        fitted, examples = self.fitted, training_examples(self.context.spec, labels)
+        items, sizes = np.arange(len(labels.texts)), list(map(len, fitted.classes.values()))
+        with self._read(labels.texts) as inputs:
+            batches = np.split(items, items[TEXTS_AT_ONCE::TEXTS_AT_ONCE])
+            vectors = torch.cat([network.shared(inputs.read(batch)) for batch in batches])
+        for who in np.unique(examples.annotator):
+            rows = examples.annotator == who
+            own = vectors[examples.item[rows]], examples.label[rows]
+            newcomer = Newcomer.fit(network, np.arange(fitted.trained), *own, sizes)
+            for name, value in newcomer._asdict().items():
+                yield f"newcomer/{len(fitted.annotators) + who}/{name}", value.cpu().numpy()

@@ -6,9 +6,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from perspectives_lib.models.devices import any_shape_attention, to_device
-from perspectives_lib.models.encoders.packed import Packed
-from perspectives_lib.models.encoders.pretrained import Pretrained, Tokenized, sharing_copy
+from perspectives_lib.models.devices import any_shape_attention
+from perspectives_lib.models.encoders.packed import Packed, Tokens
+from perspectives_lib.models.encoders.pretrained import Pretrained, sharing_copy
 from perspectives_lib.progress import bar
 
 DEPTHS = (0.5, 0.75, 1.0)
@@ -17,17 +17,14 @@ TOKENS_AT_ONCE = 1024
 
 @torch.no_grad()
 def text_features(
-    pretrained: Pretrained, tokenized: Tokenized, pairs: bool, device: torch.device, progress: bool
+    pretrained: Pretrained, tokens: Tokens, pairs: bool, progress: bool
 ) -> np.ndarray:
     """From three depths: the first token's state, the mean state, and that of a second text."""
-    model = sharing_copy(pretrained.model).to(device)
-    lengths = np.array([len(ids) for ids in tokenized.ids])
+    model = sharing_copy(pretrained.model).to(tokens.device)
     width = model.config.hidden_size * len(DEPTHS) * (3 if pairs else 2)
-    features = np.empty((len(lengths), width), np.float32)
-    for batch in bar(_batches(lengths), "encoding texts", progress):
-        ids = to_device(np.concatenate([tokenized.ids[at] for at in batch]), device)
-        typed = None if tokenized.second_from is None else tokenized.second_from[batch]
-        texts = Packed(ids, lengths[batch], typed)
+    features = np.empty((len(tokens.ids), width), np.float32)
+    for batch in bar(_batches(tokens.lengths), "encoding texts", progress):
+        texts = tokens.read(batch)
         poolings = _poolings(texts, pretrained.separator if pairs else None)
         states = _states(model, texts)
         pooled = [poolings @ states[round(depth * (len(states) - 1))] for depth in DEPTHS]

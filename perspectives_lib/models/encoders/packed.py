@@ -94,3 +94,23 @@ class Packed:
             return replace(self, last_token=vectors)
         last = self._on_device(self.lengths.cumsum() - 1)
         return replace(self, values=self.values.index_copy(0, last, vectors.to(self.values.dtype)))
+
+
+@dataclass
+class Tokens:
+    """Each text's token `ids`, how many texts were `cut`, and `Packed`'s `second_from`."""
+
+    ids: list[list[int]]
+    cut: int
+    second_from: np.ndarray | None = None
+    device: torch.device = torch.device("cpu")
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        return np.array([len(text) for text in self.ids])
+
+    def read(self, items: np.ndarray) -> Packed:
+        """A batch of texts, on the device."""
+        ids = to_device(np.concatenate([self.ids[item] for item in items]), self.device)
+        second_from = None if self.second_from is None else self.second_from[items]
+        return Packed(ids, self.lengths[items], second_from)

@@ -11,7 +11,7 @@ from copy import deepcopy
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
@@ -23,6 +23,7 @@ from transformers.utils import cached_file
 
 from perspectives_lib.errors import InputError
 from perspectives_lib.models.encoders import folder_digest
+from perspectives_lib.models.encoders.packed import Tokens
 
 # "random:base" has the shape of roberta-base. Both read words hashed into their vocabulary.
 RANDOM_SHAPES: dict[str, dict[str, Any]] = {
@@ -37,14 +38,6 @@ RANDOM_SHAPES: dict[str, dict[str, Any]] = {
     },
 }
 REMEDY = "Pass --encoder with the Hugging Face name or the folder of an encoder such as BERT."
-
-
-class Tokenized(NamedTuple):
-    """Each text's token `ids`, how many texts were `cut`, and `Packed`'s `second_from`."""
-
-    ids: list[list[int]]
-    cut: int
-    second_from: np.ndarray | None = None
 
 
 @dataclass(frozen=True)
@@ -84,7 +77,7 @@ class Pretrained:
 
     def tokenize(
         self, texts: Sequence[Sequence[str]], max_length: int, *, pairs: bool = False
-    ) -> Tokenized:
+    ) -> Tokens:
         """A text's parts are joined by a separator token between spaces, and cut at the end.
 
         With `pairs`, its first part and its rest are the tokenizer's own kind of pair, and the
@@ -104,13 +97,13 @@ class Pretrained:
         cut = sum(len(ids) > limit for ids in one_longer)
         types = encoded.get("token_type_ids", [])
         second_from = np.array([row.count(0) for row in types]) if any(map(any, types)) else None
-        return Tokenized(encoded["input_ids"], cut, second_from)
+        return Tokens(encoded["input_ids"], cut, second_from)
 
-    def _hashed(self, texts: Sequence[Sequence[str]], max_length: int) -> Tokenized:
+    def _hashed(self, texts: Sequence[Sequence[str]], max_length: int) -> Tokens:
         size, limit = self.model.config.vocab_size - 3, max_length - 2
         words = [" </s> ".join(parts).lower().split() for parts in texts]
         ids = [[0, *(3 + zlib.crc32(w.encode()) % size for w in row[:limit]), 2] for row in words]
-        return Tokenized(ids, cut=sum(len(row) > limit for row in words))
+        return Tokens(ids, cut=sum(len(row) > limit for row in words))
 
 
 def random_model(name: str) -> Any:

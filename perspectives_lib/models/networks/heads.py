@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from perspectives_lib.models.devices import to_device
 from perspectives_lib.models.encoders.halves import Halves
 from perspectives_lib.models.encoders.packed import Packed
+from perspectives_lib.models.model import Architecture
 
 
 class Pairs(NamedTuple):
@@ -43,10 +44,13 @@ def make_head(width: int, outputs: int) -> nn.Sequential:
 class Heads(nn.Module):
     """One encoder, and a head for each annotator that it tells apart."""
 
-    def __init__(self, halves: Halves, annotators: int, outputs: int) -> None:
+    def __init__(
+        self, architecture: Architecture, halves: Halves, annotators: int, outputs: int
+    ) -> None:
         super().__init__()
+        heads = 1 if architecture.model.blind else annotators
         self.encoder = halves.upper()
-        self.heads = nn.ModuleList(make_head(halves.width, outputs) for _ in range(annotators))
+        self.heads = nn.ModuleList(make_head(halves.width, outputs) for _ in range(heads))
 
     def forward(self, texts: Packed, pairs: Pairs) -> Tensor:
         vectors = self.encoder(texts)
@@ -56,8 +60,10 @@ class Heads(nn.Module):
 class TokenHead(Heads):
     """One head. The encoder reads a text once for each annotator, with their token at its end."""
 
-    def __init__(self, halves: Halves, annotators: int, outputs: int) -> None:
-        super().__init__(halves, 1, outputs)
+    def __init__(
+        self, architecture: Architecture, halves: Halves, annotators: int, outputs: int
+    ) -> None:
+        super().__init__(architecture, halves, 1, outputs)
         self.tokens = nn.Embedding(annotators, halves.width)
 
     def forward(self, texts: Packed, pairs: Pairs) -> Tensor:

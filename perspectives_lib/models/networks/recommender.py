@@ -37,28 +37,22 @@ def make_tower(name: str, annotators: int) -> tuple[nn.Sequential, int]:
 
 
 class Recommender(nn.Module):
-    """Its encoders are `shared` by all annotators, `private` to each, or both."""
+    """It has one encoder, which is `shared` by all annotators."""
+
+    always_shared = True
 
     def __init__(
-        self,
-        architecture: Architecture,
-        halves: Halves,
-        annotators: int,
-        outputs: int,
-        *,
-        shared: bool,
-        private: bool,
+        self, architecture: Architecture, halves: Halves, annotators: int, outputs: int
     ) -> None:
         super().__init__()
         self.tower, size = make_tower(architecture.user, annotators)
         self.combiner = make_combiner(architecture.combiner, 3 * size, outputs)
-        count = annotators if private else 0
-        if shared:
-            count += 1
+        count = architecture.network.encoders(architecture, annotators)
+        is_shared = self.always_shared or architecture.shared
         readers = [
             nn.Sequential(halves.upper(), nn.Linear(halves.width, size)) for _ in range(count)
         ]
-        self.shared = readers.pop() if shared else None
+        self.shared = readers.pop() if is_shared else None
         self.private = nn.ModuleList(readers)
 
     def forward(self, texts: Packed, pairs: Pairs) -> Tensor:
@@ -72,6 +66,12 @@ class Recommender(nn.Module):
         low, high = torch.minimum(vectors[0], vectors[-1]), torch.maximum(vectors[0], vectors[-1])
         user = self.tower(to_device(pairs.annotator, low.device))
         return self.combiner(torch.cat([low, high, user], dim=1))
+
+
+class PrivateRecommender(Recommender):
+    """It has a `private` encoder for each annotator, and a shared one only if asked."""
+
+    always_shared = False
 
 
 class AdapterRecommender(nn.Module):
