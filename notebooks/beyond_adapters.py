@@ -43,10 +43,12 @@ page.keep_place()
 
 # %%
 import pandas as pd
+import torch
 
 from perspectives_lib.models import Architecture
+from perspectives_lib.models.encoders.halves import Halves
+from perspectives_lib.models.encoders.pretrained import freeze, random_model
 from perspectives_lib.studies.exhibit import cells
-from perspectives_lib.studies.spectrum.sizes import BELOW_THE_TOP, trained_millions
 
 BYTES_PER_WEIGHT = 16
 models = {
@@ -57,11 +59,14 @@ models = {
 
 
 def gigabytes():
-    millions = {
-        people: {name: trained_millions(one, people, BELOW_THE_TOP) for name, one in models.items()}
-        for people in (5, 50, 500)
-    }
-    return cells(pd.DataFrame(millions) * BYTES_PER_WEIGHT / 1000)
+    weights = {5: {}, 50: {}, 500: {}}
+    with torch.device("meta"):  # The networks take no memory there.
+        halves = Halves(freeze(random_model("random:base")), frozen=11)
+        for people, by_model in weights.items():
+            for name, model in models.items():
+                network = model.network.build(model, halves, people, 4)
+                by_model[name] = sum(w.numel() for w in network.parameters() if w.requires_grad)
+    return cells(pd.DataFrame(weights) * BYTES_PER_WEIGHT / 1e9)
 
 
 memory = page.exhibit("spectrum/adapter-memory", "GB of training state, by annotators", gigabytes)
@@ -77,7 +82,9 @@ from perspectives_lib.studies.spectrum import PAPER_DATA
 
 experiment = page.experiment(PAPER_DATA, models)
 title = "SepREC with low-rank adapters"
-scores = page.exhibit("spectrum/adapters", title, lambda: experiment.scores(baseline=False))
+scores = page.exhibit(
+    "spectrum/adapters", title, lambda: experiment.scores(baseline=False), experiment
+)
 scores
 
 # %% mystnb={"figure": {"caption": "SepREC with adapters of rank 4, beside SepREC and ShareREC. Each tick is one seed, and a missing marker is a cell that was not run.", "name": "fig-adapters"}, "image": {"alt": "SepREC with adapters, beside SepREC and ShareREC"}} tags=["remove-input"]
@@ -86,7 +93,9 @@ figure = scores.plot()
 # %%
 pairs = {f"adapters minus {name}": ("SepREC, adapters", name) for name in ("SepREC", "ShareREC")}
 title = "What adapters do to F1"
-gaps = page.exhibit("spectrum/adapter-gaps", title, lambda: experiment.differences(pairs))
+gaps = page.exhibit(
+    "spectrum/adapter-gaps", title, lambda: experiment.differences(pairs), experiment
+)
 gaps = gaps.only(profile="laptop")
 gaps
 

@@ -95,7 +95,9 @@ def by_labels_shown(experiment):
 
 
 title = "F1 for a left-out annotator, after k of their labels"
-table = page.exhibit("spectrum/newcomers", title, lambda: experiment.table(by_labels_shown))
+table = page.exhibit(
+    "spectrum/newcomers", title, lambda: experiment.table(by_labels_shown), experiment
+)
 table
 
 # %% tags=["remove-input"]

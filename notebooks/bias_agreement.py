@@ -23,27 +23,13 @@ results_dir = None  # the run store; by default the project's results/
 import pandas as pd
 from IPython.display import display
 
+from perspectives_lib.data.datasets.annotator_bias import GROUPS, GUIDELINES
+from perspectives_lib.studies.exhibit import estimates, stack
 from perspectives_lib.studies.page import Page
 
 page = Page(globals())
+page.keep_place()
 condition = condition or (None if data else "guideline")
-
-# %% tags=["remove-input"]
-if page.as_written:
-    between, original = page.table("bias/fig4"), page.table("bias/fig5")
-    means, g3 = between.matrix()["mean"], original.matrix().loc["G3"]
-    page.rests_on(
-        {
-            "each guideline's lowest pair includes the male conservatives": between.matrix()
-            .idxmin(axis=1)
-            .str.contains("MC")
-            .all()
-        }
-    )
-    page.say(f"""
-        **Groups agree little under any guideline, and least with the male conservatives,** as the paper says.
-        Their mean κ runs from {means.min():.2f} to {means.max():.2f}, where 0 is chance and 1 is full agreement.
-    """)
 
 # %% [markdown]
 # ## Between groups
@@ -67,6 +53,48 @@ with page.at_hand():
     panels = dict(list(kappas.groupby(condition))) if condition else {"": kappas}
     figure = agreement_panels(panels, limits=(0, kappas["estimate"].max()))
 
+# %% mystnb={"code_prompt_show": "Show how Figures 4 and 5 are computed"} tags=["hide-input"]
+from perspectives_lib.studies.bias.labels import kappa, label_sets, original
+
+
+def between_groups():
+    means = pairwise_agreement(load_prolific(), "group", condition="guideline", mean=True)
+    return estimates(stack(kappas, means), "guideline", "pair")
+
+
+def with_the_corpus():
+    sets = label_sets()
+    results = [
+        {"row": guideline, "column": group}
+        | kappa(sets[f"{guideline}-{group}"], original()).interval()
+        for guideline in GUIDELINES
+        for group in GROUPS
+    ]
+    return estimates(pd.DataFrame(results), "row", "column")
+
+
+if page.as_written:
+    title = "Figure 4: Cohen's κ between groups"
+    between = page.exhibit("bias/fig4", title, between_groups, decimals=3)
+    title = "Figure 5: Cohen's κ with the original corpus"
+    corpus = page.exhibit("bias/fig5", title, with_the_corpus, decimals=3)
+
+# %% tags=["remove-input"]
+if page.as_written:
+    means, g3 = between.matrix()["mean"], corpus.matrix().loc["G3"]
+    page.rests_on(
+        {
+            "each guideline's lowest pair includes the male conservatives": between.matrix()
+            .idxmin(axis=1)
+            .str.contains("MC")
+            .all()
+        }
+    )
+    page.summarise(f"""
+        **Groups agree little under any guideline, and least with the male conservatives,** as the paper says.
+        Their mean κ runs from {means.min():.2f} to {means.max():.2f}, where 0 is chance and 1 is full agreement.
+    """)
+
 # %% mystnb={"figure": {"caption": "**Figure 4.** Cohen's κ between groups on binary labels, with 95% intervals and each guideline's mean.", "name": "fig-kappa"}, "image": {"alt": "Cohen's kappa between groups, by guideline"}} tags=["remove-input"]
 if page.as_written:
     figure = between.only(columns="-").plot_points("guideline", "Cohen's κ")
@@ -85,17 +113,48 @@ if page.as_written:
 
 # %% mystnb={"figure": {"caption": "**Figure 5.** Cohen's κ with the original corpus, with 95% intervals. The dashed line is its non-experts' agreement.", "name": "fig-kappa-original"}, "image": {"alt": "Cohen's kappa with the original corpus"}} tags=["remove-input"]
 if page.as_written:
-    figure = original.plot_points("guideline", "Cohen's κ", rule=0.4)
+    figure = corpus.plot_points("guideline", "Cohen's κ", rule=0.4)
 
 # %% tags=["remove-input"]
 if page.as_written:
-    display(original)
+    display(corpus)
     page.say("""
         **The values in the prose.** The paper says that coarser groups agree at about 0.2 at best. A coarse group
         holds two labels a sentence, and the text does not say which meets which, so we give both pairings. The last
         row is the best agreement between the pilot and the main study in one cell of the design.
     """)
-    prose = page.table("bias/kappa")
+
+
+# %% mystnb={"code_prompt_show": "Show how this table is computed"} tags=["hide-input"]
+def kappas_in_prose():
+    """κ between coarser groups, and between pilot and main study.
+
+    A coarse group holds two labels a sentence, and the paper does not say which meets which.
+    Both pairings are given. The interval is over sentences, with both their pairs.
+    """
+    pairings = {
+        "female-male, same politics": [("FL", "ML"), ("FC", "MC")],
+        "female-male, other politics": [("FL", "MC"), ("FC", "ML")],
+        "liberal-conservative, same gender": [("FL", "FC"), ("ML", "MC")],
+        "liberal-conservative, other gender": [("FL", "MC"), ("ML", "FC")],
+    }
+    sets, main, pilot = label_sets(), label_sets(column="answer"), label_sets("mturk", "answer")
+    results = []
+    for guideline in GUIDELINES:
+        for name, pairs in pairings.items():
+            first = pd.concat(sets[f"{guideline}-{group}"] for group, _ in pairs)
+            second = pd.concat(sets[f"{guideline}-{group}"] for _, group in pairs)
+            results.append({"row": name, "column": guideline} | kappa(first, second).interval())
+        same_group = [kappa(main[name], pilot[name]) for name in main.filter(like=guideline)]
+        best = max(same_group, key=lambda found: found.estimate).interval()
+        results.append({"row": "pilot-main, original labels", "column": guideline} | best)
+    table = estimates(pd.DataFrame(results), "row", "column")
+    highest = table.groupby("row", sort=False)["ours"].max().reset_index()
+    return stack(table, highest.assign(column="highest"))
+
+
+if page.as_written:
+    prose = page.exhibit("bias/kappa", "The κ values in the prose", kappas_in_prose, decimals=3)
     display(prose)
 
 # %% [markdown]

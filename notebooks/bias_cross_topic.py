@@ -23,12 +23,18 @@ ukp = None  # a folder with your copy of the UKP corpus
 
 # %% tags=["remove-input"]
 
+from itertools import combinations, permutations, product
+from statistics import fmean
+
+import numpy as np
 import pandas as pd
 from IPython.display import display
 
 from perspectives_lib import plots
 from perspectives_lib.data.datasets.annotator_bias import GROUPS, GUIDELINES
 from perspectives_lib.plots.style import WIDTH, styled
+from perspectives_lib.studies.bias import grid, labels
+from perspectives_lib.studies.bias.votes import f1, from_votes
 from perspectives_lib.studies.exhibit import cells, estimates, stack
 from perspectives_lib.studies.page import Page
 from perspectives_lib.tables import PROFILE_NAMES
@@ -52,20 +58,74 @@ page.keep_place()
 # [trained on a copy](../guide/ukp.md). [Does it carry over?](carry_over.ipynb) puts the same question to public data.
 # [`perspectives transfer`](../guide/transfer.md) draws such maps for your own labels.
 
+# %% mystnb={"code_prompt_show": "Show how these tables are computed"} tags=["hide-input"]
+from scipy.stats import tukey_hsd
+
+
+def eight_maps(votes):
+    """For each group and guideline, F1 by (trained on, tested on). Both topics' votes are pooled."""
+    human, maps = labels.label_sets(), {}
+    for fixed in (*GROUPS, *GUIDELINES):
+        if fixed in GROUPS:
+            sets = {guideline: f"{guideline}-{fixed}" for guideline in GUIDELINES}
+        else:
+            sets = {group: f"{fixed}-{group}" for group in GROUPS}
+        pairs = product(sets, repeat=2)
+        maps[fixed] = {(a, b): f1(human[sets[b]], votes[sets[a]]).estimate for a, b in pairs}
+    return maps
+
+
+def off_diagonal(scores):
+    return [value for (trained, tested), value in scores.items() if trained != tested]
+
+
+def figure6(votes):
+    rows = {}
+    for fixed, scores in eight_maps(votes).items():
+        rows[fixed] = {"mean": fmean(off_diagonal(scores))}
+        rows[fixed]["mean with diagonal"] = fmean(scores.values())
+        rows[fixed] |= {f"{a}→{b}": value for (a, b), value in scores.items()}
+    return cells(pd.DataFrame.from_dict(rows, orient="index"))
+
+
+def tukey(maps):
+    rows = []
+    for names in (GROUPS, GUIDELINES):
+        with np.errstate(divide="ignore", invalid="ignore"):
+            test = tukey_hsd(*(off_diagonal(maps[name]) for name in names))
+        ends = test.confidence_interval()
+        for i, j in combinations(range(len(names)), 2):
+            pair = f"{names[i]}-{names[j]}"
+            rows.append((pair, "Mean diff.", test.statistic[j, i], ends.low[j, i], ends.high[j, i]))
+            p = np.nan_to_num(test.pvalue[i, j], nan=1.0)  # Equal scores throughout give 0 / 0.
+            rows.append((pair, "p", p, np.nan, np.nan))
+    return pd.DataFrame(rows, columns=["row", "column", "ours", "low", "high"])
+
+
+def voted(name, title, experiment, compute, decimals=3):
+    return page.exhibit(
+        name, title, lambda: from_votes(experiment, compute), experiment, decimals=decimals
+    )
+
+
+main = page.experiment(grid.cross_topic("prolific", page.study), "PerAnnotator")
+maps = voted("bias/fig6", "Figure 6: cross-topic F1", main, figure6)
+title = "Table 4: Tukey's tests on Figure 6"
+table4 = voted("bias/table4", title, main, lambda votes: tukey(eight_maps(votes)), decimals=4)
+
 
 # %% tags=["remove-input"]
 @styled
 def transfer_maps(scores):
     figure, axes = plots.panels(4, 2, size=(WIDTH, 9))
-    for ax, (fixed, f1) in zip(axes, scores.iterrows(), strict=True):
+    for ax, (fixed, row) in zip(axes, scores.iterrows(), strict=True):
         names = GUIDELINES if fixed in GROUPS else GROUPS
-        matrix = pd.DataFrame([[f1[f"{a}→{b}"] for b in names] for a in names], names, names)
+        matrix = pd.DataFrame([[row[f"{a}→{b}"] for b in names] for a in names], names, names)
         matrix = matrix.rename_axis(index="trained on", columns="tested on")
         plots.plot_heatmap(matrix, limits=(0, 1), ax=ax).set(title=fixed)
     return figure
 
 
-maps = page.table("bias/fig6")
 for name, part in maps.by_profile().items():
     if part.values().notna().any():
         transfer_maps(part.matrix()).suptitle(f"ours, {PROFILE_NAMES[name]}")
@@ -76,7 +136,7 @@ maps.only(columns="mean")
 # turned round.
 
 # %% tags=["remove-input"]
-page.table("bias/table4")
+table4
 
 # %% [markdown]
 # ## What to read Figure 6 against
@@ -126,8 +186,32 @@ reference
 #
 # Tables 13 and 15 train on the Mechanical Turk labels, and test on the same set of labels.
 
-# %% tags=["remove-input"]
-display(page.table("bias/table13"), page.table("bias/table15"))
+
+# %% mystnb={"code_prompt_show": "Show how these tables are computed"} tags=["hide-input"]
+def by_topic(measure):
+    def compute(votes):
+        human, topics, parts = labels.label_sets("mturk"), labels.load("mturk").items["topic"], []
+        for topic, other in permutations(grid.TOPICS):
+            tested = votes[topics[votes.index] == other]
+            table = labels.by_cell(lambda name, voted=tested: measure(human[name], voted[name]))
+            table = pd.concat(
+                [table.assign(mean=table.mean(axis=1)), table.mean().to_frame("mean").T]
+            )
+            parts.append(cells(table.add_prefix(f"{topic}→{other} ", axis=0)))
+        return stack(*parts)
+
+    return compute
+
+
+pilot = page.experiment(grid.cross_topic("mturk", page.study), "PerAnnotator")
+rates, scores = (
+    by_topic(lambda _, voted: voted.mean()),
+    by_topic(lambda *sides: f1(*sides).estimate),
+)
+display(
+    voted("bias/table13", "Table 13: positive rate of the pilot's models", pilot, rates),
+    voted("bias/table15", "Table 15: F1 of the pilot's models", pilot, scores),
+)
 
 # %% [markdown]
 # ## Conclusion

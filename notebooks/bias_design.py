@@ -21,9 +21,10 @@ results_dir = None  # the run store; by default the project's results/
 import pandas as pd
 
 from perspectives_lib import plots
+from perspectives_lib.data import load_prolific
 from perspectives_lib.data.datasets.annotator_bias import GROUPS, GUIDELINES
 from perspectives_lib.plots.style import COLOURS, WIDTH, styled
-from perspectives_lib.studies.exhibit import cells
+from perspectives_lib.studies.exhibit import cells, estimates, stack
 from perspectives_lib.studies.page import Page
 
 page = Page(globals())
@@ -53,7 +54,12 @@ def design(table):
     return figure
 
 
-figure = design(page.table("bias/fig1"))
+def sentences():
+    return cells(load_prolific().labels.groupby(["guideline", "group"])["item"].nunique().unstack())
+
+
+title = "Figure 1: sentences labelled in each cell"
+figure = design(page.exhibit("bias/fig1", title, sentences, decimals=0))
 
 # %% [markdown]
 # ## The guidelines
@@ -88,8 +94,16 @@ page.exhibit("bias/guidelines", "Table 6, Figures 8 and 9: the guidelines", lamb
 # Table 1 lists the agreement that each source study reported on its own data. We cannot recompute that, and
 # set the agreement in this study beside it.
 
-# %% tags=["remove-input"]
-page.table("bias/table1")
+# %%
+from perspectives_lib.metrics import pairwise_agreement
+
+
+def mean_kappas():
+    means = pairwise_agreement(load_prolific(), "group", condition="guideline", mean=True)
+    return estimates(means.assign(name="Mean κ between groups here"), "guideline", "name")
+
+
+page.exhibit("bias/table1", "Table 1: agreement under each guideline", mean_kappas, decimals=3)
 
 # %% [markdown]
 # ## The annotators
@@ -98,15 +112,19 @@ page.table("bias/table1")
 # cell. A person labelled up to ten sentences, so a profile with $n$ labels stands for at least
 # $\lceil n/10 \rceil$ people.
 
+
 # %%
-from perspectives_lib.data import load_prolific
+def at_least():
+    labels = load_prolific()
+    by_profile = labels.labels.groupby(["guideline", "group", "annotator"]).size()
+    people = ((by_profile + 9) // 10).groupby(["guideline", "group"]).sum().unstack()
+    each = (len(labels.items) / people).add_suffix(" sentences each", axis=0)
+    total = pd.DataFrame({"All": people.sum(axis=None)}, ["Total"])
+    return stack(cells(people), cells(each), cells(total))
 
-with page.at_hand():
-    by_profile = load_prolific().labels.groupby(["guideline", "group", "annotator"]).size()
-    print(((by_profile + 9) // 10).sum(), "people, at least")
 
-# %% tags=["remove-input"]
-people = page.table("bias/table2")
+title = "Table 2: annotators (ours are estimates)"
+people = page.exhibit("bias/table2", title, at_least, decimals=1)
 people
 
 # %% [markdown]

@@ -17,28 +17,15 @@ results_dir = None  # the run store; by default the project's results/
 ukp = None  # a folder with your copy of the UKP corpus
 
 # %% tags=["remove-input"]
+import pandas as pd
 from IPython.display import display
 
+from perspectives_lib.studies.bias.grid import sentences
+from perspectives_lib.studies.exhibit import cells
 from perspectives_lib.studies.page import Page
 
 page = Page(globals())
-
-# %% tags=["remove-input"]
-easy, hard = (
-    page.table("bias/table7"),
-    [page.table(f"bias/table{number}") for number in (8, 9, 10, 11)],
-)
-page.rests_on(
-    {
-        "only one printed label differs": len(easy.differences()) == 1
-        and all(table.differences().empty for table in hard)
-    }
-)
-page.say(f"""
-    **The paper's ten example sentences have the labels that it prints, but for one stance.** All
-    {sum(len(table.frame) for table in hard)} labels of Tables 8 to 11 match. In Table 7, under G2, sentence 317 is
-    Accept / Pro for three of the four groups, where the paper has Accept / Con.
-""")
+page.keep_place()
 
 # %% [markdown]
 # ## Easy
@@ -50,7 +37,26 @@ page.say(f"""
 # On these six, all sixteen annotators agree whether there is an argument. Our cells give each guideline's most
 # frequent label, and the group that took the other stance.
 
-# %% tags=["remove-input"]
+# %%
+from perspectives_lib.data import load_prolific
+
+
+def quoted(item):
+    return {"sentence": sentences(page.study)[item]} if ukp else {}
+
+
+def usual_answers():
+    labels, results = load_prolific(), []
+    for item in ("10", "317", "387", "420", "427", "458"):
+        for guideline, rows in labels.where(item=item).labels.groupby("guideline"):
+            usual = rows["answer"].mode()[0]
+            others = " and ".join(rows.loc[rows["answer"] != usual, "group"].astype(str))
+            cell = {"row": f"sentence {item}", "column": guideline, "ours": usual}
+            results.append(cell | {"note": f"not {others}" if others else None} | quoted(item))
+    return pd.DataFrame(results)
+
+
+easy = page.exhibit("bias/table7", "Table 7: sentences that all agree on", usual_answers)
 easy
 
 # %% [markdown]
@@ -60,17 +66,35 @@ easy
 #
 # ## Hard
 #
-# Any sentence can be looked up by its id. This is Table 8's, under one guideline:
+# These tables give all sixteen labels of a sentence.
+
 
 # %%
-from perspectives_lib.data import load_prolific
+def all_answers(number, item):
+    def compute():
+        rows = load_prolific().where(item=item).labels
+        answers = rows.pivot(index="guideline", columns="group", values="answer")
+        return cells(answers).assign(item=item, **quoted(item))
 
-with page.at_hand():
-    labels = load_prolific().where(item="509", guideline="G3").labels
-    print(labels.set_index("group")["answer"].to_dict())
+    title = f"Table {number}: the labels of sentence {item}"
+    return page.exhibit(f"bias/table{number}", title, compute)
+
+
+hard = [all_answers(*pair) for pair in {8: "509", 9: "81", 10: "401", 11: "511"}.items()]
+display(*hard)
 
 # %% tags=["remove-input"]
-display(*hard)
+page.rests_on(
+    {
+        "only one printed label differs": len(easy.differences()) == 1
+        and all(table.differences().empty for table in hard)
+    }
+)
+page.summarise(f"""
+    **The paper's ten example sentences have the labels that it prints, but for one stance.** All
+    {sum(len(table.frame) for table in hard)} labels of Tables 8 to 11 match. In Table 7, under G2, sentence 317 is
+    Accept / Pro for three of the four groups, where the paper has Accept / Con.
+""")
 
 # %% [markdown]
 # ## Conclusion

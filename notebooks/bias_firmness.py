@@ -19,34 +19,18 @@ train = False  # whether to train the missing runs first
 results_dir = None  # the run store; by default the project's results/
 
 # %% tags=["remove-input"]
+from functools import cache
+
+import pandas as pd
 from IPython.display import display
 
-from perspectives_lib.studies.bias.group_tests import answers, twelve_tests
+from perspectives_lib.studies.bias.labels import ATTRIBUTES, answers
+from perspectives_lib.studies.exhibit import cells, estimates
 from perspectives_lib.studies.page import Page
 
 page = Page(globals())
+page.keep_place()
 condition = condition or (None if data else "guideline")
-
-# %% tags=["remove-input"]
-if page.as_written:
-    ladder, direct, mc = (page.table(f"bias/{name}") for name in ("ladder", "interaction", "mc"))
-    p, counts = direct.matrix()["p"], ladder.matrix()
-    clustered, corrected = (
-        counts.loc["Clustered by sentence and annotator"],
-        counts.filter(like="The same", axis=0),
-    )
-    page.rests_on(
-        {
-            "guideline and group interact narrowly": 0.03 < p["guideline × group"] < 0.05,
-            "one cell survives either correction": (corrected == 1).all(axis=None),
-            "the other three groups do not differ": p["group, without MC"] > 0.05,
-        }
-    )
-    page.say(f"""
-        **The title's claim holds narrowly, and few of the single tests do.** Guideline and group interact at
-        p = {p["guideline × group"]:.3f}, though not by every form of the test. Of the paper's {counts.iloc[0, 0]} significant cells, {clustered.iloc[0]} remain
-        once we allow that each person gave several labels, and one after a correction for twelve tests.
-    """)
 
 # %% [markdown]
 # ## Count people, not labels
@@ -74,6 +58,65 @@ with page.at_hand():
     form = "rao-scott" if data else "score"
     display(clustered_test(labels, group, condition=condition, form=form).round(4))
 
+# %% mystnb={"code_prompt_show": "Show how these tables are computed"} tags=["hide-input"]
+from perspectives_lib.metrics import adjust_p, chi_square
+
+CODINGS = {"original labels": answers, "yes/no labels": load_prolific}
+RUNGS = {
+    "χ²": "χ², as in the paper",
+    "by sentence": "Clustered by sentence",
+    "by sentence and annotator": "Clustered by sentence and annotator",
+    "by sentence and annotator, BH": "The same, with Benjamini–Hochberg",
+    "by sentence and annotator, Holm": "The same, with Holm",
+    "Wald form": "Clustered by both, Wald form, uncorrected",
+}
+
+
+@cache
+def twelve_tests(coding):
+    """The p-values of Table 3's tests, with a column for each way of testing."""
+    given = CODINGS[coding]()
+
+    def twelve(test, **options):
+        return pd.Series(
+            {
+                f"{name}, {found.guideline}": found.p
+                for name, column in ATTRIBUTES.items()
+                for found in test(given, column, condition="guideline", **options).itertuples()
+            }
+        )
+
+    columns = {"χ²": twelve(chi_square)}
+    for by, cluster in {
+        "sentence": "item",
+        "sentence and annotator": ["item", "annotator"],
+    }.items():
+        p = columns[f"by {by}"] = twelve(clustered_test, cluster=cluster, form="score")
+        columns[f"by {by}, Holm"] = adjust_p(p, "holm")
+        columns[f"by {by}, BH"] = adjust_p(p, "benjamini-hochberg")
+    columns["Wald form"] = twelve(clustered_test, form="wald")
+    columns["Rao–Scott form"] = twelve(clustered_test)
+    return pd.DataFrame(columns)
+
+
+def significant():
+    counts = {coding: (twelve_tests(coding)[list(RUNGS)] < 0.05).sum() for coding in CODINGS}
+    return cells(pd.DataFrame(counts).rename(RUNGS))
+
+
+def p_values(name, coding, about=""):
+    title = f"Table 3 with clustered errors{about}: p-values"
+    return page.exhibit(
+        name, title, lambda: cells(twelve_tests(coding).drop(columns="χ²")), decimals=4
+    )
+
+
+if page.as_written:
+    title = "Significant cells of Table 3, of twelve"
+    ladder = page.exhibit("bias/ladder", title, significant, decimals=0)
+    original = p_values("bias/clustered", "original labels")
+    binary = p_values("bias/clustered-binary", "yes/no labels", ", on binary labels")
+
 # %% tags=["remove-input"]
 if page.as_written:
     page.say("""
@@ -81,16 +124,6 @@ if page.as_written:
         ids, so we cluster by [a stand-in](bias_design.ipynb). Holm's method guards against a single false finding
         among the twelve, and Benjamini and Hochberg's (BH) only limits their share.
     """)
-    title = "Table 3 with clustered errors{}: p-values"
-    original = page.exhibit(
-        "bias/clustered", title.format(""), lambda: twelve_tests(answers()), decimals=4
-    )
-    binary = page.exhibit(
-        "bias/clustered-binary",
-        title.format(", on binary labels"),
-        lambda: twelve_tests(load_prolific()),
-        decimals=4,
-    )
     display(ladder, original, binary)
     adjusted = binary.matrix()["by sentence and annotator, BH"]
     page.say(f"""
@@ -109,6 +142,68 @@ if condition:
     with page.at_hand():
         labels = labels if data else load_prolific()
         print(interaction_test(labels, group, condition, form=form).to_dict())
+
+# %% mystnb={"code_prompt_show": "Show how these tables are computed"} tags=["hide-input"]
+from perspectives_lib.metrics import rate_differences
+
+
+def with_mc():
+    """With a column `mc`, which sets male conservatives against the rest."""
+    given = load_prolific()
+    return given.with_labels(given.labels.assign(mc=given.labels["group"] == "MC"))
+
+
+def direct_tests(given, form):
+    others, held = given.where(mc=False), ["guideline", "group"]
+    tests = {
+        "guideline × group": interaction_test(given, "group", "guideline", form=form),
+        "guideline × politics": interaction_test(given, "politics", "guideline", form=form),
+        "guideline × gender": interaction_test(given, "gender", "guideline", form=form),
+        "guideline × MC": interaction_test(given, "mc", "guideline", form=form),
+        "guideline × group, without MC": interaction_test(others, "group", "guideline", form=form),
+        "group, without MC": clustered_test(others, "group", control="guideline", form=form),
+        "age, given group": clustered_test(given, "age", control=held, form=form),
+    }
+    return pd.DataFrame({name: test.squeeze() for name, test in tests.items()}).T
+
+
+def in_three_forms():
+    given = with_mc()
+    table = direct_tests(given, "score")[["statistic", "df", "p"]]
+    table["p, Wald form"] = direct_tests(given, "wald")["p"]
+    table["p, Rao–Scott form"] = direct_tests(given, "rao-scott")["p"]
+    return cells(table.rename(columns={"statistic": "χ²"}))
+
+
+def gaps_of_mc():
+    gaps = rate_differences(with_mc(), "mc", condition="guideline", form="wald")
+    return estimates(gaps.assign(name="MC minus the rest"), "guideline", "name")
+
+
+if page.as_written:
+    title = "Does the bias depend on the guideline?"
+    direct = page.exhibit("bias/interaction", title, in_three_forms, decimals=4)
+    mc = page.exhibit("bias/mc", "Male conservatives' positive rate", gaps_of_mc, decimals=3)
+
+# %% tags=["remove-input"]
+if page.as_written:
+    p, counts = direct.matrix()["p"], ladder.matrix()
+    clustered, corrected = (
+        counts.loc["Clustered by sentence and annotator"],
+        counts.filter(like="The same", axis=0),
+    )
+    page.rests_on(
+        {
+            "guideline and group interact narrowly": 0.03 < p["guideline × group"] < 0.05,
+            "one cell survives either correction": (corrected == 1).all(axis=None),
+            "the other three groups do not differ": p["group, without MC"] > 0.05,
+        }
+    )
+    page.summarise(f"""
+        **The title's claim holds narrowly, and few of the single tests do.** Guideline and group interact at
+        p = {p["guideline × group"]:.3f}, though not by every form of the test. Of the paper's {counts.iloc[0, 0]} significant cells, {clustered.iloc[0]} remain
+        once we allow that each person gave several labels, and one after a correction for twelve tests.
+    """)
 
 # %% tags=["remove-input"]
 if page.as_written:

@@ -19,22 +19,16 @@ results_dir = None  # the run store; by default the project's results/
 from itertools import combinations
 
 import pandas as pd
-from IPython.display import display
 
 from perspectives_lib import plots
+from perspectives_lib.data import load_mturk
 from perspectives_lib.data.datasets.annotator_bias import GROUPS, GUIDELINES
 from perspectives_lib.plots.style import COLOURS, WIDTH, shared_legend, styled
+from perspectives_lib.studies.exhibit import cells, estimates, stack
 from perspectives_lib.studies.page import Page
 
 page = Page(globals())
-
-# %% tags=["remove-input"]
-rates, agreement = page.table("bias/table12"), page.table("bias/table14")
-page.say(f"""
-    **The pilot's numbers are all in the released labels, with two slips in the paper's tables.** Two margins of
-    Table 12 are not the mean of their cells: G4 is {rates.ours("G4", "mean"):.3f} and FC is
-    {rates.ours("mean", "FC"):.3f}. In Table 14, the columns ML-MC and FC-MC have changed places.
-""")
+page.keep_place()
 
 # %% [markdown]
 # ## Who took part
@@ -61,7 +55,13 @@ def counts(table):
     return figure
 
 
-figure = counts(page.table("bias/fig10"))
+def profiles():
+    by_cell = load_mturk().labels.groupby(["guideline", "group"])
+    return cells(by_cell["annotator"].nunique().unstack())
+
+
+title = "Figure 10: the pilot's annotators, at least"
+figure = counts(page.exhibit("bias/fig10", title, profiles, decimals=0))
 
 # %% [markdown]
 # ## Rates and agreement
@@ -70,20 +70,47 @@ figure = counts(page.table("bias/fig10"))
 # nothing about other annotators. The pilot loads like the main study, and takes the same calls.
 
 # %%
-from perspectives_lib.data import load_mturk
 from perspectives_lib.metrics import label_rates
 
-with page.at_hand():
-    display(label_rates(load_mturk(), "group", cluster="item").round(3))
 
-# %% tags=["remove-input"]
+def with_margins():
+    def by(*columns):
+        return label_rates(load_mturk(), columns, cluster="item").assign(mean="mean")
+
+    return stack(
+        estimates(by("guideline", "group"), "guideline", "group"),
+        estimates(by("guideline"), "guideline", "mean"),
+        estimates(by("group"), "mean", "group"),
+    )
+
+
+title = "Table 12: the pilot's positive rates"
+rates = page.exhibit("bias/table12", title, with_margins, decimals=3)
 rates
 
 # %% [markdown]
 # Table 14 measures agreement as the F1 of the positive class.
 
-# %% tags=["remove-input"]
+# %%
+from perspectives_lib.metrics import pairwise_agreement
+
+
+def between_groups():
+    labels, options = load_mturk(), {"condition": "guideline", "measure": "f1"}
+    parts = (pairwise_agreement(labels, "group", mean=mean, **options) for mean in (False, True))
+    return estimates(stack(*parts), "guideline", "pair")
+
+
+title = "Table 14: F1 between the pilot's groups"
+agreement = page.exhibit("bias/table14", title, between_groups, decimals=3)
 agreement
+
+# %% tags=["remove-input"]
+page.summarise(f"""
+    **The pilot's numbers are all in the released labels, with two slips in the paper's tables.** Two margins of
+    Table 12 are not the mean of their cells: G4 is {rates.ours("G4", "mean"):.3f} and FC is
+    {rates.ours("mean", "FC"):.3f}. In Table 14, the columns ML-MC and FC-MC have changed places.
+""")
 
 # %% mystnb={"figure": {"caption": "Table 14 as heatmaps: F1 between the pilot's groups, from the released labels.", "name": "fig-pilot-f1"}, "image": {"alt": "Heatmaps of F1 between the pilot's groups"}} tags=["remove-input"]
 pairs = pd.DataFrame(combinations(GROUPS, 2), columns=["first", "second"])

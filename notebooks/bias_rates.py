@@ -26,29 +26,12 @@ from IPython.display import display
 from perspectives_lib import plots
 from perspectives_lib.data.datasets.annotator_bias import AGES, GROUPS, GUIDELINES
 from perspectives_lib.plots.style import WIDTH, styled
+from perspectives_lib.studies.exhibit import estimates, stack
 from perspectives_lib.studies.page import Page
 
 page = Page(globals())
+page.keep_place()
 condition = condition or (None if data else "guideline")
-
-# %% tags=["remove-input"]
-if page.as_written:
-    rates, gaps = page.table("bias/fig2"), page.table("bias/fig3")
-    wide = gaps.matrix()
-    with_mc = wide.drop(index="G1").filter(like="MC")
-    page.rests_on(
-        {
-            "male conservatives accept the most under G2 to G4": (
-                gaps.matrix("higher").drop(index="G1").filter(like="MC") == "MC"
-            ).all(axis=None)
-        }
-    )
-    page.say(f"""
-        **Male conservatives accept more sentences than each other group under three of the four guidelines,**
-        by {100 * with_mc.min(axis=None):.0f} to {100 * with_mc.max(axis=None):.0f} in a hundred. Under the first
-        guideline no two groups differ by more than {100 * wide.loc["G1"].max():.0f}. Thorn Jakobsen et al. name this
-        group themselves, and their description holds.
-    """)
 
 # %% [markdown]
 # ## The rates
@@ -75,6 +58,17 @@ if page.as_written:
         The paper's Figure 2 also splits the rates by politics, gender and age. It prints no values for its
         figures, so we compare with its prose.
     """)
+
+
+# %% mystnb={"code_prompt_show": "Show how this table is computed"} tags=["hide-input"]
+def by_attribute():
+    views = [("guideline", name) for name in ("group", "politics", "gender", "age")]
+    views += [("politics", "age"), ("gender", "age")]
+    return stack(*(estimates(label_rates(load_prolific(), view), *view) for view in views))
+
+
+if page.as_written:
+    rates = page.exhibit("bias/fig2", "Figure 2: positive rates", by_attribute, decimals=3)
 
 # %% mystnb={"figure": {"caption": "**Figure 2.** Interaction plots of the positive rate, by guideline, group, politics, gender and age. Bars are 95% intervals.", "name": "fig-rates"}, "image": {"alt": "Interaction plots of the positive rate"}} tags=["remove-input"]
 POLITICS, GENDERS = ("liberal", "conservative"), ("female", "male")
@@ -113,8 +107,40 @@ if page.as_written:
 # %%
 from perspectives_lib.metrics import rate_differences
 
+
+def absolute_gaps():
+    """The paper leaves out the signs, so a negative gap is mirrored with its interval."""
+    gaps = rate_differences(load_prolific(), "group", condition="guideline", form="wald")
+    flip = gaps["estimate"] < 0
+    mirrored = -gaps.loc[flip, ["estimate", "high", "low"]].to_numpy()
+    gaps.loc[flip, ["estimate", "low", "high"]] = mirrored
+    higher = gaps["first"].where(flip, gaps["second"])
+    return estimates(gaps, "guideline", "pair").assign(higher=higher)
+
+
 if data:
     display(rate_differences(labels, group, condition=condition, positive=positive).round(3))
+else:
+    title = "Figure 3: absolute differences in positive rate"
+    gaps = page.exhibit("bias/fig3", title, absolute_gaps, decimals=3)
+
+# %% tags=["remove-input"]
+if page.as_written:
+    wide = gaps.matrix()
+    with_mc = wide.drop(index="G1").filter(like="MC")
+    page.rests_on(
+        {
+            "male conservatives accept the most under G2 to G4": (
+                gaps.matrix("higher").drop(index="G1").filter(like="MC") == "MC"
+            ).all(axis=None)
+        }
+    )
+    page.summarise(f"""
+        **Male conservatives accept more sentences than each other group under three of the four guidelines,**
+        by {100 * with_mc.min(axis=None):.0f} to {100 * with_mc.max(axis=None):.0f} in a hundred. Under the first
+        guideline no two groups differ by more than {100 * wide.loc["G1"].max():.0f}. Thorn Jakobsen et al. name this
+        group themselves, and their description holds.
+    """)
 
 # %% mystnb={"figure": {"caption": "**Figure 3.** Absolute differences in positive rate between groups. Bars are 95% intervals. One that reaches below zero leaves open which group is higher.", "name": "fig-gaps"}, "image": {"alt": "Differences in positive rate between groups"}} tags=["remove-input"]
 if page.as_written:

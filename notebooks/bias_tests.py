@@ -19,20 +19,16 @@ train = False  # whether to train the missing runs first
 results_dir = None  # the run store; by default the project's results/
 
 # %% tags=["remove-input"]
+import pandas as pd
 from IPython.display import display
 
+from perspectives_lib.studies.bias.labels import ATTRIBUTES, answers
+from perspectives_lib.studies.exhibit import cells, estimates
 from perspectives_lib.studies.page import Page
 
 page = Page(globals())
+page.keep_place()
 condition = condition or (None if data else "guideline")
-
-# %% tags=["remove-input"]
-if page.as_written:
-    tests, mediation = page.table("bias/table3"), page.table("bias/mediation")
-    page.say(f"""
-        **All twelve p-values fall in the bands that the paper reports,** and {(tests.values() < 0.05).sum()} are
-        below 0.05. As the paper says, age does not explain why male conservatives accept more.
-    """)
 
 # %% [markdown]
 # ## The tests
@@ -50,6 +46,49 @@ with page.at_hand():
     labels = read_annotations(data, group=group, condition=condition) if data else load_prolific()
     display(chi_square(labels, group, condition=condition))
 
+# %% mystnb={"code_prompt_show": "Show how these tables are computed"} tags=["hide-input"]
+from perspectives_lib.metrics import mediation
+
+
+def level(p):
+    """A p-value as the paper prints it."""
+    return next((f"≤ {bound}" for bound in (0.0001, 0.001, 0.01, 0.05) if p <= bound), "ns")
+
+
+def twelve_tests():
+    p = {
+        name: chi_square(answers(), column, condition="guideline").set_index("guideline")["p"]
+        for name, column in ATTRIBUTES.items()
+    }
+    table = cells(pd.DataFrame(p).T)
+    return table.assign(level=table["ours"].map(level))
+
+
+def through_age():
+    given = load_prolific()
+    given = given.with_labels(given.labels.assign(middle=given.labels["age"] == "31–40"))
+    effects = {
+        "age as a scale": mediation(given, "group", "MC", "age"),
+        "aged 31–40 or not": mediation(given, "group", "MC", "middle"),
+    }
+    return estimates(pd.concat(effects, names=["age", "effect"]).reset_index(), "age", "effect")
+
+
+if page.as_written:
+    tests = page.exhibit("bias/table3", "Table 3: p-values of χ² tests", twelve_tests, decimals=4)
+
+# %% tags=["remove-input"]
+if page.as_written:
+    title = "Age as a mediator of MC's positive rate"
+    mediated = page.exhibit("bias/mediation", title, through_age, decimals=3)
+
+# %% tags=["remove-input"]
+if page.as_written:
+    page.summarise(f"""
+        **All twelve p-values fall in the bands that the paper reports,** and {(tests.values() < 0.05).sum()} are
+        below 0.05. As the paper says, age does not explain why male conservatives accept more.
+    """)
+
 # %% tags=["remove-input"]
 if page.as_written:
     page.say("""
@@ -62,11 +101,11 @@ if page.as_written:
         statsmodels' `Mediation`, but not the recipe. We compare MC with all other groups over all guidelines, with
         a linear model for age, a logistic one for the label, and errors clustered by annotator stand-in.
     """)
-    display(mediation)
+    display(mediated)
     band = "aged 31–40 or not"
     page.say(f"""
         As a scale of five bands, age mediates nothing. The second row is a coding of our own, and no claim of the
-        paper's: being aged 31–40 carries about {mediation.ours(band, "Mediated") / mediation.ours(band, "Total"):.0%}
+        paper's: being aged 31–40 carries about {mediated.ours(band, "Mediated") / mediated.ours(band, "Total"):.0%}
         of the gap. That band was picked from the same data.
     """)
     display(page.study.claims("bias", about="table3"))

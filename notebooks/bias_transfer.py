@@ -52,7 +52,7 @@ def on_everyone(experiment):
 
 experiment = page.experiment(CONCRETENESS, "PerAnnotator")
 title = "Concreteness: macro F1 trained on one annotator (rows), tested on another"
-transfer = page.exhibit("bias/transfer", title, lambda: experiment.table(on_everyone))
+transfer = page.exhibit("bias/transfer", title, lambda: experiment.table(on_everyone), experiment)
 
 # %% tags=["remove-input"]
 f1 = transfer.matrix().astype(float)

@@ -23,26 +23,25 @@ ukp = None  # a folder with your copy of the UKP corpus
 
 # %% tags=["remove-input"]
 
+from itertools import combinations
+
 import pandas as pd
 from IPython.display import display
 
 from perspectives_lib import plots
+from perspectives_lib.data import Annotations
+from perspectives_lib.data.datasets.annotator_bias import GROUPS
+from perspectives_lib.metrics import chi_square
+from perspectives_lib.metrics.agreement import Agreement
 from perspectives_lib.plots.style import COLOURS, WIDTH, styled
+from perspectives_lib.studies.bias import grid, labels
+from perspectives_lib.studies.bias.votes import f1, from_votes
+from perspectives_lib.studies.exhibit import cells, estimates, stack
 from perspectives_lib.studies.page import Page
 from perspectives_lib.tables import PROFILE_NAMES
 
 page = Page(globals())
-
-# %% tags=["remove-input"]
-bert, models = page.table("bias/fig7"), page.table("bias/table5")
-printed = models.matrix("paper")
-spread = printed.max(axis=1) - printed.min(axis=1)
-page.rests_on({"these models have not been trained": models.values().isna().all()})
-page.say(f"""
-    **We could not rerun these models, so the claim that they serve male conservatives worst is untested.** In the
-    published Table 5 that group has the lowest F1, alone or tied, in all {len(printed)} rows. The groups lie only
-    {spread.min():.2f} to {spread.max():.2f} apart.
-""")
+page.keep_place()
 
 # %% [markdown]
 # ## The experiment
@@ -55,6 +54,56 @@ page.say(f"""
 # Models train on the corpus's `train` set without the re-annotated sentences, and are tested on those sentences. Each
 # prediction is the majority vote of the seeds, and F1 is that of the positive class. They need the sentences of the UKP corpus, which only its owners hand out. A cell says "not run" unless it has been
 # [trained on a copy](../guide/ukp.md). [Does it carry over?](carry_over.ipynb) puts the same question to public data.
+
+
+# %% mystnb={"code_prompt_show": "Show how these tables are computed"} tags=["hide-input"]
+def on_each_set(voted):
+    human = labels.label_sets()
+    return labels.by_cell(lambda name: f1(human[name], voted).estimate)
+
+
+def figure7(votes):
+    """Each set of labels, the spread between groups, the corpus's labels, and MC's paired gap."""
+    voted, original = votes["BERT"], labels.original()[votes.index]
+    table = on_each_set(voted)
+    table["max-min"] = table.max(axis=1) - table.min(axis=1)
+    accuracy = ((original == "positive") == voted).mean()
+    on_corpus = {"F1": f1(original, voted).estimate, "Accuracy": accuracy}
+    table = pd.concat([table, pd.DataFrame(on_corpus, ["Original labels"])])
+    each = {name: f1(human, voted) for name, human in labels.label_sets().items()}
+    others = Agreement.mean([each[name] for name in each if not name.endswith("MC")])
+    gap = others - Agreement.mean([each[name] for name in each if name.endswith("MC")])
+    cell = pd.DataFrame([{"row": "Others minus MC", "column": "F1"} | gap.interval()])
+    return stack(cells(table), estimates(cell, "row", "column"))
+
+
+def table5(votes):
+    return cells(
+        pd.concat(on_each_set(votes[model]).add_prefix(f"{model} ", axis=0) for model in votes)
+    )
+
+
+def voted(name, title, experiment, compute, decimals=3):
+    return page.exhibit(
+        name, title, lambda: from_votes(experiment, compute), experiment, decimals=decimals
+    )
+
+
+corpus = grid.whole_corpus(page.study)
+alone = page.experiment(corpus, {"BERT": grid.WHOLE_CORPUS["BERT"]})
+both = page.experiment(corpus, grid.WHOLE_CORPUS)
+bert = voted("bias/fig7", "Figure 7: BERT on the whole corpus", alone, figure7)
+models = voted("bias/table5", "Table 5: F1 of the whole-corpus models", both, table5)
+
+# %% tags=["remove-input"]
+printed = models.matrix("paper")
+spread = printed.max(axis=1) - printed.min(axis=1)
+page.rests_on({"these models have not been trained": models.values().isna().all()})
+page.summarise(f"""
+    **We could not rerun these models, so the claim that they serve male conservatives worst is untested.** In the
+    published Table 5 that group has the lowest F1, alone or tied, in all {len(printed)} rows. The groups lie only
+    {spread.min():.2f} to {spread.max():.2f} apart.
+""")
 
 
 # %% mystnb={"figure": {"caption": "**Figure 7.** BERT's F1 on each set of labels, and the spread between groups. Published values are those of Table 5.", "name": "fig-whole-corpus"}, "image": {"alt": "BERT's F1 on each set of labels, and the spread between groups"}} tags=["remove-input"]
@@ -71,7 +120,7 @@ def whole_corpus(table):
     for ax, (title, matrix) in zip(axes, sides.items(), strict=False):
         matrix = matrix.rename_axis(index="guideline", columns="group")
         plots.plot_heatmap(matrix, limits=(0.5, 0.8), ax=ax).set(title=f"BERT's F1, {title}")
-    spreads = pd.DataFrame({name: f1.max(axis=1) - f1.min(axis=1) for name, f1 in sides.items()})
+    spreads = pd.DataFrame({name: one.max(axis=1) - one.min(axis=1) for name, one in sides.items()})
     spreads.astype(float).plot.bar(ax=axes[-1], color=list(COLOURS), rot=0)
     axes[-1].set(xlabel="guideline", ylabel="highest minus lowest group")
     return figure
@@ -87,8 +136,22 @@ display(bert.only(rows="^O"), models)
 # guideline, and between guidelines within a group. It reports that groups differ only in pairs with MC, without saying
 # in which.
 
-# %% tags=["remove-input"]
-page.table("bias/errors")
+
+# %% mystnb={"code_prompt_show": "Show how this table is computed"} tags=["hide-input"]
+def errors(votes):
+    rows = labels.load().labels
+    rows = rows.assign(label=(rows["label"] == "positive") == rows["item"].map(votes["MT-DNN"]))
+    p = {}
+    for pair in combinations(GROUPS, 2):
+        test = chi_square(
+            Annotations(rows[rows["group"].isin(pair)]), "group", condition="guideline"
+        )
+        p["-".join(pair)] = test.set_index("guideline")["p"]
+    across = chi_square(Annotations(rows), "guideline", condition="group").set_index("group")["p"]
+    return stack(cells(pd.DataFrame(p)), cells(across.to_frame("G1–G4").T))
+
+
+voted("bias/errors", "p-values of χ² tests on MT-DNN's errors", both, errors, decimals=4)
 
 # %% [markdown]
 # ## A perfect model of the corpus
@@ -104,10 +167,10 @@ from perspectives_lib.data import load_prolific
 with page.at_hand():
     rows = load_prolific().to_frame()
     rows["human"], rows["predicted"] = rows["label"] == "positive", rows["original"] != "NoArgument"
-    f1 = rows.groupby(["guideline", "group"]).apply(
+    perfect = rows.groupby(["guideline", "group"]).apply(
         lambda cell: f1_score(cell.human, cell.predicted)
     )
-    display(f1.unstack().round(2))
+    display(perfect.unstack().round(2))
 
 # %% [markdown]
 # ## Conclusion

@@ -162,8 +162,59 @@ tests
 # nothing. It is tested on each single label of the other 750 tweets. A majority drops a rare label more often than single
 # annotators do, so compare the conditions with one another.
 
+# %% mystnb={"code_prompt_show": "Show how the models are trained and scored"} tags=["hide-input"]
+import numpy as np
+
+from perspectives_lib.data.annotations import KEY
+from perspectives_lib.metrics.transfer_maps import map_of
+from perspectives_lib.scoring import predictions_by_source
+from perspectives_lib.studies.corpus import StudyCorpus
+
+
+def majorities():
+    """Each condition's most frequent labels. The recorded runs rest on this draw of the ties."""
+    rows = kern().labels.assign(annotator=kern().column("condition").astype(str))
+    votes = rows.groupby([*KEY, "label"]).size()
+    votes = votes + np.random.default_rng(0).random(len(votes))
+    chosen = votes.sort_values().reset_index(name="votes").drop_duplicates(KEY, keep="last")
+    return kern().with_labels(chosen[[*KEY, "label"]].sort_values(KEY))
+
+
+@cache
+def maps_of(runs):
+    predicted = predictions_by_source(runs)
+    return {task: map_of(predicted, kern(), "condition", task, "yes") for task in TASKS}
+
+
+def from_maps(name, title, experiment, of_map, tasks=TASKS):
+    def compute(one):
+        runs = next(one.runs())
+        if not runs.seeds:
+            return pd.DataFrame()
+        table = stack(*(of_map(task, maps_of(runs)[task]) for task in tasks))
+        return table.rename(columns={"estimate": "ours"}).assign(**runs.basis)
+
+    name = f"sensitivity/{name}"
+    return page.exhibit(name, title, lambda: experiment.table(compute), experiment, decimals=3)
+
+
+def rates_on_test(task, found):
+    table = found.rates()
+    return table.assign(row=table.pop("source"), column=f"{task}, " + table.pop("of"))
+
+
+def own_advantage(task, found):
+    table = found.own_advantages()
+    return table.assign(row=task, column=table.pop("measure").str.upper())
+
+
+corpus = StudyCorpus("sensitivity", "kern", majorities)
+apart = page.experiment(corpus, "PerAnnotator", most_seeds=5)
+title = "Positive rates on test: each condition's, and its model's"
+inherited = from_maps("inherited", title, apart, rates_on_test)
+own = from_maps("own", "A map's diagonal less its other cells", apart, own_advantage)
+
 # %% tags=["remove-input"]
-inherited, own = page.table("sensitivity/inherited"), page.table("sensitivity/own")
 
 
 def follows(task):
@@ -212,13 +263,27 @@ inherited
 # *yes* is a model that always says yes. [`perspectives transfer`](../guide/transfer.md) draws these maps for your own labels.
 
 # %% mystnb={"figure": {"caption": "Trained under one condition and tested under another. Each map has its own colour scale.", "name": "fig-kern-maps"}, "image": {"alt": "Transfer maps of F1 and AUC"}} tags=["remove-input"]
-NAMES = {
-    "offensive, F1": "transfer",
-    "hate, F1": "transfer-hate",
-    "offensive, AUC": "auc",
-    "hate, AUC": "auc-hate",
+SIDES = {"trained": "row", "tested": "column"}
+
+
+def one_map(name, task, measure):
+    subject = {"offensive": "Offensive language", "hate": "Hate speech"}[task]
+    title = f"{subject}: {measure} trained on one condition (rows), tested on another"
+    return from_maps(
+        name,
+        title,
+        apart,
+        lambda _, found: found.cells(measure.lower()).rename(columns=SIDES),
+        [task],
+    )
+
+
+maps = {
+    "offensive, F1": one_map("transfer", "offensive", "F1"),
+    "hate, F1": one_map("transfer-hate", "hate", "F1"),
+    "offensive, AUC": one_map("auc", "offensive", "AUC"),
+    "hate, AUC": one_map("auc-hate", "hate", "AUC"),
 }
-maps = {title: page.table(f"sensitivity/{name}") for title, name in NAMES.items()}
 
 
 @styled
@@ -247,8 +312,17 @@ own
 # The second paper also trains one encoder with a head for each topic. Here the same model has a head for each condition,
 # and is trained once.
 
-# %% tags=["remove-input"]
-page.table("sensitivity/shared")
+
+# %% mystnb={"code_prompt_show": "Show how this table is computed"} tags=["hide-input"]
+def own_heads(task, found):
+    f1 = found.cells("f1").rename(columns=SIDES).iloc[:, :5]
+    is_head = f1["row"].isin(f1["column"])
+    f1 = f1[(f1["row"] == f1["column"]) | ~is_head]
+    return f1.assign(row=f"{task}, " + f1["row"].mask(is_head, "own head"))
+
+
+shared = page.experiment(corpus, "SepHeads", most_seeds=1)
+from_maps("shared", "F1 of one encoder with a head for each condition", shared, own_heads)
 
 # %% [markdown]
 # ## Conclusion

@@ -65,8 +65,9 @@ variants = {
     for rate in (1e-4, 3e-4)
 }
 experiment = Experiment(PAPER_DATA, variants, **page.settings | {"seeds": 1})
-if experiment.profile == "laptop":
-    page.needs(experiment)
+tuned = [experiment] if experiment.profile == "laptop" else []
+if train and tuned:
+    experiment.train(**page.workers)
 
 
 def over_tasks(experiment):
@@ -77,7 +78,7 @@ def over_tasks(experiment):
 
 
 title = "Dev F1 by learning rate, over the three tasks"
-tuning = page.exhibit("spectrum/tuning", title, lambda: experiment.table(over_tasks))
+tuning = page.exhibit("spectrum/tuning", title, lambda: experiment.table(over_tasks), *tuned)
 tuning
 
 # %% [markdown]

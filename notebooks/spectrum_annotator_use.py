@@ -30,28 +30,11 @@ from perspectives_lib.studies.page import Page
 from perspectives_lib.studies.published import published
 from perspectives_lib.studies.spectrum import PAPER_DATA, VALNOV
 from perspectives_lib.studies.spectrum.ablations import HOOKS
-from perspectives_lib.studies.spectrum.annotator_use import predicted_kappa
 from perspectives_lib.studies.spectrum.datasets import TASKS
 from perspectives_lib.studies.spectrum.grid import SPECTRUM
 
 page = Page(globals())
-
-# %% tags=["remove-input"]
-permuted, kappa = page.table("spectrum/permuted"), page.table("spectrum/kappa")
-lost, top = permuted.only(rows="ShareREC").values(), permuted.only(profile="laptop")
-separate = top.only(rows="PerAnnotator|SepREC|SepHeads").values()
-page.rests_on(
-    {
-        "permuted ids cost ShareREC under half a point": lost.max() < 0.5,
-        "they cost the models with private parts more": separate.min() > 0.5,
-    }
-)
-page.say(f"""
-    **ShareREC takes the annotator's id and all but ignores it.** Told the wrong person, it loses at most
-    {lost.max():.1f} points of F1 on any task. The three models that keep a private part for each person
-    lose {separate.min():.0f} to {separate.max():.0f} points with the top layer. Heinisch et al. note
-    themselves that ShareREC's predictions hardly diverge. This page measures what that means for its score.
-""")
+page.keep_place()
 
 # %% [markdown]
 # ## Permuted ids
@@ -61,25 +44,43 @@ page.say(f"""
 # everything: *PerAnnotator*, *SepREC*, *ShareREC*, *SepHeads* and *Majority*.
 
 # %%
-from perspectives_lib.experiment import Experiment
-from perspectives_lib.metrics import score
-from perspectives_lib.studies.spectrum import CONCRETENESS
+from perspectives_lib.metrics.scores import f1_by_annotator
 
-next_person = {"#1": "#2", "#2": "#3", "#3": "#4", "#4": "#5", "#5": "#1"}
-with page.at_hand():
-    test = CONCRETENESS.data.where(split="test")
-    for runs in Experiment(CONCRETENESS, "ShareREC,SepHeads", **page.settings).runs():
-        for (record,) in list(runs.seeds.values())[:1]:
-            right = record.predictions()
-            wrong = right.assign(annotator=right["annotator"].map(next_person))
-            loss = score(test, right).overall - score(test, wrong).overall
-            print(f"{runs.name} loses {loss.item():.2f} points.")
 
-# %% [markdown]
-# That is one seed and one rotation. The table averages over all of both.
+def lost_when_permuted(experiment):
+    """The four rotations give the mean over all permutations that leave nobody in place."""
+    for runs in experiment.runs():
+        test = runs.corpus.labels(runs.task)
+        labels, losses = test.codes(), []
+        for seed in runs.seeds:
+            predicted = runs.for_everyone(seed).loc[test.items.index].to_numpy()
+            right, *wrong = (
+                np.nanmean(f1_by_annotator(labels, rotated[labels["item"], labels["annotator"]]))
+                for rotated in (np.roll(predicted, by, axis=1) for by in range(5))
+            )
+            losses.append(right - np.mean(wrong))
+        yield runs.cell(losses)
+
+
+five, title = page.experiment(PAPER_DATA), "F1 lost when annotator ids are permuted"
+permuted = page.exhibit("spectrum/permuted", title, lambda: five.table(lost_when_permuted), five)
+permuted
 
 # %% tags=["remove-input"]
-permuted
+lost, top = permuted.only(rows="ShareREC").values(), permuted.only(profile="laptop")
+separate = top.only(rows="PerAnnotator|SepREC|SepHeads").values()
+page.rests_on(
+    {
+        "permuted ids cost ShareREC under half a point": lost.max() < 0.5,
+        "they cost the models with private parts more": separate.min() > 0.5,
+    }
+)
+page.summarise(f"""
+    **ShareREC takes the annotator's id and all but ignores it.** Told the wrong person, it loses at most
+    {lost.max():.1f} points of F1 on any task. The three models that keep a private part for each person
+    lose {separate.min():.0f} to {separate.max():.0f} points with the top layer. Heinisch et al. note
+    themselves that ShareREC's predictions hardly diverge. This page measures what that means for its score.
+""")
 
 # %% [markdown]
 # ## Predicted agreement
@@ -87,7 +88,27 @@ permuted
 # If a model captured the disagreement, its five predictions for an item would agree about as much as the
 # five people do. A low κ can also come from noise, so it is no merit by itself.
 
-# %% tags=["remove-input"]
+# %% mystnb={"code_prompt_show": "Show how this table is computed"} tags=["hide-input"]
+from perspectives_lib.metrics import fleiss_kappa
+from perspectives_lib.studies.spectrum.claims import agreement_by_item, kappa_of_sums
+
+
+def predicted_kappa(experiment):
+    for runs in experiment.runs():
+        sums = (agreement_by_item(runs, seed).sum().to_numpy() for seed in runs.seeds)
+        yield runs.cell([kappa for kappa in map(kappa_of_sums, sums) if np.isfinite(kappa)])
+
+
+def beside_people(experiment):
+    for task, corpus in TASKS.items():
+        test = corpus.labels(task)
+        everyone = test.labels["item"].value_counts().max()
+        yield {"row": "Humans", "column": task, "ours": fleiss_kappa(test, least=everyone)}
+    yield from predicted_kappa(experiment)
+
+
+title = "Fleiss' κ of the predictions"
+kappa = page.exhibit("spectrum/kappa", title, lambda: five.table(beside_people), five)
 kappa
 
 # %% tags=["remove-input"]
@@ -99,6 +120,7 @@ released = page.exhibit(
     "spectrum/kappa-departure7",
     "Fleiss' κ of SepREC's predictions",
     lambda: losses.table(predicted_kappa).frame.merge(theirs, "left", on="column"),
+    losses,
 ).only(profile="laptop")
 weakened = released.ours("SepREC, departure 7 at batch 2", "Novelty")
 page.rests_on(
@@ -128,10 +150,8 @@ display(released, page.study.claims("spectrum", about="kappa"))
 # Knowing the annotator can help only where annotators differ. `Experiment.table` makes a table of any statistic
 # that has a value for each seed.
 
+
 # %%
-from perspectives_lib.metrics.scores import f1_by_annotator
-
-
 def by_kind_of_item(experiment):
     for runs in experiment.runs():
         labels = runs.corpus.labels(runs.task).codes()
@@ -141,9 +161,8 @@ def by_kind_of_item(experiment):
             yield runs.cell(list(map(np.nanmean, seeds)), column=f"{runs.task} {kind}")
 
 
-five = page.experiment(PAPER_DATA)
 title = "F1 on unanimous and on contested items"
-contested = page.exhibit("spectrum/contested", title, lambda: five.table(by_kind_of_item))
+contested = page.exhibit("spectrum/contested", title, lambda: five.table(by_kind_of_item), five)
 display(contested.only(columns="unanimous"), contested.only(columns="contested"))
 
 # %% [markdown]
@@ -155,6 +174,8 @@ display(contested.only(columns="unanimous"), contested.only(columns="contested")
 
 # %% mystnb={"code_prompt_show": "Show how this table is computed"} tags=["hide-input"]
 from sklearn.linear_model import LogisticRegression
+
+from perspectives_lib.metrics import score
 
 
 def length_alone():
@@ -183,7 +204,9 @@ models = {
 }
 controlled = page.experiment(PAPER_DATA, models)
 title = "ShareREC and its controls"
-controls = page.exhibit("spectrum/controls", title, lambda: controlled.table(with_length))
+controls = page.exhibit(
+    "spectrum/controls", title, lambda: controlled.table(with_length), controlled
+)
 controls
 
 # %% mystnb={"figure": {"caption": "ShareREC beside its controls. Each tick is one seed, and a missing marker is a cell that was not run.", "name": "fig-controls"}, "image": {"alt": "ShareREC beside its controls"}} tags=["remove-input"]

@@ -124,8 +124,41 @@ figure = spectrum()
 # The counts are read from the models that this project builds, for ValNov's five annotators and an
 # encoder of roberta-base's shape.
 
-# %% tags=["remove-input"]
-sizes = page.table("spectrum/fig1")
+# %% mystnb={"code_prompt_show": "Show how this table is computed"} tags=["hide-input"]
+import pandas as pd
+import torch
+
+from perspectives_lib.models import ARCHITECTURES, Architecture
+from perspectives_lib.models.encoders.halves import Halves
+from perspectives_lib.models.encoders.pretrained import freeze, random_model
+from perspectives_lib.studies.exhibit import cells
+
+with torch.device("meta"):  # It takes no memory there.
+    base = freeze(random_model("random:base"))
+
+
+def trained_millions(architecture, annotators, frozen):
+    with torch.device("meta"):
+        network = architecture.network.build(architecture, Halves(base, frozen), annotators, 4)
+    return sum(weight.numel() for weight in network.parameters() if weight.requires_grad) / 1e6
+
+
+def millions():
+    each, counts = base.num_parameters() / 1e6, {}
+    for architecture in (*map(Architecture, ARCHITECTURES), Architecture("SepREC", shared=True)):
+        networks = 5 if architecture.model.alone else 1
+        encoders = networks * architecture.network.encoders(architecture, 5)
+        whole, top = (trained_millions(architecture, 5, frozen) for frozen in (0, 11))
+        counts[str(architecture)] = {
+            "Encoders": encoders,
+            "Encoder weights (M)": encoders * each,
+            "Other weights (M)": networks * whole - encoders * each,
+            "Trained in laptop (M)": networks * top,
+        }
+    return cells(pd.DataFrame(counts, dtype=object).T)
+
+
+sizes = page.exhibit("spectrum/fig1", "Figure 1: the architectures' sizes on ValNov", millions)
 sizes
 
 # %% [markdown]
@@ -135,7 +168,6 @@ sizes
 # %%
 from perspectives_lib.data import load_demo
 from perspectives_lib.experiment import Experiment
-from perspectives_lib.models import Architecture
 
 architecture = Architecture("SepREC", combiner="Simple", shared=True)
 (spec,) = Experiment(load_demo(), architecture, profile="paper", seeds=1).specs()

@@ -26,15 +26,7 @@ from perspectives_lib.studies.page import Page, both
 from perspectives_lib.studies.spectrum.datasets import ANNOTATORS, TASKS
 
 page = Page(globals())
-
-# %% tags=["remove-input"]
-sizes, counts = page.table("spectrum/table1"), page.table("spectrum/table2")
-page.rests_on(
-    {"Tables 1 and 2 equal the paper's": sizes.differences().empty and counts.differences().empty}
-)
-page.say(
-    "**Every cell of Tables 1 and 2 equals the paper's,** so we train and test on the same labels."
-)
+page.keep_place()
 
 # %% [markdown]
 # ## The two data sets
@@ -43,15 +35,50 @@ page.say(
 # five annotators {cite:p}`romberg2022`. *ValNov* holds English premises with a conclusion, each judged for
 # validity and for novelty by three of five annotators {cite:p}`heinisch2022`. An abstention is no label.
 
-# %% tags=["remove-input"]
+# %%
+from perspectives_lib.studies.spectrum import PAPER_DATA, VALNOV
+
+SPLITS = ("train", "dev", "test")
+
+
+def items_by_split():
+    counts = {
+        corpus.title: {"Classes": max(map(len, corpus.data.classes.values()))}
+        | {split.title(): len(corpus.data.where(split=split).items) for split in SPLITS}
+        for corpus in PAPER_DATA
+    }
+    return cells(pd.DataFrame(counts).T)
+
+
+sizes = page.exhibit("spectrum/table1", "Table 1: the data sets", items_by_split, decimals=0)
 sizes
 
 # %% [markdown]
 # Everyone labelled all of Concreteness. In ValNov the work is spread very unevenly, which tests how an
 # architecture copes with a person it has seen little of.
 
-# %% tags=["remove-input"]
+
+# %%
+def labels_by_annotator():
+    counts = {
+        f"{task} {split.title()}": VALNOV.labels(task, split).labels.groupby("annotator").size()
+        for task in VALNOV.tasks
+        for split in SPLITS
+    }
+    return cells(pd.DataFrame(counts).T)
+
+
+title = "Table 2: labels by annotator in ValNov"
+counts = page.exhibit("spectrum/table2", title, labels_by_annotator, decimals=0)
 counts
+
+# %% tags=["remove-input"]
+page.rests_on(
+    {"Tables 1 and 2 equal the paper's": sizes.differences().empty and counts.differences().empty}
+)
+page.summarise(
+    "**Every cell of Tables 1 and 2 equals the paper's,** so we train and test on the same labels."
+)
 
 # %% [markdown]
 # ## How far the annotators agree

@@ -103,7 +103,9 @@ changed = {
 experiment = page.experiment(VALNOV, changed | plain)
 pairs = {name: (name, name.partition(",")[0]) for name in changed}
 title = "What each departure does to F1"
-effects = page.exhibit("spectrum/ablations", title, lambda: experiment.differences(pairs))
+effects = page.exhibit(
+    "spectrum/ablations", title, lambda: experiment.differences(pairs), experiment
+)
 effects
 
 # %% tags=["remove-input"]
@@ -138,7 +140,9 @@ EXPLAINED = {
 }
 copies = page.experiment(VALNOV, EXPLAINED)
 title = "Our F1 minus the published F1"
-explanation = page.exhibit("spectrum/explanation", title, lambda: copies.table(minus_published))
+explanation = page.exhibit(
+    "spectrum/explanation", title, lambda: copies.table(minus_published), copies
+)
 
 # %% tags=["remove-input"]
 explained = explanation.only(profile="paper")
@@ -253,7 +257,7 @@ MAJORITIES = {
 }
 scored = page.experiment(VALNOV, MAJORITIES | RECOMMENDERS)
 title = "Distance from the published Table 6, in points of F1"
-fingerprint = page.exhibit("spectrum/fingerprint", title, lambda: scored.table(distances))
+fingerprint = page.exhibit("spectrum/fingerprint", title, lambda: scored.table(distances), scored)
 fingerprint
 
 # %% tags=["remove-input"]
@@ -286,7 +290,7 @@ page.say(f"""
     of the ten seeds, and the top layer agrees on Validity alone. The annotators' average moves much less:
 """)
 title = "What scoring at batch 2 does to F1 (departure 6)"
-page.exhibit("spectrum/departure6", title, lambda: scored.table(at_batch_2))
+page.exhibit("spectrum/departure6", title, lambda: scored.table(at_batch_2), scored)
 
 # %% [markdown]
 # ## Equation 1 as a sum
@@ -313,9 +317,13 @@ READINGS = {"λ=0.0": "SepREC"} | {
 }
 readings = page.experiment(VALNOV, READINGS)
 title = "Equation 1 as a mean and as a sum"
-equation1 = page.exhibit("spectrum/equation1", title, lambda: readings.table(with_distance))
+equation1 = page.exhibit(
+    "spectrum/equation1", title, lambda: readings.table(with_distance), readings
+)
 title = "F1 under each reading of Equation 1, minus that at λ=0.0"
-tied = page.exhibit("spectrum/equation1-gaps", title, lambda: readings.differences("λ=0.0"))
+tied = page.exhibit(
+    "spectrum/equation1-gaps", title, lambda: readings.differences("λ=0.0"), readings
+)
 
 # %% tags=["remove-input"]
 equation1, tied = equation1.only(profile="laptop"), tied.only(profile="laptop")
@@ -346,7 +354,7 @@ page.say(f"""
 epochs = {**grid.HEADLINE, "Majority, 20 epochs": majority.changed(epochs=20)}
 german = page.experiment(CONCRETENESS, epochs)
 title = "F1 on Concreteness minus that of Majority at its 10 epochs"
-longer = page.exhibit("spectrum/longer", title, german.differences).only(profile="laptop")
+longer = page.exhibit("spectrum/longer", title, german.differences, german).only(profile="laptop")
 
 # %% tags=["remove-input"]
 page.rests_on(

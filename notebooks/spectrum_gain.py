@@ -70,7 +70,7 @@ variants = {
 }
 experiment = page.experiment(VALNOV, variants)
 title = "Majority as released, on ValNov"
-page.exhibit("spectrum/released", title, lambda: experiment.scores(baseline=False))
+page.exhibit("spectrum/released", title, lambda: experiment.scores(baseline=False), experiment)
 
 # %% [markdown]
 # ## The authors' code gives the published scores
@@ -79,8 +79,37 @@ page.exhibit("spectrum/released", title, lambda: experiment.scores(baseline=Fals
 # it. Those runs took their configuration for Majority on ValNov, roberta-base with all layers, and their
 # ten seeds, on a CPU in fp32. The batch size was set to 8.
 
-# %% tags=["remove-input"]
-theirs = page.table("spectrum/their-code", "paper")
+# %% mystnb={"code_prompt_show": "Show how this table is computed"} tags=["hide-input"]
+import pandas as pd
+
+from perspectives_lib.studies.spectrum.ablations import (
+    beside_table3,
+    published_side,
+    their_runs,
+    welch,
+)
+
+
+def their_code(experiment):
+    copy = beside_table3(experiment).astype({"n": float}).set_index("column")
+    paper, runs = published_side(copy), their_runs()
+    theirs = {"ours": runs.mean(), "sd": runs.std(), "n": len(runs)}
+    basis = copy[["n", "encoder", "precision"]]
+    rows = {
+        "Published": pd.DataFrame(paper).drop(columns="n"),
+        "Their code": pd.DataFrame(theirs).drop(columns="n"),
+        "Our copy": basis.join(copy[["ours", "sd"]]),
+        "Their code minus published": pd.DataFrame(welch(theirs, paper)),
+        "Their code minus our copy": basis.assign(**welch(theirs, copy)),
+    }
+    return pd.concat(rows, names=["row", "column"]).reset_index()
+
+
+released = variants["Majority, departures 1 and 2"]
+ours = page.experiment(VALNOV, {"Our copy": released})
+title = "Majority's F1 by the authors' code at batch 8, run outside this project on ten seeds"
+theirs = page.exhibit("spectrum/their-code", title, lambda: ours.table(their_code), ours)
+theirs = theirs.only(profile="paper")
 theirs
 
 # %% tags=["remove-input"]
@@ -99,7 +128,7 @@ page.say(f"""
 # %% mystnb={"code_prompt_show": "Show how this table is computed"} tags=["hide-input"]
 shared = Variant(Architecture("ShareREC"))
 STEPS = {
-    "Majority as released": variants["Majority, departures 1 and 2"],
+    "Majority as released": released,
     "argmax over classes": variants["Majority, departure 1"],
     "whole batches": majority,
     "everyone's labels, ShareREC's head": shared.changed(head_init=f"{HOOKS}:blind"),
@@ -127,7 +156,7 @@ def changes(experiment):
 
 walked = page.experiment(VALNOV, STEPS)
 title = "From Majority as released to ShareREC"
-walks = page.exhibit("spectrum/walk", title, lambda: walked.table(changes))
+walks = page.exhibit("spectrum/walk", title, lambda: walked.table(changes), walked)
 
 
 # %% mystnb={"figure": {"caption": "From Majority as released to ShareREC, with all layers. Each dot is a model's mean over all its seeds. Each bar is its paired change from the model above, on the seeds that both have, with a 95% interval.", "name": "fig-walk"}, "image": {"alt": "The walk from Majority as released to ShareREC"}} tags=["remove-input"]
@@ -203,7 +232,11 @@ page.say(f"""
     examples, and scores well above the paper. So the explanation fails at batch 2, which the
     paper's own text rules out.
 """)
-batches = page.table("spectrum/batch-size")
+sizes = {"Majority, batch 8": released, "Majority, batch 2": released.changed(batch_size=2)}
+sized, title = page.experiment(VALNOV, sizes), "Majority as released, by batch size"
+batches = page.exhibit(
+    "spectrum/batch-size", title, lambda: sized.table(beside_table3), sized, near=3
+)
 at_two = batches.only(rows="batch 2")
 page.rests_on(
     {"batch 2 scores well above the paper": (at_two.values() - at_two.values("paper")).min() > 3}

@@ -24,22 +24,7 @@ scheduler = None  # a Dask scheduler's address
 from perspectives_lib.studies.page import Page
 
 page = Page(globals())
-
-# %% tags=["remove-input"]
-table = page.table("spectrum/table5")
-shared = table.only(rows="ShareREC").frame.groupby("profile")["ours"].nunique()
-predicted = table.only(rows="^(?!Human)").values()
-page.rests_on(
-    {
-        "ShareREC gives all five annotators one label": set(shared) == {1},
-        "no model predicts the highest class": predicted.max() < 2,
-    }
-)
-page.say("""
-    **On the paper's example, none of our models recovers the five annotators' labels.** ShareREC
-    gives all five the same label, as it does in the paper. The published SepREC matches four of the
-    five, and ours does not.
-""")
+page.keep_place()
 
 # %% [markdown]
 # ## The example
@@ -55,15 +40,40 @@ page.say("""
 from perspectives_lib.experiment import Experiment
 from perspectives_lib.studies.spectrum import CONCRETENESS
 
-(runs,) = Experiment(CONCRETENESS, "SepHeads", **page.settings).runs()
-for seed in list(runs.seeds)[:3]:
-    print(seed, runs.for_everyone(seed).loc["E1462_1"].tolist())
+ITEM = "E1462_1"
 
-# %% [markdown]
-# Those are SepHeads' first seeds, by default with the top layer. Here is the first seed of every model:
+
+def labels_of_item(experiment):
+    given = CONCRETENESS.data.where(item=ITEM).codes().sort_values("annotator")
+    for annotator, code in zip(CONCRETENESS.annotators, given["label"], strict=True):
+        yield {"row": "Human Annotations", "column": annotator, "ours": code}
+    for runs in experiment.runs():
+        for seed in runs.seeds:
+            for annotator, code in runs.for_everyone(seed).loc[ITEM].items():
+                yield {"row": runs.name, "column": annotator, "ours": code} | runs.basis
+
+
+first = Experiment(CONCRETENESS, **page.settings | {"seeds": 1})
+if train:
+    first.train(**page.workers)
+title, looks = "Table 5: labels for one contested item", {"decimals": 0, "near": 0}
+table = page.exhibit("spectrum/table5", title, lambda: first.table(labels_of_item), first, **looks)
+table
 
 # %% tags=["remove-input"]
-table
+shared = table.only(rows="ShareREC").frame.groupby("profile")["ours"].nunique()
+predicted = table.only(rows="^(?!Human)").values()
+page.rests_on(
+    {
+        "ShareREC gives all five annotators one label": set(shared) == {1},
+        "no model predicts the highest class": predicted.max() < 2,
+    }
+)
+page.summarise("""
+    **On the paper's example, none of our models recovers the five annotators' labels.** ShareREC
+    gives all five the same label, as it does in the paper. The published SepREC matches four of the
+    five, and ours does not.
+""")
 
 # %% [markdown]
 # ## Conclusion

@@ -99,7 +99,9 @@ if page.as_written:
     activated = plain.changed(head_init=f"{HOOKS}:activated_logits")
     combiners = page.experiment(VALNOV, {"Complex/Medium": plain, released: activated})
     title = "The Medium combiner as released, on ValNov"
-    medium = page.exhibit("spectrum/medium", title, lambda: combiners.scores(baseline=False))
+    medium = page.exhibit(
+        "spectrum/medium", title, lambda: combiners.scores(baseline=False), combiners
+    )
     medium = medium.only(profile="laptop")
     page.rests_on(
         {

@@ -33,26 +33,11 @@ from perspectives_lib.plots.style import COLOURS, WIDTH, styled
 from perspectives_lib.studies.exhibit import cells
 from perspectives_lib.studies.page import Page, interval
 from perspectives_lib.studies.spectrum import PAPER_DATA
-from perspectives_lib.studies.works.exhibits import METHOD, over_tasks
-from perspectives_lib.studies.works.grid import CHOSEN, ONE_READING, TASKS
 from perspectives_lib.tables import with_columns
 
 page = Page(globals())
 page.keep_place()
-f1, distances, records = (page.table(f"works/{name}") for name in ("f1", "distances", "records"))
 table3 = Experiment(PAPER_DATA, **page.settings).scores()
-
-
-def by_task(name, title, of_task, decimals=1):
-    def compute():
-        return over_tasks(of_task, page.study)
-
-    return page.exhibit(f"works/{name}", title, compute, decimals=decimals, method=METHOD)
-
-
-def in_points(task):
-    return 1 if task.headline.measure == "f1" else 100
-
 
 # %% [markdown]
 # ## SepScale
@@ -95,7 +80,150 @@ if train:
 # The last three are judged by the measures of the LeWiDi 2025 shared task, and the others by F1, averaged over annotators.
 # Paraphrase and VariErrNLI have only 50 test items each. POPQUORN and ConvAbuse have the split that `compare` draws.
 # *Baseline* reads no text, and gives each annotator their most frequent label.
-#
+
+# %% mystnb={"code_prompt_show": "Show what is trained on each task"} tags=["hide-input"]
+from perspectives_lib import data as corpora
+from perspectives_lib.models import Architecture
+from perspectives_lib.scoring import Corpus
+from perspectives_lib.studies.corpus import StudyCorpus
+
+BASE, INFERENCE = "FacebookAI/roberta-base", "FacebookAI/roberta-large-mnli"
+GERMAN = ("FacebookAI/xlm-roberta-base", "deepset/gbert-base")
+SIMILARITY = (BASE, INFERENCE, "cross-encoder/stsb-roberta-large")
+NETWORKS, SCALES = (*ARCHITECTURES, "SepToken"), ("OneScale", "SepScale")
+ONE_READING, CHOSEN = "SepScale dial=0", "{}, encoder chosen on dev"
+
+
+class Dataset(StudyCorpus):
+    """It is judged at its `level`, and has an experiment for each encoder. Networks use the first."""
+
+    def __init__(self, name, load, encoders, networks=(), level="nominal", cluster="item"):
+        fitted_at = "set" if level == "set" else "ordinal"  # To the scales, classes are ordered.
+        super().__init__("works", name, lambda: load().at_level(fitted_at), cluster)
+        first, *others = [encoder] if encoder or profile == "smoke" else encoders
+        models = [*networks, "OneScale", Architecture("SepScale", dial=0), "SepScale"]
+        settings = {"most_seeds": 3, "epochs": 1 if profile == "smoke" else None}
+        self.level = level
+        self.experiments = [page.experiment(self, models, encoder=first, **settings)]
+        self.experiments += [
+            page.experiment(self, SCALES, encoder=one, **settings) for one in others
+        ]
+
+    def specs(self, architecture, profile, **settings):
+        """The runs that `compare` would train, but with the first paper's rule for ties."""
+        return Corpus.specs(self, architecture, profile, ties="lowest", **settings)
+
+
+# The first paper's data have the five architectures in its Table 3.
+valnov = Dataset("valnov", corpora.load_valnov, (BASE, INFERENCE), ["SepToken"], cluster="premise")
+TASKS = {
+    "Concreteness": Dataset("concreteness", corpora.load_concreteness, GERMAN, ["SepToken"]),
+    "Validity": valnov,
+    "Novelty": valnov,
+    "HS-Brexit": Dataset("hs-brexit", corpora.load_hs_brexit, [BASE], NETWORKS),
+    "POPQUORN": Dataset(
+        "popquorn", corpora.load_popquorn, [BASE], ["ShareREC", "Majority", "SepToken"]
+    ),
+    "Paraphrase": Dataset("paraphrase", corpora.load_paraphrase, SIMILARITY, NETWORKS, "ordinal"),
+    "VariErrNLI": Dataset("varierr", corpora.load_varierr, (BASE, INFERENCE), level="set"),
+    "ConvAbuse": Dataset("convabuse", corpora.load_convabuse, [BASE], level="ordinal"),
+}
+
+# %% mystnb={"code_prompt_show": "Show how their runs are read"} tags=["hide-input"]
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from perspectives_lib.metrics.headline import Headline
+from perspectives_lib.training.predictions import baselines, recorded_predictions
+
+METHOD = (
+    "The scales leave the encoder frozen, and need no seed. In the laptop profile, the "
+    "networks train its top layer."
+)
+
+
+class Entry(NamedTuple):
+    """One table of predictions a seed, and what a cell says of their runs."""
+
+    seeds: list
+    basis: dict
+
+
+@cache
+class Recorded:
+    """All that a profile has for the task called `name`."""
+
+    def __init__(self, name, profile):
+        self.name, self.dataset = name, TASKS[name]
+        self.task = name if name in self.dataset.tasks else self.dataset.tasks[0]
+        self.headline = Headline(self.dataset.level, self.dataset.cluster)
+        self.levels = dict.fromkeys(self.dataset.tasks, self.dataset.level)
+        self.test = self.dataset.labels(self.task)
+        in_profiles = (one for both in self.dataset.experiments for one in both.by_profile())
+        experiments = [one for one in in_profiles if one.profile == profile]
+        self.experiment, self.by_encoder = experiments[0], list(map(self.entries, experiments))
+
+    def entry(self, tables, basis):
+        return Entry([table[table["task"] == self.task] for table in tables], basis)
+
+    def entries(self, experiment):
+        found = {}
+        for runs in experiment.runs():
+            if runs.task == self.task and runs.seeds:
+                seeds = runs.seeds.values()
+                tables = (
+                    recorded_predictions(one, self.dataset.data, self.levels) for one in seeds
+                )
+                found[runs.name] = self.entry(tables, runs.basis)
+        return found
+
+    @cached_property
+    def on_dev(self):
+        """Where there are encoders to choose among: SepScale's dev score with each."""
+        dev = self.dataset.labels(self.task, "dev")
+        tried = [entries for entries in self.by_encoder if "SepScale" in entries]
+        scored = [(self.headline.of(dev, one["SepScale"].seeds[0]), one) for one in tried]
+        return scored if len(self.by_encoder) > 1 else []
+
+    @cached_property
+    def rows(self):
+        """The rows of the task's column. It has none until some model is run."""
+        trained = dict(self.by_encoder[0])
+        if self.on_dev:
+            _, best = max(self.on_dev, key=lambda scored: self.headline.merit(scored[0]))
+            trained |= {CHOSEN.format(model): best[model] for model in SCALES if model in best}
+        trivial = baselines(self.dataset.data, self.levels) if trained else {}
+        names = [name for name in trivial if name.startswith("Baseline")]
+        return {name: self.entry([trivial[name]], {}) for name in names} | trained
+
+
+def over_tasks(of_task):
+    """Each task's cells, with baselines first and the scales last. A chosen encoder is named."""
+    table = pd.DataFrame(
+        {"profile": profile, "column": name} | cell
+        for profile in page.study.profiles
+        for name in TASKS
+        for cell in of_task(Recorded(name, profile))
+    )
+    if table.empty:
+        return pd.DataFrame(columns=["profile"])
+    rank = table["row"].str.contains("Scale").astype(int) + table["n"].notna()
+    table = table.loc[rank.sort_values(kind="stable").index].reset_index(drop=True)
+    note = table["encoder"].str.split("/").str[-1].where(table["row"].str.contains("chosen"))
+    return table.assign(note=note).rename(columns={"estimate": "ours"})
+
+
+def by_task(name, title, of_task, decimals=1):
+    runs = [experiment for dataset in TASKS.values() for experiment in dataset.experiments]
+    looks = {"decimals": decimals, "method": METHOD}
+    return page.exhibit(f"works/{name}", title, lambda: over_tasks(of_task), *runs, **looks)
+
+
+def in_points(task):
+    return 1 if task.headline.measure == "f1" else 100
+
+
+# %% [markdown]
 # Our figures on the first seven tasks may lean high. We designed the scales after a prototype had been tried on most of
 # their test sets, and after one reading of test we changed how far rare labels are favoured. We then designed the dial,
 # knowing that the scales lost on Novelty. We tried three forms of it on train and dev, fixed one, and read test once.
@@ -225,6 +353,26 @@ peaks
 
 # %% [markdown]
 # ## Results on test
+
+# %% mystnb={"code_prompt_show": "Show how these tables are computed"} tags=["hide-input"]
+from perspectives_lib.metrics.lewidi import lewidi_interval, official_measures
+
+
+def by_f1(task):
+    for row, entry in task.rows.items() if task.headline.measure == "f1" else ():
+        yield {"row": row} | task.headline.interval(task.test, entry.seeds) | entry.basis
+
+
+def by_distance(task):
+    for measure in official_measures(task.dataset.level) if task.headline.measure != "f1" else ():
+        for row, entry in task.rows.items():
+            place = {"row": row, "column": f"{task.name}, {measure.replace('_', ' ')}"}
+            yield place | lewidi_interval(task.test, entry.seeds, measure) | entry.basis
+
+
+f1 = by_task("f1", "Annotator-average F1 on test", by_f1)
+distances = by_task("distances", "LeWiDi's measures on test (lower is better)", by_distance, 3)
+records = page.exhibit("works/records", "The best published results", pd.DataFrame)
 
 # %% mystnb={"figure": {"caption": "Test scores with 95% intervals. The dashed rule is the best published result. “Chosen” rows use the encoder chosen on dev. On the first three tasks, the five architectures are Table 3's top-layer runs, whose spread over seeds is given there.", "name": "fig-works"}, "image": {"alt": "Test scores of each model on eight tasks"}} tags=["remove-input"]
 SHORT = {CHOSEN.format(name): f"{name}, chosen" for name in ("OneScale", "SepScale")}

@@ -52,11 +52,6 @@ class Table:
         shown = [cells for cells in frames if cells["n"].any()] or frames[:1]
         return cls(name, title, pd.concat(shown, ignore_index=True), **fields)
 
-    def beside(self, published: pd.DataFrame) -> Self:
-        """With the published `paper`, `paper_sd` and `printed` value of each `row` and `column`."""
-        frame = self.frame.merge(published, "left", on=PLACE)
-        return replace(self, frame=with_columns(frame, *PLACE, "paper"))
-
     def ours(self, row: str, column: str, field: str = "ours") -> Any:
         """One cell, in the first profile shown, or NaN. `field` picks, say, its `low` end."""
         found = self.frame[(self.frame["row"] == row) & (self.frame["column"] == column)]

@@ -20,10 +20,11 @@ from perspectives_lib.training.workers import keep_freed_memory
 
 # Concreteness keeps the encoder of its recorded runs.
 GERMAN = "FacebookAI/xlm-roberta-base"
+RELEASED_SEP_HEADS = ablations.WIDE_HEADS.changed(loss=f"{ablations.HOOKS}:item_mean")
 # Without a precision, a run in either counts as done.
 QUEUE = [
     Experiment(VALNOV, "Majority,ShareREC", profile="paper", seeds=10, precision="fp32"),
-    Experiment(VALNOV, ablations.SEP_HEADS, profile="paper", seeds=3),
+    Experiment(VALNOV, RELEASED_SEP_HEADS, profile="paper", seeds=3),
     Experiment(CONCRETENESS, "PerAnnotator,SepREC", profile="paper", seeds=3, encoder=GERMAN),
     Experiment(VALNOV, "SepREC", profile="paper", seeds=3),
     Experiment(CONCRETENESS, "Majority,ShareREC", profile="paper", seeds=10, encoder=GERMAN),

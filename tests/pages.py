@@ -2,7 +2,7 @@
 
 import ast
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from unittest.mock import patch
 
@@ -11,6 +11,8 @@ import matplotlib.pyplot as plt
 from helpers import ROOT
 
 from perspectives_lib.studies import Study
+from perspectives_lib.studies.page import Page
+from perspectives_lib.studies.spectrum.exhibits import EXHIBITS
 
 PAGES = {path.stem: path for path in sorted((ROOT / "notebooks").glob("*.py"))}
 PAGES |= {name: ROOT / "book" / f"{name}.md" for name in ("index", "coverage", "discussion")}
@@ -50,20 +52,31 @@ def run_page(name, **parameters):
     return shown
 
 
-# A study's table that several pages show is computed for the first of them.
-_table_once = cache(Study.table)
+def shared_tables():
+    """A `Study.table` that computes each of the package's tables once, for whichever page asks."""
+    table, once = Study.table, cache(Study.table)
+
+    def shared(study, name):
+        if name in {exhibit.name for exhibit in EXHIBITS}:
+            return once(replace(study, page=None), name)
+        return table(study, name)
+
+    return shared
+
+
+_shared_table = shared_tables()
 
 
 @cache
 def book_page(name):
     """A page as the book shows it. The tests that share these belong to the group "pages"."""
-    with patch.object(Study, "table", _table_once):
+    with patch.object(Study, "table", _shared_table):
         return run_page(name)
 
 
 def recorded(name, profile="laptop", **options):
     """A notebook's table without running it. `test_aggregates.py` checks that it is current."""
-    return Study(profile=profile, run_notebooks=False, **options).table(name)
+    return Page({"profile": profile} | options).table(name)
 
 
 def _run_cell(cell, name, shown):

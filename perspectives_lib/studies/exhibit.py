@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 
@@ -14,8 +13,6 @@ from perspectives_lib.studies.options import Options
 from perspectives_lib.studies.published import beside_published
 from perspectives_lib.tables import Table
 
-EXHIBITS: dict[str, "Exhibit"] = {}
-Function = TypeVar("Function", bound=Callable[..., Any])
 # A table's cells for each profile. Those that need no training stand under "".
 Parts = dict[str, pd.DataFrame]
 
@@ -25,7 +22,6 @@ class Exhibit:
     """How to compute our side of a table or figure.
 
     Attributes:
-        title: Without one it only serves other exhibits, and is not listed.
         compute: Gives `row`, `column`, `ours` and, for trained models, `profile`.
         experiments: Those that it is computed from.
         looks: Fields of its `Table`, such as `decimals` and `near`.
@@ -96,37 +92,6 @@ def _is_as_asked(cells: pd.DataFrame, options: Options) -> bool:
         return True
     has_encoder = not options.encoder or set(trained["encoder"]) == {options.encoder}
     return trained["n"].max() <= options.seeds and has_encoder and options.precision == "auto"
-
-
-def add(*exhibits: Exhibit) -> None:
-    """Make exhibits known to `Study` and to the command line."""
-    EXHIBITS.update({exhibit.name: exhibit for exhibit in exhibits})
-
-
-def of_labels(name: str, title: str, **looks: Any) -> Callable[[Function], Any]:
-    """Add a function of the data alone, whose cells are then computed once."""
-
-    def register(cells: Function) -> Any:
-        once = cache(cells)
-        add(Exhibit(name, title, lambda _: once(), looks=looks))
-        return once
-
-    return register
-
-
-def of_runs(
-    name: str, title: str, experiment: Callable[[Options], Experiment], **fields: Any
-) -> Callable[[Function], Function]:
-    """Add a function that gives the cells of an `Experiment.table`."""
-
-    def register(cells: Function) -> Function:
-        def compute(options: Options) -> Table:
-            return experiment(options).table(cells)
-
-        add(Exhibit(name, title, compute, lambda options: [experiment(options)], **fields))
-        return cells
-
-    return register
 
 
 def cells(wide: pd.DataFrame) -> pd.DataFrame:

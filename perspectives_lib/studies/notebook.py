@@ -1,11 +1,12 @@
-"""An exhibit whose code stands in a notebook. To compute it, that notebook is run unseen."""
+"""An exhibit's code stands in its notebook. To compute it elsewhere, that is run unseen."""
 
 import json
 import logging
-from dataclasses import asdict, replace
+import os
+from collections import deque
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from perspectives_lib.errors import DataUnavailableError
@@ -16,49 +17,52 @@ from perspectives_lib.studies.options import NOTEBOOKS, Options
 log = logging.getLogger(__name__)
 
 
-def of_notebook(notebook: str, name: str, title: str, looks: dict[str, Any]) -> Exhibit:
-    """One of a notebook's tables. It rests on all the runs that the notebook would train."""
+class Notebook:
+    """A notebook that runs in this process, without output or training, as far as is needed."""
 
-    def compute(options: Options) -> Any:
-        if options.run_notebooks:
-            runs = frozenset(options.store.root.glob("runs/*/*"))
-            for exhibit in _run_once(notebook, options, runs).exhibits:
-                if exhibit.name == name:
-                    return exhibit.compute(options)
-        raise DataUnavailableError(f"{name} is computed by {notebook}.ipynb.")
+    def __init__(self, name: str, options: Options) -> None:
+        self.parameters = vars(options) | {"train": False}
+        self.cells = deque(json.loads((NOTEBOOKS / f"{name}.ipynb").read_bytes())["cells"])
+        self.names: dict[str, Any] = {}
 
-    return Exhibit(name, title, compute, lambda options: _experiments(notebook, options), looks)
+    def exhibits(self, until: str = "") -> dict[str, Exhibit]:
+        """Those of its `Page`, once it has one with that name, or has ended."""
+        import matplotlib.pyplot as plt
+        from IPython.utils.capture import capture_output
 
-
-def run_notebook(notebook: str, options: Options) -> Any:
-    """Run a notebook's cells in this process, without training, and give its `Page`."""
-    import matplotlib.pyplot as plt
-    from IPython.utils.capture import capture_output
-
-    names: dict[str, Any] = {}
-    figures = set(plt.get_fignums())
-    with capture_output(stderr=False), plt.rc_context():
-        for cell in json.loads((NOTEBOOKS / f"{notebook}.ipynb").read_bytes())["cells"]:
-            if cell["cell_type"] == "code":
-                exec("".join(cell["source"]), names)
-            if "parameters" in cell["metadata"].get("tags", ()):
-                names |= asdict(options) | {"train": False}
-    for figure in set(plt.get_fignums()) - figures:
-        plt.close(figure)
-    return names["page"]
+        figures = set(plt.get_fignums())
+        with capture_output(stderr=False), plt.rc_context():
+            while self.cells and until not in getattr(self.names.get("page"), "exhibits", {}):
+                if self.cells[0]["cell_type"] == "code":
+                    exec("".join(self.cells[0]["source"]), self.names)
+                if "parameters" in self.cells.popleft()["metadata"].get("tags", ()):
+                    self.names |= self.parameters
+        for figure in set(plt.get_fignums()) - figures:
+            plt.close(figure)
+        return self.names["page"].exhibits
 
 
 @lru_cache
-def _run_once(notebook: str, options: Options, runs: frozenset[Path]) -> Any:
+def _started(notebook: str, options: Options, runs: frozenset[Path]) -> Notebook:
     """`runs` is here so that the notebook is run again after any training."""
     log.info("Running %s.ipynb.", notebook)
-    return run_notebook(notebook, options)
+    return Notebook(notebook, options)
 
 
-@lru_cache
-def _experiments(notebook: str, options: Options) -> list[Experiment]:
-    """On an empty store, a notebook names its runs and has next to nothing to compute."""
-    if not options.run_notebooks:
-        return []
-    with TemporaryDirectory() as empty:
-        return run_notebook(notebook, replace(options, results_dir=empty)).experiments
+def of_notebook(notebook: str, name: str, title: str, trained: bool, **fields: Any) -> Exhibit:
+    """One of a notebook's tables, which may rest on `trained` models."""
+
+    def found(options: Options) -> Any:
+        if not options.page:
+            runs = frozenset(options.store.root.glob("runs/*/*"))
+            return _started(notebook, options, runs).exhibits(until=name)[name]
+        if name not in options.page.exhibits:
+            raise DataUnavailableError(f"{name} is computed by {notebook}.ipynb.")
+        return options.page.exhibits[name]
+
+    def experiments(options: Options) -> list[Experiment]:
+        """On an empty store, a notebook names its runs and has next to nothing to compute."""
+        return found(replace(options, results_dir=os.devnull)).experiments(options)
+
+    exhibit = Exhibit(name, title, lambda options: found(options).compute(options), **fields)
+    return replace(exhibit, experiments=experiments) if trained else exhibit

@@ -28,7 +28,7 @@ class Options:
         encoder: In place of the profile's encoders.
         ukp: A folder with the UKP Sentential Argument Mining Corpus.
         about: The exhibit whose claims are wanted, if not all are.
-        run_notebooks: Whether a table whose code is in a notebook is computed, or read as recorded.
+        page: Within a notebook, its `Page`. Other notebooks' tables are then read as recorded.
     """
 
     profile: str = "laptop"
@@ -38,7 +38,7 @@ class Options:
     precision: str = "auto"
     ukp: Path | str | None = None
     about: str = ""
-    run_notebooks: bool = True
+    page: Any = None
 
     def __post_init__(self) -> None:
         check_choice("profile", self.profile, (*PROFILES, "all"))

@@ -17,7 +17,7 @@ from perspectives_lib.experiment import Experiment
 from perspectives_lib.studies.exhibit import Exhibit
 from perspectives_lib.studies.published import published
 from perspectives_lib.studies.study import Study, all_exhibits
-from perspectives_lib.tables import Table
+from perspectives_lib.tables import PLACE, Table, with_columns
 
 OTHER_RESULTS = "This page's text was written for other results"
 # With any of these, the runs are no longer the paper's.
@@ -31,8 +31,7 @@ class Page:
         settings, workers: The arguments for an `Experiment`, and for its `train`.
         comparable: Whether the data and settings are the paper's, so that its numbers apply.
         as_written: Whether the models are too, so that the page's prose applies.
-        exhibits: Those that the notebook itself has computed.
-        experiments: Those that its tables rest on.
+        exhibits: Those that the notebook has computed, by name.
     """
 
     def __init__(self, names: Mapping[str, Any]) -> None:
@@ -45,49 +44,44 @@ class Page:
         self.settings = runs | given(*SETTINGS)
         self.workers: dict[str, Any] = given("scheduler", "device") | {"jobs": names.get("jobs")}
         others = given("encoder", "ukp", "train")
-        self.study = Study(**runs, **self.workers, **others, run_notebooks=False)
+        self.study = Study(**runs, **self.workers, **others, page=self)
         # A page without an experiment of its own passes `encoder` on to its exhibits.
         self.comparable = not given("data", *(SETTINGS if "epochs" in names else ()))
         self.as_written = self.comparable and not given("models", "lambdas")
-        self.exhibits: list[Exhibit] = []
-        self.experiments: list[Experiment] = []
+        self.exhibits: dict[str, Exhibit] = {}
         self._table = cache(self.study.table)
         if not self.as_written:
             self.say("*This is not the paper's experiment, so our comments on it are left out.*")
 
     def table(self, name: str, profile: str = "") -> Table:
-        """A study's exhibit, or one profile's part. With `train`, missing runs are trained."""
-        table = self._table(name)
-        exhibit = all_exhibits()[name]
-        if exhibit.experiments and not exhibit.needs_ukp:
-            self.experiments += exhibit.experiments(self.study)
-        return table.only(profile=profile)
+        """Another page's exhibit, or one profile's part. With `train`, missing runs are trained."""
+        return self._table(name).only(profile=profile)
 
     def experiment(self, data: Any, models: Any = None, **settings: Any) -> Experiment:
         """An `Experiment` with the page's parameters. With `train`, missing runs are trained."""
-        return self.needs(self.study.experiment(data, models, **settings))
-
-    def needs(self, experiment: Experiment) -> Experiment:
-        """Note that the page rests on an experiment, and with `train` fill in its runs."""
-        self.experiments.append(experiment)
+        experiment = self.study.experiment(data, models, **settings)
         if self.study.train:
             experiment.train(**self.workers)
         return experiment
 
-    def exhibit(self, name: str, title: str, compute: Callable[[], Any], **looks: Any) -> Table:
-        """The table or the cells that `compute` gives. Without the data, those recorded for it."""
-        once = cache(compute)
-        self.exhibits.append(Exhibit(name, title, lambda _: once(), looks=looks))
-        return self.exhibits[-1].table(self.study)
+    def exhibit(
+        self, name: str, title: str, compute: Callable[[], Any], *runs: Experiment, **looks: Any
+    ) -> Table:
+        """The table or the cells that `compute` gives. Without the data, those recorded for it.
+
+        `runs` are the experiments that it reads, which `perspectives reproduce` trains.
+        """
+        once, experiments = cache(compute), (lambda _: list(runs)) if runs else None
+        self.exhibits[name] = Exhibit(name, title, lambda _: once(), experiments, looks)
+        return self.exhibits[name].table(self.study)
 
     def differences(self, name: str, experiment: Experiment, minus: str) -> Table | None:
         """An experiment's paired differences. Only the paper's own have a recorded form."""
-        self.experiments.append(experiment)
         with self.at_hand():
             if not self.as_written:
                 return experiment.differences(minus if minus in experiment.models else None)
             title = f"F1 minus that of {minus}"
-            return self.exhibit(name, title, lambda: experiment.differences(minus))
+            return self.exhibit(name, title, lambda: experiment.differences(minus), experiment)
         return None
 
     def beside(self, table: Table, name: str) -> Table:
@@ -95,8 +89,8 @@ class Page:
         if not self.comparable:
             return table
         exhibit = all_exhibits()[name]
-        named = replace(table, name=name, title=exhibit.title, **exhibit.looks)
-        return named.beside(published(name))
+        frame = with_columns(table.frame.merge(published(name), "left", on=PLACE), *PLACE, "paper")
+        return replace(table, name=name, title=exhibit.title, frame=frame, **exhibit.looks)
 
     def say(self, text: str) -> None:
         """Show Markdown. A number that the store lacks reads "not run"."""

@@ -4,16 +4,17 @@ import json
 import logging
 from dataclasses import dataclass, replace
 from functools import cache
-from importlib import import_module
 from typing import cast
 
 from perspectives_lib.data import Annotations
 from perspectives_lib.data.datasets.annotator_bias import REQUEST_URL
 from perspectives_lib.errors import InputError, check_choice, check_count
 from perspectives_lib.experiment import Experiment
-from perspectives_lib.studies.exhibit import EXHIBITS, Exhibit
+from perspectives_lib.studies.bias import claims as bias
+from perspectives_lib.studies.exhibit import Exhibit
 from perspectives_lib.studies.notebook import of_notebook
 from perspectives_lib.studies.options import RESULTS, Options
+from perspectives_lib.studies.spectrum import exhibits as spectrum
 from perspectives_lib.studies.verdicts import Verdicts
 from perspectives_lib.tables import Table
 from perspectives_lib.training import Outcome, RunSpec, sweep
@@ -24,9 +25,6 @@ log = logging.getLogger(__name__)
 # The first two reproduce a paper each, and have verdicts.
 PAPERS = ("spectrum", "bias")
 STUDIES = (*PAPERS, "works", "sensitivity")
-# Importing these adds the exhibits.
-MODULES = ["spectrum.exhibits", "works.exhibits", "sensitivity.exhibits"]
-MODULES += ["bias.labels", "bias.group_tests", "bias.examples", "bias.experiments", "bias.claims"]
 # The notebook, title and looks of each table that a notebook computes. `make aggregates` writes it.
 IN_NOTEBOOKS = RESULTS / "aggregates/notebooks.json"
 DEVICES = ("auto", "cpu", "cuda", "mps")
@@ -35,13 +33,11 @@ DEVICES = ("auto", "cpu", "cuda", "mps")
 @cache
 def all_exhibits() -> dict[str, Exhibit]:
     """Every exhibit, study by study."""
-    for module in MODULES:
-        import_module(f"{__package__}.{module}")
-    listed = json.loads(IN_NOTEBOOKS.read_bytes())
-    found = [exhibit for exhibit in EXHIBITS.values() if exhibit.title]
-    found += [of_notebook(**fields) for fields in listed]
-    found.sort(key=lambda exhibit: STUDIES.index(exhibit.name.split("/")[0]))
-    return {exhibit.name: exhibit for exhibit in found}
+    exhibits = {exhibit.name: exhibit for exhibit in spectrum.EXHIBITS}
+    for fields in json.loads(IN_NOTEBOOKS.read_bytes()):
+        exhibits[fields["name"]] = of_notebook(**fields)
+    exhibits["bias/claims"] = bias.verdicts(exhibits)
+    return dict(sorted(exhibits.items(), key=lambda one: STUDIES.index(one[0].split("/")[0])))
 
 
 def find_exhibits(name: str) -> list[Exhibit]:

@@ -197,6 +197,6 @@ def test_the_public_labels_give_their_authors_rates_and_agreement():
 
 
 def test_every_head_of_the_shared_model_beats_always_saying_yes():
-    f1 = Study().table("sensitivity/shared").matrix()
+    f1 = recorded("sensitivity/shared").matrix()
     for task in ("offensive", "hate"):
         assert (f1.loc[f"{task}, own head"] > f1.loc[f"{task}, always positive"] + 0.05).all()

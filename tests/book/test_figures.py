@@ -211,7 +211,7 @@ def test_figure_7_is_the_papers_table_5():
 
 
 def test_the_front_page(real_data):
-    page = Page({"profile": "paper", "seeds": 3})
+    page = Page({"profile": "paper"})
     table3, released = (page.table(f"spectrum/{name}") for name in ("table3", "batch-size"))
     for ax, theirs in zip(front.findings(page).axes, (50.93, 44.82), strict=False):
         shown, task = points(ax, "y"), ax.get_title()

@@ -6,20 +6,19 @@ import os
 import re
 import subprocess
 import sys
-from functools import cache
 
 import pandas as pd
 import pytest
 import stores
 from helpers import ROOT
-from pages import PAGES, book_page, run_page
+from pages import PAGES, book_page, run_page, shared_tables
 
 from computed import coverage
 from computed.abstract import abstract
 from computed.pages import ADDRESSES
 from perspectives_lib.studies import Study, options
 from perspectives_lib.studies.aggregates import read_aggregate
-from perspectives_lib.studies.page import OTHER_RESULTS
+from perspectives_lib.studies.page import OTHER_RESULTS, Page
 from perspectives_lib.studies.study import all_exhibits
 
 # The other pages read the same labels whatever the store holds.
@@ -74,10 +73,10 @@ def on_store(fill, tmp_path, monkeypatch):
     """Each page's text, and the coverage. A table that several pages show is computed once."""
     fill(tmp_path)
     monkeypatch.setattr(options, "RESULTS", tmp_path)
-    monkeypatch.setattr(Study, "table", cache(Study.table))
+    monkeypatch.setattr(Study, "table", shared_tables())
     pages = {name: run_page(name).text for name in ON_RUNS}
     assert [name for name, page in pages.items() if re.search(r"\b(nan|None|NA)\b", page)] == []
-    covered = coverage.coverage(Study(profile="all", run_notebooks=False))
+    covered = coverage.coverage(Page({"profile": "all"}).study)
     return pages, covered.set_index("name")["status"]
 
 

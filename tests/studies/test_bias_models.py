@@ -8,7 +8,8 @@ from synthetic_ukp import write_corpus
 
 from perspectives_lib import InputError
 from perspectives_lib.studies import Study
-from perspectives_lib.studies.bias import claims, experiments, grid, labels
+from perspectives_lib.studies.bias import grid, labels, votes
+from perspectives_lib.studies.notebook import Notebook
 from perspectives_lib.studies.options import Options
 from perspectives_lib.studies.study import find_exhibits
 from perspectives_lib.training import Store
@@ -56,10 +57,10 @@ def test_whole_corpus_models_serve_the_planted_group_worst(study):
     p = study.table("bias/errors").only(rows=r"^G\d$").matrix()
     assert p.filter(like="MC").max(axis=None) < 0.001 < 0.5 < p["FL-ML"].min()
     assert study.table("bias/fig7").ours("Others minus MC", "F1", "low") > 0.1
-    assert list(claims._model_claims(study))[-1]["low"] > 0.1
+    assert study.claims("bias", about="fig7").values("low").item() > 0.1
 
 
-def test_table_4_is_second_minus_first(study, monkeypatch):
+def test_table_4_is_second_minus_first(study):
     rng, pairs = np.random.default_rng(0), [(a, b) for a in "abcd" for b in "abcd"]
     means = dict(
         zip(["FL", "ML", "FC", "MC", "G1", "G2", "G3", "G4"], [5, 5, 5, 7, 6, 6, 6, 3], strict=True)
@@ -68,9 +69,8 @@ def test_table_4_is_second_minus_first(study, monkeypatch):
         k: {p: 99 if p[0] == p[1] else rng.normal(v / 10, 0.03) for p in pairs}
         for k, v in means.items()
     }
-    real = experiments._maps
-    monkeypatch.setattr(experiments, "_maps", lambda votes: real(votes) and maps)
-    tests = study.table("bias/table4").matrix()
+    (notebook := Notebook("bias_cross_topic", study)).exhibits(until="bias/table4")
+    tests = notebook.names["tukey"](maps).pivot(index="row", columns="column", values="ours")
     assert tests.loc[["FL-MC", "G3-G4"], "Mean diff."].tolist() == pytest.approx(
         [0.2, -0.3], abs=0.03
     )
@@ -79,7 +79,8 @@ def test_table_4_is_second_minus_first(study, monkeypatch):
 
 def test_a_vote_needs_more_than_half_the_seeds(study, tmp_path):
     options = replace(study, results_dir=tmp_path, seeds=4)
-    specs = grid.whole_corpus(["BERT"], options).specs()
+    experiment = options.experiment(grid.whole_corpus(options), {"BERT": "Majority"})
+    specs = experiment.specs()
     record = study.store.get(specs[0])
     for index, spec in enumerate(specs):  # Item i is positive for i of the four seeds.
         logits = {"item": list("01234"), "annotator": None}
@@ -87,12 +88,11 @@ def test_a_vote_needs_more_than_half_the_seeds(study, tmp_path):
         Store(tmp_path).put(
             replace(record, spec=replace(spec, precision="fp32"), logits={"test": logits})
         )
-    votes = experiments.votes_of(grid.whole_corpus(["BERT"], options))
-    assert votes["BERT"].tolist() == [False, False, False, True, True]
+    assert votes.votes_of(experiment)["BERT"].tolist() == [False, False, False, True, True]
 
 
 def test_the_re_annotated_sentences_never_train_the_whole_corpus_models(study):
-    items = grid.whole_corpus(["BERT"], study).corpora[0].data.items
+    items = grid.whole_corpus(study).data.items
     assert set(items.index[items["split"] == "test"]) == set(labels.load().items.index)
     assert len(items) == 3 * 150
 
@@ -114,8 +114,8 @@ def test_the_paper_profile_is_section_4_3(study, monkeypatch):
     monkeypatch.setattr(grid, "corpus", lambda options: rows)
     options = Options(profile="paper")
     for specs, batch in (
-        (grid.cross_topic("prolific", options).specs(), 5),
-        (grid.whole_corpus(["BERT", "MT-DNN"], options).specs(), 8),
+        (options.experiment(grid.cross_topic("prolific", options), "PerAnnotator").specs(), 5),
+        (options.experiment(grid.whole_corpus(options), grid.WHOLE_CORPUS).specs(), 8),
     ):
         settings = {(s.epochs, s.batch_size, s.learning_rate, s.trainable_layers) for s in specs}
         assert settings == {(5, batch, 5e-5, None)}

@@ -20,7 +20,6 @@ from perspectives_lib.studies.spectrum import (
     PAPER_DATA,
     VALNOV,
     ablations,
-    annotator_use,
     datasets,
     hooks,
 )
@@ -203,13 +202,14 @@ def test_the_authors_code_gives_the_figures_that_were_reported_for_it(real_data)
     assert np.round(gap, 1).tolist() == [3.3, -3.8, 10.4]
 
 
-def test_the_kappa_of_predictions_is_statsmodels():
+def test_the_kappa_of_predictions_is_statsmodels(real_data):
     from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 
     experiment = Experiment(CONCRETENESS, "SepREC", seeds=1)
     (runs,) = experiment.runs()
     theirs = fleiss_kappa(aggregate_raters(runs.for_everyone(*runs.seeds).to_numpy())[0])
-    assert next(annotator_use.predicted_kappa(experiment))["ours"] == pytest.approx(theirs)
+    ours = Study(seeds=1).table("spectrum/kappa").ours("SepREC", "Concreteness")
+    assert ours == pytest.approx(theirs)
 
 
 def test_every_link_to_the_authors_code_has_its_folder_and_lines():

@@ -1,23 +1,19 @@
 """The claims of Thorn Jakobsen et al. 2022, each as a difference or a test."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from perspectives_lib.data.datasets.annotator_bias import GROUPS, GUIDELINES
+from perspectives_lib.metrics import interaction_test, mediation
 from perspectives_lib.metrics.agreement import Agreement
 from perspectives_lib.metrics.group_tests import LinearModel
 from perspectives_lib.studies.bias import labels
-from perspectives_lib.studies.bias.group_tests import (
-    BOTH,
-    interactions,
-    male_conservatives,
-    mediation,
-)
-from perspectives_lib.studies.exhibit import EXHIBITS, Exhibit, add, of_labels
+from perspectives_lib.studies.exhibit import Exhibit
 from perspectives_lib.studies.options import Options
 from perspectives_lib.studies.verdicts import (
     INCONCLUSIVE,
@@ -51,7 +47,7 @@ def _gap(*sides: pd.Series, within: pd.Series | None = None) -> Interval:
     rows = rows.assign(label=(rows["label"] == "positive").astype(float), **splits)
     main_effects = list(splits) if len(sides) > 1 else []
     rows = rows if within is None else rows[within]
-    return LinearModel(rows, list(splits), main_effects, list(BOTH), "wald").interval()
+    return LinearModel(rows, list(splits), main_effects, ["item", "annotator"], "wald").interval()
 
 
 def _between(pairs: list[tuple[str, str]], guidelines: tuple[str, ...] = GUIDELINES) -> Agreement:
@@ -72,7 +68,7 @@ def _with_corpus(groups: tuple[str, ...], guidelines: tuple[str, ...] = GUIDELIN
 
 def _title_claim() -> dict[str, Any]:
     """The test of guideline × group. It has nine degrees of freedom, and so a p but no interval."""
-    p = interactions().set_index(["row", "column"]).at[(TITLE_TEST, "p"), "ours"]
+    p = interaction_test(labels.load(), "group", "guideline", form="score")["p"]
     place = {"row": TITLE_CLAIM, "column": f"p of {TITLE_TEST}", "see": "firmness"}
     return place | {"verdict": REPRODUCED if p < 0.05 else INCONCLUSIVE, "estimate": p, "p": p}
 
@@ -106,23 +102,23 @@ def _no_effects() -> Iterator[tuple[str, str, str, Interval, float]]:
     The split into simple and complex guidelines is the paper's (Section 5.3). To be explained is
     the range over the four guidelines.
     """
-    age = mediation().query("row == 'age as a scale'").set_index("column")
-    age = age.rename(columns={"ours": "estimate"})[["estimate", "low", "high"]]
+    age = mediation(labels.load(), "group", "MC", "age")
     mediated, total = age.loc["Mediated"].to_dict(), age.at["Total", "estimate"]
     yield "Age does not mediate MC's rate", "age as a scale", "table3", mediated, total
 
     rows, claim = labels.load().labels, "Task complexity does not explain the differences"
-    gap = _gap(rows["group"] == "MC", rows["guideline"].isin(COMPLEX))
-    whole = np.ptp(male_conservatives()["ours"])
+    mc, guideline = rows["group"] == "MC", rows["guideline"]
+    gap = _gap(mc, guideline.isin(COMPLEX))
+    whole = np.ptp([_gap(mc, within=guideline == one)["estimate"] for one in GUIDELINES])
     yield claim, "MC's gap, G3–G4 minus G1–G2", "firmness", gap, whole
     pairs = WITHOUT_MC + WITH_MC
     gap = (_between(pairs, SIMPLE) - _between(pairs, COMPLEX)).interval()
-    whole = np.ptp(labels.agreement().query("column == 'mean'")["ours"])
+    whole = np.ptp([_between(pairs, (one,)).estimate for one in GUIDELINES])
     yield claim, "κ, G1–G2 minus G3–G4", "firmness", gap, whole
 
 
-@of_labels("bias/label-claims", "")
-def label_claims() -> pd.DataFrame:
+@cache
+def _label_claims() -> pd.DataFrame:
     """The claims that the released labels can test."""
     results = [_title_claim()]
     for row, column, see, found in _differences():
@@ -134,10 +130,15 @@ def label_claims() -> pd.DataFrame:
     return pd.DataFrame(results).rename(columns={"estimate": "ours"})
 
 
-def _model_claims(options: Options) -> Iterator[dict[str, Any]]:
+OF_LABELS = Exhibit("bias/label-claims", "", lambda _: _label_claims())
+
+
+def _model_claims(exhibits: Mapping[str, Exhibit], options: Options) -> Iterator[dict[str, Any]]:
     """On one profile's runs on the user's corpus."""
     for text, (exhibit, row, sign) in MODEL_CLAIMS.items():
-        table = EXHIBITS[f"bias/{exhibit}"].table(options).only(rows=f"^{row}$")
+        if options.about not in ("", exhibit):
+            continue
+        table = exhibits[f"bias/{exhibit}"].table(options).only(rows=f"^{row}$")
         found = with_columns(table.frame, "low", "high", "encoder").to_dict("records")
         evidence, size = {"n": 0}, None
         for cell in found[:1]:
@@ -150,14 +151,15 @@ def _model_claims(options: Options) -> Iterator[dict[str, Any]]:
         yield {"row": text, "column": "F1", "paper": size} | evidence | judged
 
 
-def claims(options: Options) -> Table:
-    """All claims, for each profile."""
-    of_data, parts = EXHIBITS["bias/label-claims"].table(options), []
-    for profile in options.profiles:
-        of_models = pd.DataFrame(_model_claims(replace(options, profile=profile)))
-        parts.append(pd.concat([of_data.frame, of_models]).assign(profile=profile))
-    return replace(of_data, frame=pd.concat(parts, ignore_index=True))
+def verdicts(exhibits: Mapping[str, Exhibit]) -> Exhibit:
+    """All claims, for each profile. Those about models are read from the study's `exhibits`."""
 
+    def claims(options: Options) -> Table:
+        of_data, parts = OF_LABELS.table(options), []
+        for profile in options.profiles:
+            of_models = pd.DataFrame(_model_claims(exhibits, replace(options, profile=profile)))
+            parts.append(pd.concat([of_data.frame, of_models]).assign(profile=profile))
+        return replace(of_data, frame=pd.concat(parts, ignore_index=True))
 
-_TITLE = "Verdicts on Thorn Jakobsen et al. 2022"
-add(Exhibit("bias/claims", _TITLE, claims, lambda _: [], {"decimals": 3}, needs_labels=False))
+    title = "Verdicts on Thorn Jakobsen et al. 2022"
+    return Exhibit("bias/claims", title, claims, lambda _: [], {"decimals": 3}, needs_labels=False)

@@ -10,7 +10,6 @@ import pandas as pd
 from perspectives_lib.data import Annotations, load_ukp
 from perspectives_lib.data.datasets.annotator_bias import CLASSES
 from perspectives_lib.errors import DataUnavailableError, InputError
-from perspectives_lib.experiment import Experiment
 from perspectives_lib.models import Architecture
 from perspectives_lib.scoring import Variant
 from perspectives_lib.studies.bias import labels
@@ -50,24 +49,23 @@ def sentences(options: Options) -> pd.Series:
     return corpus(options).dropna(subset="item").set_index("item")["sentence"]
 
 
-def _split_by_topic(study: str, topic: str, texts: pd.Series) -> Annotations:
-    sets = labels.by_label_set(study)
+def _split_by_topic(study: str, topic: str, options: Options) -> Annotations:
+    texts, sets = sentences(options), labels.by_label_set(study)
     split = np.where(sets.items["topic"] == topic, "train", "test")
     items = sets.items.assign(text=texts, split=split).reset_index()
     return Annotations(sets.labels, items, classes=CLASSES)
 
 
-def cross_topic(study: str, options: Options) -> Experiment:
-    """BERT for each of a study's sets of labels, trained on each topic and tested on the other."""
-    corpora = []
-    for topic in TOPICS:
-        load = partial(_split_by_topic, study, topic, sentences(options))
-        corpora.append(StudyCorpus("bias", f"{study}-{topic.replace(' ', '-')}", load))
-    return options.experiment(corpora, "PerAnnotator")
+def cross_topic(study: str, options: Options) -> list[StudyCorpus]:
+    """A study's sets of labels, to train on each topic and test on the other."""
+    names = {topic: f"{study}-{topic.replace(' ', '-')}" for topic in TOPICS}
+    return [
+        StudyCorpus("bias", name, partial(_split_by_topic, study, topic, options))
+        for topic, name in names.items()
+    ]
 
 
-def whole_corpus(models: list[str], options: Options) -> Experiment:
-    """Some of `WHOLE_CORPUS`, whose annotators are the topics. They test on re-annotated items."""
+def _by_topic(options: Options) -> Annotations:
     rows = corpus(options)
     rows = rows[rows["item"].notna() | (rows["set"] != "test")]
     whole = {
@@ -78,5 +76,9 @@ def whole_corpus(models: list[str], options: Options) -> Experiment:
         "text": rows["sentence"],
         "split": rows["set"].replace("val", "dev").mask(rows["item"].notna(), "test"),
     }
-    data = StudyCorpus("bias", "ukp", lambda: Annotations(pd.DataFrame(whole), classes=CLASSES))
-    return options.experiment(data, {name: WHOLE_CORPUS[name] for name in models})
+    return Annotations(pd.DataFrame(whole), classes=CLASSES)
+
+
+def whole_corpus(options: Options) -> StudyCorpus:
+    """Its annotators are the topics, and it tests on the re-annotated items."""
+    return StudyCorpus("bias", "ukp", partial(_by_topic, options))

@@ -37,17 +37,7 @@ def as_released(model: Variant) -> Variant:
 
 
 MAJORITY = as_released(SPECTRUM["Majority"])
-BATCH_SIZES = {"Majority, batch 8": MAJORITY, "Majority, batch 2": MAJORITY.changed(batch_size=2)}
-PER_ANNOTATOR = {
-    "PerAnnotator, departures 1 and 2": as_released(SPECTRUM["PerAnnotator"]),
-    "PerAnnotator": SPECTRUM["PerAnnotator"],
-}
 WIDE_HEADS = SPECTRUM["SepHeads"].changed(head_init=f"{HOOKS}:wide_heads")
-SEP_HEADS = {
-    "SepHeads, departure 3 and the released loss": WIDE_HEADS.changed(loss=f"{HOOKS}:item_mean"),
-    "SepHeads, departure 3": WIDE_HEADS,
-    "SepHeads": SPECTRUM["SepHeads"],
-}
 
 
 def beside_table3(experiment: Experiment) -> pd.DataFrame:
@@ -76,19 +66,3 @@ def published_side(cells: pd.DataFrame) -> dict[str, Any]:
 def their_runs() -> pd.DataFrame:
     """F1 by seed of the authors' own code for Majority at batch 8, run outside this project."""
     return pd.read_csv(Path(__file__).with_name("their_code.csv"), index_col="seed")
-
-
-def their_code(experiment: Experiment) -> pd.DataFrame:
-    """The authors' code beside its published scores, and beside our copy of its departures."""
-    copy = beside_table3(experiment).astype({"n": float}).set_index("column")
-    paper, runs = published_side(copy), their_runs()
-    theirs = {"ours": runs.mean(), "sd": runs.std(), "n": len(runs)}
-    basis = copy[["n", "encoder", "precision"]]
-    rows = {
-        "Published": pd.DataFrame(paper).drop(columns="n"),
-        "Their code": pd.DataFrame(theirs).drop(columns="n"),
-        "Our copy": basis.join(copy[["ours", "sd"]]),
-        "Their code minus published": pd.DataFrame(welch(theirs, paper)),
-        "Their code minus our copy": basis.assign(**welch(theirs, copy)),
-    }
-    return pd.concat(rows, names=["row", "column"]).reset_index()

@@ -9,15 +9,14 @@ import pandas as pd
 
 from perspectives_lib.experiment import Cells, Experiment
 from perspectives_lib.metrics.intervals import seed_bootstrap
+from perspectives_lib.metrics.scores import ratio
 from perspectives_lib.scoring import RESAMPLES, Runs
-from perspectives_lib.studies.exhibit import Exhibit, add
+from perspectives_lib.studies.exhibit import Exhibit
 from perspectives_lib.studies.options import Options
 from perspectives_lib.studies.published import published
 from perspectives_lib.studies.spectrum import grid
-from perspectives_lib.studies.spectrum.annotator_use import agreement_by_item, kappa_of_sums
 from perspectives_lib.studies.spectrum.datasets import PAPER_DATA, TASKS, VALNOV
 from perspectives_lib.studies.verdicts import LEAST_SEEDS, verdict
-from perspectives_lib.tables import Table
 
 MODELS = grid.SPECTRUM | grid.penalties([0, 0.1])
 POLES = ("PerAnnotator", "Majority")
@@ -59,6 +58,22 @@ CLAIMS = {
     "A shared encoder helps SepREC": Claim("table8", ("λ=0.0 +shared",), ("λ=0.0",), ENGLISH),
     "λ = 0.1 beats λ = 0": Claim("table8", ("λ=0.1",), ("λ=0.0",), ("Validity",)),
 }
+
+
+def agreement_by_item(runs: Runs, seed: int) -> pd.DataFrame:
+    """For each test item's five predictions: the share of agreeing pairs, then each class's."""
+    predicted, raters = runs.for_everyone(seed), len(runs.corpus.annotators)
+    classes = len(runs.seeds[seed][0].classes[runs.task])
+    counts = np.eye(classes)[predicted.to_numpy()].sum(axis=1)
+    agreeing = (counts * (counts - 1)).sum(axis=1) / (raters * (raters - 1))
+    return pd.DataFrame(np.column_stack([agreeing, counts / raters]), predicted.index)
+
+
+def kappa_of_sums(totals: np.ndarray) -> np.ndarray:
+    """Fleiss' κ from `agreement_by_item`, summed over items, along the last axis."""
+    means = totals / totals[..., 1:].sum(-1, keepdims=True)
+    expected = (means[..., 1:] ** 2).sum(-1)
+    return ratio(means[..., 0] - expected, 1 - expected)
 
 
 def _kappa(first: Runs, *minus: Runs) -> dict[str, Any]:
@@ -146,15 +161,13 @@ def claims(experiment: Experiment, about: str) -> Cells:
             yield evidence | {"row": text, "column": task, "paper": size} | judged
 
 
-def _verdicts(options: Options) -> Table:
-    return options.experiment(PAPER_DATA, MODELS).table(partial(claims, about=options.about))
+def _experiment(options: Options) -> Experiment:
+    return options.experiment(PAPER_DATA, MODELS)
 
 
-add(
-    Exhibit(
-        "spectrum/claims",
-        "Verdicts on Heinisch et al. 2023",
-        _verdicts,
-        lambda options: [options.experiment(PAPER_DATA, MODELS)],
-    )
+VERDICTS = Exhibit(
+    "spectrum/claims",
+    "Verdicts on Heinisch et al. 2023",
+    lambda options: _experiment(options).table(partial(claims, about=options.about)),
+    lambda options: [_experiment(options)],
 )

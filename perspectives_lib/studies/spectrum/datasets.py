@@ -1,16 +1,15 @@
-"""The study's two data sets, and what follows from their labels alone."""
+"""The study's two data sets."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import pandas as pd
 
 from perspectives_lib.data import Annotations, load_concreteness, load_valnov
-from perspectives_lib.data.annotations import SPLITS
 from perspectives_lib.scoring import Corpus
 from perspectives_lib.studies.corpus import StudyCorpus
-from perspectives_lib.studies.exhibit import EXHIBITS, cells, of_labels
+from perspectives_lib.studies.exhibit import Exhibit, cells
 from perspectives_lib.studies.options import Options
 
 ANNOTATORS = ["#1", "#2", "#3", "#4", "#5"]
@@ -25,17 +24,17 @@ class PaperCorpus(StudyCorpus):
         super().__init__("spectrum", title.lower(), load, cluster)
         self.title, self.tasks, self.annotators = title, tasks, ANNOTATORS
 
-    def _read(self, name: str) -> pd.DataFrame:
-        table = EXHIBITS[name].table(Options())
+    def _read(self, exhibit: Exhibit) -> pd.DataFrame:
+        table = exhibit.table(Options())
         self.recorded = table.recorded
         return table.matrix()
 
     @cached_property
     def checksum(self) -> str:
-        return self._read("spectrum/checksums").at[self.name, "checksum"]
+        return self._read(CHECKSUMS).at[self.name, "checksum"]
 
     def baseline(self) -> pd.DataFrame:
-        return self._read("spectrum/baseline")[self.tasks]
+        return self._read(BASELINE)[self.tasks]
 
     def stand_ins(self, profile: str) -> list[dict[str, Any]]:
         """Where the paper's own encoder has no runs, those with the laptop profile's are read."""
@@ -50,31 +49,14 @@ PAPER_DATA = (CONCRETENESS, VALNOV)
 TASKS = {task: corpus for corpus in PAPER_DATA for task in corpus.tasks}
 
 
-@of_labels("spectrum/checksums", "")
-def checksums() -> pd.DataFrame:
+def _checksums(_: Options) -> pd.DataFrame:
     return cells(pd.DataFrame({"checksum": {one.name: one.data.checksum for one in PAPER_DATA}}))
 
 
-@of_labels("spectrum/baseline", "")
-def baseline() -> pd.DataFrame:
+@cache
+def _baseline(_: Options) -> pd.DataFrame:
     return cells(pd.concat(map(Corpus.baseline, PAPER_DATA), axis=1))
 
 
-@of_labels("spectrum/table1", "Table 1: the data sets", decimals=0)
-def sizes() -> pd.DataFrame:
-    counts = {
-        corpus.title: {"Classes": max(map(len, corpus.data.classes.values()))}
-        | {split.title(): (corpus.data.items["split"] == split).sum() for split in SPLITS}
-        for corpus in PAPER_DATA
-    }
-    return cells(pd.DataFrame(counts).T)
-
-
-@of_labels("spectrum/table2", "Table 2: labels by annotator in ValNov", decimals=0)
-def labels_per_annotator() -> pd.DataFrame:
-    counts = {
-        f"{task} {split.title()}": VALNOV.labels(task, split).labels.groupby("annotator").size()
-        for task in VALNOV.tasks
-        for split in SPLITS
-    }
-    return cells(pd.DataFrame(counts).T)
+CHECKSUMS = Exhibit("spectrum/checksums", "", _checksums)
+BASELINE = Exhibit("spectrum/baseline", "", _baseline)

@@ -1,1 +1,0 @@
-"""The second paper's questions, put to public data. It is a conceptual replication."""

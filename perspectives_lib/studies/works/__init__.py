@@ -1,1 +1,0 @@
-"""What does work? SepScale beside the five architectures, on eight tasks."""
