@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
-from typing import Any, Protocol
+from typing import Any
 
 import psutil
 
@@ -27,18 +27,24 @@ BYTES_PER_WORKER = 4 * 10**9
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 
 
-class Workers(Protocol):
-    """Named workers, each of which does one call at a time."""
+class Workers:
+    """Named workers, each of which does one call at a time. Here, the only one is this process."""
 
     def names(self) -> list[str]:
         """Those that are there now."""
+        return ["this process"]
 
     def submit(self, name: str, call: Call) -> Future[Any]:
         """Start a call on a worker."""
+        future: Future[Any] = Future()
+        try:
+            future.set_result(call())
+        except Exception as error:
+            future.set_exception(error)
+        return future
 
     def reset(self, name: str) -> None:
         """Make a worker fresh again after a failure, if it is ours."""
-        return
 
 
 class Dispatcher:
@@ -62,7 +68,7 @@ class Dispatcher:
             names, waited = self.workers.names(), True
         return usable
 
-    def _retire(self, name: str, cause: BaseException | None) -> None:
+    def _retire(self, name: str, cause: BaseException) -> None:
         self.retired.add(name)
         log.warning("Retired %s, which failed where another worker did not: %s", name, cause)
 
@@ -79,50 +85,32 @@ class Dispatcher:
 
     def results(self, calls: Mapping[Any, Call]) -> Iterator[tuple[Any, Future[Any]]]:
         """Each call's key and its finished future, once it has succeeded or finally failed."""
-        fresh = list(calls)
+        waiting = list(calls)
         running: dict[Future[Any], tuple[Any, str]] = {}
-        # For each call that has failed once: where, and its future.
-        suspects: dict[Any, tuple[str, Future[Any]]] = {}
-        while fresh or running or suspects:
+        # For each call that has failed once: where, and why.
+        suspects: dict[Any, tuple[str, BaseException]] = {}
+        while waiting or running:
+            usable, busy = self._usable(), {name for _, name in running.values()}
             on_hold = {name for name, _ in suspects.values()}
-            for name in sorted(self._usable(), key=on_hold.__contains__):
-                if (key := _next_call(name, fresh, running, suspects)) is not None:
+            for name in sorted(set(usable) - busy, key=lambda name: (name in on_hold, name)):
+                if name in on_hold and running:  # Unless all are, so that the sweep goes on.
+                    break
+                failed_here = [key for key, (worker, _) in suspects.items() if worker == name]
+                if open_to_it := [k for k in waiting if k not in failed_here or len(usable) == 1]:
+                    waiting.remove(key := open_to_it[0])
                     running[self.workers.submit(name, calls[key])] = key, name
             for future in wait(running, LOOK_AGAIN_SECONDS, FIRST_COMPLETED).done:
                 key, name = running.pop(future)
-                first_try = suspects.pop(key, None)
-                if future.exception():
+                first_try, error = suspects.pop(key, None), future.exception()
+                if error:
                     self.workers.reset(name)
-                    if not first_try:
-                        suspects[key] = name, future
-                        continue
-                elif first_try and len(self._usable()) > 1:
-                    self._retire(first_try[0], first_try[1].exception())
+                if error and not first_try and len(usable) > 1:
+                    suspects[key] = name, error
+                    waiting.insert(0, key)
+                    continue
+                if first_try and not error and len(self._usable()) > 1:
+                    self._retire(*first_try)
                 yield key, future
-            trying = {key for key, _ in running.values()}
-            for key, (name, future) in list(suspects.items()):
-                if key not in trying and self._usable() == [name]:  # No one can try it again.
-                    del suspects[key]
-                    yield key, future
-
-
-def _next_call(
-    name: str,
-    fresh: list[Any],
-    running: Mapping[Future[Any], tuple[Any, str]],
-    suspects: Mapping[Any, tuple[str, Future[Any]]],
-) -> Any:
-    """For an idle worker: another's failed call, or else a fresh one if it is not on hold."""
-    if any(name == worker for _, worker in running.values()):
-        return None
-    trying = {key for key, _ in running.values()}
-    on_hold = {worker for worker, _ in suspects.values()}
-    others = [key for key, (worker, _) in suspects.items() if worker != name and key not in trying]
-    if name in on_hold:  # Only when all are, so that the sweep goes on.
-        return others[0] if others and not running else None
-    if others:
-        return others[0]
-    return fresh.pop(0) if fresh else None
 
 
 def keep_freed_memory() -> None:
@@ -134,21 +122,6 @@ def keep_freed_memory() -> None:
         mallopt = ctypes.CDLL("libc.so.6").mallopt
         mallopt(M_MMAP_THRESHOLD, 32 * 2**20)
         mallopt(M_TRIM_THRESHOLD, 2**31 - 1)
-
-
-class ThisProcess(Workers):
-    """One worker, which does a call as soon as it is given."""
-
-    def names(self) -> list[str]:
-        return ["this process"]
-
-    def submit(self, name: str, call: Callable[[], Any]) -> Future[Any]:
-        future: Future[Any] = Future()
-        try:
-            future.set_result(call())
-        except Exception as error:
-            future.set_exception(error)
-        return future
 
 
 def _start_worker(threads: int, gpu: str | None) -> None:
@@ -187,7 +160,7 @@ class LocalWorkers(Workers):
     def names(self) -> list[str]:
         return list(self._setups)
 
-    def submit(self, name: str, call: Callable[[], Any]) -> Future[Any]:
+    def submit(self, name: str, call: Call) -> Future[Any]:
         if name not in self._pools:
             spawn = multiprocessing.get_context("spawn")
             self._pools[name] = ProcessPoolExecutor(1, spawn, _start_worker, self._setups[name])
@@ -218,30 +191,29 @@ class DaskWorkers(Workers):
     def names(self) -> list[str]:
         return sorted(self._client.nthreads())
 
-    def submit(self, name: str, call: Callable[[], Any]) -> Future[Any]:
+    def submit(self, name: str, call: Call) -> Future[Any]:
         place = {"workers": [name], "allow_other_workers": True}
         return self._client.get_executor(pure=False, **place).submit(call)
 
 
-def _visible_gpus(device: str) -> list[str]:
-    """The CUDA ids that workers may be pinned to. Counting them claims no CUDA context."""
+def _plan(specs: list[RunSpec], jobs: int | None, device: str) -> tuple[int, int, list[str]]:
+    """How many local workers to start, the threads that they share, and the CUDA ids for them.
+
+    Counting the GPUs claims no CUDA context.
+    """
     import torch
 
-    if device not in ("auto", "cuda"):
-        return []
-    named = os.environ.get("CUDA_VISIBLE_DEVICES")
-    count = torch.cuda.device_count()
-    return named.split(",")[:count] if named else [str(index) for index in range(count)]
-
-
-def _default_jobs(specs: list[RunSpec], device: str, gpus: list[str]) -> int:
-    import torch
-
-    on_cpu = device == "cpu" or (device == "auto" and not torch.backends.mps.is_available())
-    if gpus or not on_cpu or not all(spec.single_threaded for spec in specs):
-        return max(len(gpus), 1)
-    room = psutil.virtual_memory().available // BYTES_PER_WORKER
-    return max(min(torch.get_num_threads(), room), 1)
+    threads, named = torch.get_num_threads(), os.environ.get("CUDA_VISIBLE_DEVICES")
+    count = torch.cuda.device_count() if device in ("auto", "cuda") else 0
+    gpus = named.split(",")[:count] if named else [str(index) for index in range(count)]
+    if jobs is None:
+        jobs = len(gpus)
+        on_cpu = device == "cpu" or (device == "auto" and not torch.backends.mps.is_available())
+        if on_cpu and not gpus and all(spec.single_threaded for spec in specs):
+            jobs = min(threads, psutil.virtual_memory().available // BYTES_PER_WORKER)
+        # Other models share their features, and fit sooner than a worker starts.
+        jobs = min(jobs, sum(isinstance(spec.architecture.model, NetworkModel) for spec in specs))
+    return max(min(jobs, len(specs)), 1), threads, gpus
 
 
 @contextmanager
@@ -253,17 +225,11 @@ def open_workers(
         with _connect(scheduler) as client:
             yield DaskWorkers(client)
         return
-    import torch
-
-    gpus = _visible_gpus(device)
-    if jobs is None:  # Other models share their features, and fit sooner than a worker starts.
-        networks = [spec for spec in specs if isinstance(spec.architecture.model, NetworkModel)]
-        jobs = min(_default_jobs(specs, device, gpus), max(len(networks), 1))
-    jobs = min(jobs, len(specs))
+    jobs, threads, gpus = _plan(specs, jobs, device)
     if jobs == 1:
-        yield ThisProcess()
+        yield Workers()
         return
-    workers = LocalWorkers(jobs, threads=torch.get_num_threads(), gpus=gpus)
+    workers = LocalWorkers(jobs, threads=threads, gpus=gpus)
     try:
         yield workers
     finally:
