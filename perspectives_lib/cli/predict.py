@@ -9,7 +9,7 @@ from typing import Annotated, TextIO
 import pandas as pd
 from typer import Argument, Option
 
-from perspectives_lib.cli.flags import Device, Flags, listed, with_flags
+from perspectives_lib.cli.flags import Flags, listed, with_flags
 from perspectives_lib.data import load_demo
 from perspectives_lib.data.reading import read_texts
 from perspectives_lib.errors import InputError, check_choice
@@ -35,7 +35,7 @@ def predict(
     out: Annotated[Path | None, Out] = None,
     unknown: Annotated[str, Unknown] = "population",
     encoder: Annotated[str | None, Option(help="Where the model's encoder is, if moved.")] = None,
-    device: Device = "auto",
+    device: Annotated[str, Option(help="cpu, cuda or mps; by default a GPU, if any.")] = "auto",
 ) -> None:
     """Predict each annotator's label, a jury's distribution, and how contested each text is."""
     from perspectives_lib.methods import PerspectiveClassifier

@@ -17,33 +17,18 @@ Profile = Option(
 )
 
 
+@flags.with_flags(runs=flags.Runs, machine=flags.Machine)
 def reproduce(
+    runs: flags.Flags,
+    machine: flags.Flags,
     name: Annotated[str, flags.Exhibit],
     profile: Annotated[str, Profile] = "laptop",
-    seeds: flags.Seeds = 10,
-    results: flags.Results = None,
-    jobs: flags.Jobs = None,
-    scheduler: flags.Scheduler = None,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Only list the missing runs and their cost.")
     ] = False,
-    ukp: flags.Ukp = None,
-    encoder: flags.Encoder = None,
-    precision: flags.Precision = "auto",
-    device: flags.Device = "auto",
 ) -> None:
     """Train the runs that NAME still lacks, and print it. A stopped sweep resumes."""
-    study = Study(
-        profile=profile,
-        seeds=seeds,
-        results_dir=results,
-        encoder=encoder,
-        precision=precision,
-        ukp=ukp,
-        jobs=jobs,
-        scheduler=scheduler,
-        device=device,
-    )
+    study = Study(profile=profile, **runs, **machine)
     if dry_run:
         _list_missing(study, name)
         return
@@ -57,18 +42,17 @@ def reproduce(
 
 
 def _list_missing(study: Study, name: str) -> None:
-    exhibits = study.trainable(name)
-    specs = study.missing(exhibits)
+    specs, corpora = study.missing(study.trainable(name))
     for spec in specs:
         print(spec)
     print(f"{len(specs)} runs missing.")
     if not specs:
         return
     try:
-        data = study.data(exhibits)
+        work = sum(operations(spec, corpora[spec.dataset].data) for spec in specs)
     except DataUnavailableError as error:
         print(f"The cost is unknown without the data. {error}", file=sys.stderr)
         return
-    minutes = cpu_seconds(sum(operations(spec, data[spec.dataset]) for spec in specs)) / 60
+    minutes = cpu_seconds(work) / 60
     cost = f"{minutes / 60:.1f} hours" if minutes > 90 else f"{max(minutes, 1):.0f} min"
     print(f"Estimated cost: about {cost} on all of this machine's CPU cores.")

@@ -7,24 +7,22 @@ import pandas as pd
 from tabulate import tabulate
 from typer import Option
 
-from perspectives_lib.cli.flags import Exhibit, Results, Seeds, Ukp
+from perspectives_lib.cli.flags import Exhibit, Flags, Runs, with_flags
 from perspectives_lib.errors import check_choice
 from perspectives_lib.studies import Study
 from perspectives_lib.studies.study import all_exhibits, find_exhibits
 from perspectives_lib.tables import FORMATS, to_csv
 
 
+@with_flags(runs=Runs)
 def show(
+    runs: Flags,
     name: Annotated[str | None, Exhibit] = None,
     profile: Annotated[
         str | None, Option(help="paper (all layers), laptop (the top layer), smoke or all.")
     ] = None,
     form: Annotated[str, Option("--format", help=f"One of {', '.join(FORMATS)}.")] = "table",
-    seeds: Seeds = 10,
-    results: Results = None,
-    encoder: Annotated[str | None, Option(help="Show only the runs with this encoder.")] = None,
     precision: Annotated[str, Option(help="Show only fp32 runs, or only bf16 runs.")] = "auto",
-    ukp: Ukp = None,
 ) -> None:
     """Print a table or figure's numbers, with the published values beside ours.
 
@@ -33,14 +31,8 @@ def show(
     """
     check_choice("--format", form, FORMATS)
     top_layer_only = profile is None and form == "csv" and not str(name).endswith("claims")
-    study = Study(
-        profile=profile or ("laptop" if top_layer_only else "all"),
-        seeds=seeds,
-        results_dir=results,
-        encoder=encoder,
-        precision=precision,
-        ukp=ukp,
-    )
+    profile = profile or ("laptop" if top_layer_only else "all")
+    study = Study(profile=profile, precision=precision, **runs)
     if name is None:
         print(tabulate([(e.name, e.title) for e in all_exhibits().values()], tablefmt="plain"))
         return
