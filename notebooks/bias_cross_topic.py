@@ -34,7 +34,7 @@ from perspectives_lib import plots
 from perspectives_lib.data.datasets.annotator_bias import GROUPS, GUIDELINES
 from perspectives_lib.plots.style import WIDTH, styled
 from perspectives_lib.studies.bias import grid, labels
-from perspectives_lib.studies.bias.votes import f1, from_votes
+from perspectives_lib.studies.bias.grid import f1, from_votes
 from perspectives_lib.studies.exhibit import cells, estimates, stack
 from perspectives_lib.studies.page import Page
 from perspectives_lib.tables import PROFILE_NAMES

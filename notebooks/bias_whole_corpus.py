@@ -35,7 +35,7 @@ from perspectives_lib.metrics import chi_square
 from perspectives_lib.metrics.agreement import Agreement
 from perspectives_lib.plots.style import COLOURS, WIDTH, styled
 from perspectives_lib.studies.bias import grid, labels
-from perspectives_lib.studies.bias.votes import f1, from_votes
+from perspectives_lib.studies.bias.grid import f1, from_votes
 from perspectives_lib.studies.exhibit import cells, estimates, stack
 from perspectives_lib.studies.page import Page
 from perspectives_lib.tables import PROFILE_NAMES

@@ -28,7 +28,7 @@ import numpy as np
 import pandas as pd
 from IPython.display import display
 
-from perspectives_lib.data.datasets import argument_quality
+from perspectives_lib.data.datasets.download import SOURCES
 from perspectives_lib.metrics.scores import f1_by_annotator
 from perspectives_lib.studies.page import Page, both, interval
 from perspectives_lib.studies.published import published
@@ -128,15 +128,23 @@ def minus_published(experiment):
     return cells[["row", "column", "n", "encoder", "precision"]].assign(**gaps)
 
 
+def as_released(model):
+    """A model of one label an item, with departures 1 and 2."""
+    return replace(
+        model.changed(batching=f"{HOOKS}:first_example_only"), decoder=ablations.across_tasks
+    )
+
+
+released, wide_heads = as_released(majority), changed["SepHeads, departure 3"]
 EXPLAINED = {
     "Majority, as described": "Majority",
-    "Majority, as released": ablations.MAJORITY,
-    "Majority, as released at batch 2": ablations.MAJORITY.changed(batch_size=2),
+    "Majority, as released": released,
+    "Majority, as released at batch 2": released.changed(batch_size=2),
     "PerAnnotator, as described": "PerAnnotator",
-    "PerAnnotator, as released": ablations.as_released(grid.SPECTRUM["PerAnnotator"]),
+    "PerAnnotator, as released": as_released(grid.SPECTRUM["PerAnnotator"]),
     "SepHeads, as described": "SepHeads",
-    "SepHeads, departure 3 alone": ablations.WIDE_HEADS,
-    "SepHeads, as released": ablations.WIDE_HEADS.changed(loss=f"{HOOKS}:item_mean"),
+    "SepHeads, departure 3 alone": wide_heads,
+    "SepHeads, as released": wide_heads.changed(loss=f"{HOOKS}:item_mean"),
 }
 copies = page.experiment(VALNOV, EXPLAINED)
 title = "Our F1 minus the published F1"
@@ -200,7 +208,7 @@ ASSUMED_BATCH, DROPPED = 8, -1
 @cache
 def asked():
     """Who was asked about each test item, abstainers included. Items are sorted as text."""
-    file = argument_quality.VALNOV.fetch("ValNov_test_non-aggr_v2.csv")
+    file = SOURCES["valnov"].fetch("ValNov_test_non-aggr_v2.csv")
     answers = pd.read_csv(file, index_col="ID", skipinitialspace=True).filter(like="validity_")
     return answers.notna().sort_index()
 
@@ -252,8 +260,8 @@ MAJORITIES = {
     "Majority, neither departure": "Majority",
     "Majority, departure 1": first_only,
     "Majority, departure 2": changed["Majority, departure 2"],
-    "Majority, both, batch 8": ablations.MAJORITY,
-    "Majority, both, batch 2": ablations.MAJORITY.changed(batch_size=2),
+    "Majority, both, batch 8": released,
+    "Majority, both, batch 2": released.changed(batch_size=2),
 }
 scored = page.experiment(VALNOV, MAJORITIES | RECOMMENDERS)
 title = "Distance from the published Table 6, in points of F1"

@@ -31,42 +31,7 @@ from IPython.display import display
 from perspectives_lib.studies.page import Page, both, interval
 
 page = Page(globals())
-
-# %% tags=["remove-input"]
-if page.as_written:
-    f1, lead = page.table("spectrum/table3", "paper"), page.table("spectrum/lead", "paper")
-    claims, gain = page.study.claims("spectrum", about="table3"), "ShareREC minus Majority"
-    english = lead.only(columns="Validity|Novelty")
-    page.rests_on(
-        {
-            "ShareREC scores within three points of the paper": (
-                f1.only(rows="ShareREC").values() - f1.only(rows="ShareREC").values("paper")
-            )
-            .abs()
-            .max()
-            <= 3,
-            "it has the highest mean on every task": (f1.matrix().idxmax() == "ShareREC").all(),
-            "its English leads are positive and unclear": english.values().min()
-            > 0
-            > english.values("low").max(),
-            "the published English leads are ruled out": (
-                english.values("paper") - english.values("high")
-            ).min()
-            > 0,
-            "the German lead is reproduced, borderline": claims.ours(
-                "ShareREC beats Majority", "Concreteness", "qualifier"
-            )
-            == "borderline"
-            and lead.ours(gain, "Concreteness", "low") > 0,
-        }
-    )
-    page.say(f"""
-        **With all layers ShareREC scores highest, as published, but by a far smaller margin.** On the two English
-        tasks, Validity and Novelty, it scores {both(f1, "ShareREC")}, close to the paper's {both(f1, "ShareREC", "paper")}.
-        What differs is the baseline: our Majority scores {both(f1, "Majority")}, and the paper's
-        {both(f1, "Majority", "paper")}. So a lead of {both(lead, gain, "paper")} points shrinks to
-        {both(lead, gain)}. [Two lines of the released code](spectrum_gain.ipynb) can account for that.
-    """)
+page.keep_place()
 
 # %% [markdown]
 # ## The experiment
@@ -94,6 +59,42 @@ scores = experiment.scores()
 # %% tags=["remove-input"]
 scores = page.beside(scores, "spectrum/table3")
 scores
+
+# %% tags=["remove-input"]
+if page.as_written:
+    f1, lead = scores.only(profile="paper"), page.table("spectrum/lead", "paper")
+    claims, gain = page.study.claims("spectrum", about="table3"), "ShareREC minus Majority"
+    english = lead.only(columns="Validity|Novelty")
+    page.rests_on(
+        {
+            "ShareREC scores within three points of the paper": (
+                f1.only(rows="ShareREC").values() - f1.only(rows="ShareREC").values("paper")
+            )
+            .abs()
+            .max()
+            <= 3,
+            "it has the highest mean on every task": (f1.matrix().idxmax() == "ShareREC").all(),
+            "its English leads are positive and unclear": english.values().min()
+            > 0
+            > english.values("low").max(),
+            "the published English leads are ruled out": (
+                english.values("paper") - english.values("high")
+            ).min()
+            > 0,
+            "the German lead is reproduced, borderline": claims.ours(
+                "ShareREC beats Majority", "Concreteness", "qualifier"
+            )
+            == "borderline"
+            and lead.ours(gain, "Concreteness", "low") > 0,
+        }
+    )
+    page.summarise(f"""
+        **With all layers ShareREC scores highest, as published, but by a far smaller margin.** On the two English
+        tasks, Validity and Novelty, it scores {both(f1, "ShareREC")}, close to the paper's {both(f1, "ShareREC", "paper")}.
+        What differs is the baseline: our Majority scores {both(f1, "Majority")}, and the paper's
+        {both(f1, "Majority", "paper")}. So a lead of {both(lead, gain, "paper")} points shrinks to
+        {both(lead, gain)}. [Two lines of the released code](spectrum_gain.ipynb) can account for that.
+    """)
 
 # %% mystnb={"figure": {"caption": "Table 3 as a chart. Each tick is one seed, and a missing marker is a cell that was not run.", "name": "fig-table3"}, "image": {"alt": "F1 of each model on each task"}}
 figure = scores.plot()
@@ -139,21 +140,25 @@ if page.as_written:
 # %% tags=["remove-input"]
 if page.as_written:
     top_layer = gaps.only(profile="laptop")
-    page.say(f"""
+    if len(top_layer.frame):
+        clear = top_layer.values("low") > 0
+        only_one = top_layer.ours("SepHeads", "Validity", "low") > 0 and clear.sum() == 1
+        page.rests_on(
+            {"with the top layer, only SepHeads on Validity clearly beats Majority": only_one}
+        )
+        page.say(f"""
+            With the top layer, one of the twelve leads over Majority is clear: that of SepHeads on Validity,
+            {interval(top_layer, "SepHeads", "Validity")}.
+        """)
+    page.say("""
         With all layers, the English tasks show no pronounced sweet spot. There ShareREC clearly beats
         PerAnnotator, by less than published, but it does not clearly beat the other pole, Majority.
-        With the top layer the order differs, and one of the twelve leads over Majority is clear: that of
-        SepHeads on Validity, {interval(top_layer, "SepHeads", "Validity")}.
 
         To judge the sweet spot, we take the middle model that is best on dev, and the smaller of its
         leads over the two poles. Every verdict follows [one rule](../method.md).
     """)
     page.rests_on(
         {
-            "with the top layer, only SepHeads on Validity clearly beats Majority": (
-                top_layer.ours("SepHeads", "Validity", "low") > 0
-                and (top_layer.values("low") > 0).sum() == 1
-            ),
             "ShareREC's English lead over PerAnnotator is smaller than published": set(
                 claims.only(rows="beats PerAnnotator", columns="Val|Nov").frame["verdict"]
             )

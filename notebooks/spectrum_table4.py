@@ -31,31 +31,7 @@ from IPython.display import display
 from perspectives_lib.studies.page import Page, both
 
 page = Page(globals())
-
-# %% tags=["remove-input"]
-if page.as_written:
-    ends, claims = (
-        page.table("spectrum/table4", "paper"),
-        page.study.claims("spectrum", about="table4"),
-    )
-    (claim,) = claims.frame["row"].unique()
-    page.rests_on(
-        {
-            "no task shows a clear lead for the worst-served annotator": claims.values("low").max()
-            < 0,
-            "the English leads are not reproduced": set(
-                claims.only(columns="Val|Nov").frame["verdict"]
-            )
-            == {"not reproduced"},
-        }
-    )
-    page.say(f"""
-        **We find no clear gain for the worst-served annotator.** In the paper, ShareREC lifts that
-        person's F1 by {both(claims, claim, "paper")} points over Majority on the two English tasks.
-        We find {both(claims, claim, form="+.1f")}, because our Majority serves them far better:
-        {ends.ours("Majority", "Validity Min"):.1f} on Validity, against the published
-        {ends.ours("Majority", "Validity Min", "paper"):.1f}.
-    """)
+page.keep_place()
 
 # %% [markdown]
 # ## The experiment
@@ -76,6 +52,31 @@ extremes = experiment.extremes()
 # %% tags=["remove-input"]
 extremes = page.beside(extremes, "spectrum/table4")
 display(extremes.only(columns="Min$"), extremes.only(columns="Max$"))
+
+# %% tags=["remove-input"]
+if page.as_written:
+    ends, claims = (
+        extremes.only(profile="paper"),
+        page.study.claims("spectrum", about="table4"),
+    )
+    (claim,) = claims.frame["row"].unique()
+    page.rests_on(
+        {
+            "no task shows a clear lead for the worst-served annotator": claims.values("low").max()
+            < 0,
+            "the English leads are not reproduced": set(
+                claims.only(columns="Val|Nov").frame["verdict"]
+            )
+            == {"not reproduced"},
+        }
+    )
+    page.summarise(f"""
+        **We find no clear gain for the worst-served annotator.** In the paper, ShareREC lifts that
+        person's F1 by {both(claims, claim, "paper")} points over Majority on the two English tasks.
+        We find {both(claims, claim, form="+.1f")}, because our Majority serves them far better:
+        {ends.ours("Majority", "Validity Min"):.1f} on Validity, against the published
+        {ends.ours("Majority", "Validity Min", "paper"):.1f}.
+    """)
 
 # %% mystnb={"figure": {"caption": "Table 4 as a chart. Each tick is one seed of the annotator in question, and a missing marker is a cell that was not run.", "name": "fig-table4"}, "image": {"alt": "Lowest and highest annotator F1 of each model"}}
 figure = extremes.plot(across=2)

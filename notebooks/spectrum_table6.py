@@ -33,27 +33,7 @@ from IPython.display import display
 from perspectives_lib.studies.page import Page
 
 page = Page(globals())
-
-# %% tags=["remove-input"]
-if page.as_written:
-    each = page.table("spectrum/table6", "paper")
-    trained, shared = each.only(rows="^(?!Baseline)"), each.only(rows="ShareREC")
-    poles = each.only(rows="PerAnnotator|Majority", columns="Validity|Novelty")
-    off, shared_off, poles_off = (
-        (part.values() - part.values("paper")).dropna() for part in (trained, shared, poles)
-    )
-    page.rests_on(
-        {
-            "most of ShareREC's cells agree with the paper's": (shared_off.abs() <= 3).mean() > 0.5,
-            "both poles score above the paper for every English annotator": poles_off.min() > 0,
-        }
-    )
-    page.say(f"""
-        **ShareREC's scores mostly agree with the paper's, person by person. The baselines' do not.**
-        With all layers, {(off.abs() > 3).sum()} of our {len(off)} cells lie more than three points from
-        the published ones, and only {(shared_off.abs() > 3).sum()} of those are ShareREC's. On the English
-        tasks, our Majority and PerAnnotator score above the paper's for every annotator.
-    """)
+page.keep_place()
 
 # %% [markdown]
 # ## The experiment
@@ -75,6 +55,27 @@ by_annotator = page.beside(by_annotator, "spectrum/table6")
 for corpus in experiment.corpora:
     for task in corpus.tasks:
         display(by_annotator.only(columns=f"^{re.escape(task)} "))
+
+# %% tags=["remove-input"]
+if page.as_written:
+    each = by_annotator.only(profile="paper")
+    trained, shared = each.only(rows="^(?!Baseline)"), each.only(rows="ShareREC")
+    poles = each.only(rows="PerAnnotator|Majority", columns="Validity|Novelty")
+    off, shared_off, poles_off = (
+        (part.values() - part.values("paper")).dropna() for part in (trained, shared, poles)
+    )
+    page.rests_on(
+        {
+            "most of ShareREC's cells agree with the paper's": (shared_off.abs() <= 3).mean() > 0.5,
+            "both poles score above the paper for every English annotator": poles_off.min() > 0,
+        }
+    )
+    page.summarise(f"""
+        **ShareREC's scores mostly agree with the paper's, person by person. The baselines' do not.**
+        With all layers, {(off.abs() > 3).sum()} of our {len(off)} cells lie more than three points from
+        the published ones, and only {(shared_off.abs() > 3).sum()} of those are ShareREC's. On the English
+        tasks, our Majority and PerAnnotator score above the paper's for every annotator.
+    """)
 
 # %% mystnb={"figure": {"caption": "Table 6 as a chart, with annotators down and tasks across. Each tick is one seed, and a missing marker is a cell that was not run.", "name": "fig-table6"}, "image": {"alt": "F1 of each model for each annotator"}} tags=["remove-input"]
 from dataclasses import replace

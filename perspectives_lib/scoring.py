@@ -94,7 +94,7 @@ def _labels(data: Annotations, task: str, split: str) -> Annotations:
     return data.where(task=task, split=split)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Runs:
     """A named model's recorded seeds on one task. A seed has one record, or one an annotator."""
 
@@ -103,10 +103,6 @@ class Runs:
     corpus: Corpus
     seeds: dict[int, list[Record]]
     decoder: Decoder | None = None
-    _scored: dict[Any, pd.Series] = field(default_factory=dict, compare=False, repr=False)
-
-    def __hash__(self) -> int:
-        return hash(tuple(record.spec for record in self.records()))
 
     def records(self) -> Iterator[Record]:
         """Those of every seed."""
@@ -158,10 +154,7 @@ class Runs:
 
     def f1(self, split: str = "test") -> pd.DataFrame:
         """Macro F1, with seeds in rows and annotators in columns."""
-        for seed in self.seeds:
-            if (seed, split) not in self._scored:
-                self._scored[seed, split] = self._f1(seed, split)
-        scores = {seed: self._scored[seed, split] for seed in self.seeds}
+        scores = {seed: self._f1(seed, split) for seed in self.seeds}
         return pd.DataFrame(scores, self.corpus.annotators, dtype=float).T
 
     def _f1(self, seed: int, split: str) -> pd.Series:

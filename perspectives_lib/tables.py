@@ -198,7 +198,7 @@ class Table:
     def _heading(self, profile: str) -> str:
         """What stands over a profile's block."""
         several = self.frame["profile"].nunique() > 1
-        return PROFILE_NAMES[profile].capitalize() if several else ""
+        return PROFILE_NAMES[profile].capitalize() if several and profile else ""
 
     def _recedes(self, profile: str) -> bool:
         return profile == "laptop" and (self.frame["profile"] == "paper").any()
@@ -229,16 +229,17 @@ class Table:
     def __repr__(self) -> str:
         return self.render()
 
-    def _repr_html_(self) -> str:
+    def to_html(self, **marks: Any) -> Html:
+        """For a web page, with its own CSV. `marks` are the anchors or links of `web.to_html`."""
         blocks = [
             Block(block, self._heading(profile), self._recedes(profile))
             for profile, block in self._blocks(web=True).items()
         ]
-        return self._web_page(blocks)
-
-    def _web_page(self, blocks: list[Block], **marks: Any) -> Html:
         download = f"{self.name.replace('/', '-')}.csv", self.render("csv")
         return to_html(blocks, self.title, self.provenance, download=download, **marks)
+
+    def _repr_html_(self) -> str:
+        return self.to_html()
 
     def plot(self, *, across: int = 3, xlabel: str = "macro F1") -> Any:
         """A figure with a panel for each column: any published value, ours, and each seed."""

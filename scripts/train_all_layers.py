@@ -12,7 +12,9 @@ import torch
 
 from perspectives_lib.experiment import Experiment
 from perspectives_lib.studies.options import Options
-from perspectives_lib.studies.spectrum import CONCRETENESS, PAPER_DATA, VALNOV, ablations
+from perspectives_lib.studies.spectrum import CONCRETENESS, PAPER_DATA, VALNOV
+from perspectives_lib.studies.spectrum.ablations import HOOKS
+from perspectives_lib.studies.spectrum.grid import SPECTRUM
 from perspectives_lib.training import sweep
 from perspectives_lib.training.device import available_devices
 from perspectives_lib.training.sweep import missing_runs
@@ -20,7 +22,9 @@ from perspectives_lib.training.workers import keep_freed_memory
 
 # Concreteness keeps the encoder of its recorded runs.
 GERMAN = "FacebookAI/xlm-roberta-base"
-RELEASED_SEP_HEADS = ablations.WIDE_HEADS.changed(loss=f"{ablations.HOOKS}:item_mean")
+RELEASED_SEP_HEADS = SPECTRUM["SepHeads"].changed(
+    head_init=f"{HOOKS}:wide_heads", loss=f"{HOOKS}:item_mean"
+)
 # Without a precision, a run in either counts as done.
 QUEUE = [
     Experiment(VALNOV, "Majority,ShareREC", profile="paper", seeds=10, precision="fp32"),

@@ -6,15 +6,13 @@ import torch
 from hypothesis import settings
 
 from perspectives_lib import DataUnavailableError, cli
-from perspectives_lib.data import load_concreteness, load_demo, load_mturk, load_valnov
-from perspectives_lib.data.datasets import outside
+from perspectives_lib.data import load_demo
+from perspectives_lib.data.datasets.download import SOURCES, fetch_all
 from perspectives_lib.files import cache_dir
 
 settings.register_profile("quick", max_examples=25, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 torch.set_num_threads(1)
-OUTSIDE = [outside.HS_BREXIT, outside.PARAPHRASE, outside.VARIERR, outside.POPQUORN]
-OUTSIDE += [outside.CONVABUSE, outside.KERN, outside.ROETTGER]
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -22,9 +20,7 @@ def own_cache(tmp_path_factory):
     """Keep the user's downloads, and put everything else that tests cache in a scratch folder."""
     reason = None
     try:
-        load_valnov(), load_concreteness(), load_mturk()
-        for source in OUTSIDE:
-            list(map(source.fetch, source.sha256))
+        list(map(fetch_all, SOURCES))
     except DataUnavailableError as error:
         reason = str(error)
     with pytest.MonkeyPatch.context() as patch:

@@ -30,7 +30,7 @@ from perspectives_lib.methods import audit, compare, predict
 from perspectives_lib.training import workers
 workers.ctypes = None  # The allocator's settings cannot be read back, so setting them must fail.
 load_demo(items=40).to_frame().to_csv(sys.argv[1], index=False)
-audit(sys.argv[1]).to_html()
+audit(sys.argv[1]).write(sys.argv[1] + ".report")
 found = compare(sys.argv[1], models=["ShareREC"], profile="smoke", epochs=1, progress=False)
 predict(found.model, ["Prices fell."])
 print([name for name, value in state().items() if value != before[name]])

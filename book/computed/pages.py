@@ -1,6 +1,7 @@
 """Which page of the book shows what."""
 
-from perspectives_lib.studies.verdicts import Verdicts
+from perspectives_lib.studies.verdicts import Verdicts, anchor
+from perspectives_lib.web import Html
 
 # Each notebook, and the exhibits on it that the front page or the coverage table points to.
 _NOTEBOOKS = {
@@ -26,7 +27,10 @@ ADDRESSES = {
 }
 
 
-def evidence_pages(claims: Verdicts) -> dict[str, str]:
-    """The page with the evidence, for each exhibit that a study's claims point to."""
-    study = claims.name.partition("/")[0]
-    return {see: ADDRESSES[f"{study}/{see}"] for see in claims.frame["see"]}
+def linked(claims: Verdicts) -> Html:
+    """A study's verdicts, each of which links to its line on the page with the evidence."""
+    study, links = claims.name.partition("/")[0], {}
+    for _, claim in claims.frame.iterrows():
+        page = ADDRESSES[f"{study}/{claim['see']}"]
+        links[(claim["row"], claim["column"]), "verdict"] = f"{page}#{anchor(claim)}"
+    return claims.to_html(links=links)

@@ -200,7 +200,6 @@ class Annotations:
         """These annotations, at the level that a user names."""
         if level is None:
             return self
-        level = "set" if level == "masi" else level
         check_choice("--level", level, LEVELS)
         return self.replace(levels=at_level(self.levels, self.classes, level))
 
@@ -314,24 +313,20 @@ def _check_present(frame: pd.DataFrame, columns: Sequence[str], table: str) -> N
         raise InputError(f"The {table} need a column {lacking[0]!r}; they have: {have}.")
 
 
-def _check_filled(frame: pd.DataFrame, columns: Sequence[str], table: str) -> None:
-    _check_present(frame, columns, table)
-    for column in columns:
-        empty = frame[column].isna() | (frame[column].astype(str).str.strip() == "")
-        if empty.any():
-            raise InputError(
-                f"The {table} have no {column} in row {frame.index[empty][0]} "
-                f"({empty.sum()} such rows). Fill it in, or leave the row out."
-            )
-
-
 def _with_keys(
     frame: pd.DataFrame, key: list[str], *, filled: Sequence[str] = (), table: str
 ) -> pd.DataFrame:
     """A copy in which the `key` and `filled` columns are strings, and `key` is unique."""
     if frame.empty:
         raise InputError(f"The {table} have no rows.")
-    _check_filled(frame, [*key, *filled], table)
+    _check_present(frame, [*key, *filled], table)
+    for column in (*key, *filled):
+        empty = frame[column].isna() | (frame[column].astype(str).str.strip() == "")
+        if empty.any():
+            raise InputError(
+                f"The {table} have no {column} in row {frame.index[empty][0]} "
+                f"({empty.sum()} such rows). Fill it in, or leave the row out."
+            )
     frame = frame.astype(dict.fromkeys([*key, *filled], str)).reset_index(drop=True)
     repeated = frame.loc[frame.duplicated(key), key]
     if len(repeated):

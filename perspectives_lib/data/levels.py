@@ -110,24 +110,20 @@ def at_level(
 ) -> dict[str, str | None]:
     """Each task's level once a user has named one. Words need an order to be on a scale."""
     for task, names in classes.items():
-        if level in ORDERED and levels[task] not in ORDERED and len(names) > 2:
-            _check_ordered(task, names, level)
-    return {task: level or decided for task, decided in levels.items()}
-
-
-def _check_ordered(task: str, classes: Sequence[str], level: str) -> None:
-    if numbers(classes) is not None:
-        return
-    words = [name for name in classes if numbers([name]) is None]
-    if len(words) < len(classes) / 2:
+        needs_order = level in ORDERED and levels[task] not in ORDERED and len(names) > 2
+        if not needs_order or numbers(names) is not None:
+            continue
+        words = [name for name in names if numbers([name]) is None]
+        if len(words) < len(names) / 2:
+            raise InputError(
+                f"The labels of {task!r} are numbers except {words[0]!r}, which has no place on "
+                f"the scale. Pass --missing {words[0]!r}, or give the order with --classes."
+            )
         raise InputError(
-            f"The labels of {task!r} are numbers except {words[0]!r}, which has no place on "
-            f"the scale. Pass --missing {words[0]!r}, or give the order with --classes."
+            f"--level {level} needs an order, and the labels of {task!r} are words, such as "
+            f"{words[0][:60]!r}. List them with --classes, lowest first."
         )
-    raise InputError(
-        f"--level {level} needs an order, and the labels of {task!r} are words, such as "
-        f"{words[0][:60]!r}. List them with --classes, lowest first."
-    )
+    return {task: level or decided for task, decided in levels.items()}
 
 
 def level_note(task: str, classes: Sequence[str], level: str) -> str | None:

@@ -42,6 +42,9 @@ class Report:
     # The files' stem, and for each table that is shown, its title and how to read it.
     NAME: ClassVar[str]
     SECTIONS: ClassVar[dict[str, tuple[str, str]]]
+    # Tables that are only written as CSV, and fields that stand at the head of the JSON.
+    UNSHOWN: ClassVar[tuple[str, ...]] = ()
+    FINDINGS: ClassVar[tuple[str, ...]] = ()
     # Each table's columns that only CSV and JSON have; and further packages that results rest on.
     HIDDEN: ClassVar[dict[str, list[str]]] = {}
     SOFTWARE: ClassVar[tuple[str, ...]] = ()
@@ -75,7 +78,8 @@ class Report:
             for name, table in self.tables.items()
         }
         words = {"origin": self.origin, "summary": self.summary, "notes": self.notes}
-        return {"format": FORMAT, **words, "methods": self.methods, "tables": tables}
+        findings = {name: getattr(self, name) for name in self.FINDINGS}
+        return findings | {"format": FORMAT, **words, "methods": self.methods, "tables": tables}
 
     def to_json(self) -> str:
         """What `--json` prints."""
@@ -99,10 +103,6 @@ class Report:
             parts.append(f"{self.SECTIONS[name][0]}\n{body}")
         return "\n\n".join([*parts, *(f"Note: {printable(note)}" for note in self.notes)])
 
-    def to_html(self) -> str:
-        """One page that loads nothing, with every text escaped."""
-        return self._page({name: self._images(name, "png") for name in self._sections()})
-
     @classmethod
     def check_folder(cls, folder: Path | str) -> Path:
         """Make the report's folder. Stop now if it is unusable, or if an input would be lost."""
@@ -118,7 +118,7 @@ class Report:
         """
         folder = self.check_folder(folder)
         page, paper = folder / f"{self.NAME}.html", folder / "paper"
-        images = {name: self._images(name, "png", "pdf") for name in self._sections()}
+        images = {name: self._images(name) for name in self._sections()}
         contents = {page: self._page(images).encode()}
         contents[paper / f"{self.NAME}-methods.tex"] = f"{latex.escape(self.methods)}\n".encode()
         for name, figures in images.items():
@@ -140,7 +140,7 @@ class Report:
     def _written_in(cls, folder: Path) -> list[Path]:
         """The files that an earlier report of this kind may have left, its page first."""
         paths = [folder / f"{cls.NAME}.html"]
-        for stem in (f"{cls.NAME}-{name}" for name in cls.SECTIONS):
+        for stem in (f"{cls.NAME}-{name}" for name in (*cls.SECTIONS, *cls.UNSHOWN)):
             paths += [folder / f"{stem}.csv", folder / f"paper/{stem}.tex"]
             numbered = folder.glob(f"paper/{stem}-*.pdf")
             paths += [path for path in numbered if path.stem.removeprefix(f"{stem}-").isdigit()]
@@ -149,13 +149,13 @@ class Report:
     def _sections(self) -> list[str]:
         return [name for name in self.tables if name in self.SECTIONS]
 
-    def _images(self, name: str, *formats: str) -> list[dict[str, Any]]:
-        """For each of a table's figures, its title and its bytes in each format."""
+    def _images(self, name: str) -> list[dict[str, Any]]:
+        """For each of a table's figures, its title and its bytes as PNG and as PDF."""
         import matplotlib.pyplot as plt
 
         images = []
         for figure in self.figures(name):
-            files = {kind: io.BytesIO() for kind in formats}
+            files = {kind: io.BytesIO() for kind in ("png", "pdf")}
             # Publishers refuse the default Type 3 fonts.
             with warnings.catch_warnings(), plt.rc_context({"pdf.fonttype": 42}):
                 warnings.filterwarnings("ignore", "Glyph .* missing")  # The table has the text.

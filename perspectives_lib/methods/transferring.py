@@ -56,9 +56,7 @@ class Transfer(Report):
     }
     HIDDEN = dict.fromkeys(SECTIONS, DETAILS)
     SOFTWARE = ("torch", "transformers")
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"source": self.source} | super().to_dict()
+    FINDINGS = ("source",)
 
 
 def transfer(
@@ -111,8 +109,8 @@ def transfer(
 
     first = next(runs.records())
     tables = _tables(predictions_by_source(runs), data, source, questions)
-    notes = [*data.notes, *given.level_notes(), *leak_notes(data)]
-    notes += profiles.encoder_notes(data, profile, settings.get("encoder"))
+    notes = [*data.notes, *leak_notes(data)]
+    notes += profiles.notes(given, list(experiment.models), profile, settings.get("encoder"))
     if cut := first.measures.get("texts_cut"):
         notes.append(cut_note(cut, len(data.items)))
     summary = [_answer(tables["tests"], source), *_findings(tables)]

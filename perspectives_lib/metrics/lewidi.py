@@ -9,7 +9,7 @@ from perspectives_lib.data import Annotations
 from perspectives_lib.data.levels import ORDERED, distances, membership, points, tags_of
 from perspectives_lib.errors import check_choice
 from perspectives_lib.metrics.coded import classes, level_of, select
-from perspectives_lib.metrics.intervals import RESAMPLES, seed_bootstrap
+from perspectives_lib.metrics.intervals import seed_bootstrap
 from perspectives_lib.metrics.scores import predicted_codes, predicted_labels
 
 OF_LABELS = ("error_rate", "absolute_distance", "set_error_rate")
@@ -64,7 +64,6 @@ def lewidi_interval(
     measure: str,
     *,
     minus: Sequence[pd.DataFrame] | None = None,
-    resamples: int = RESAMPLES,
 ) -> dict[str, float]:
     """A measure on one task, from one table of predictions a seed. Lower is better.
 
@@ -80,8 +79,7 @@ def lewidi_interval(
         others = [by_item(annotations, table, measure) for table in minus]
         seeds = [first - second for first, second in zip(seeds, others, strict=True)]
     values = [seed.to_numpy()[:, None] / len(seed) for seed in seeds]
-    items = seeds[0].index
-    return seed_bootstrap(values, lambda sums: sums.mean(axis=(-2, -1)), items, resamples=resamples)
+    return seed_bootstrap(values, lambda sums: sums.mean(axis=(-2, -1)), seeds[0].index)
 
 
 def soft_label_distances(annotations: Annotations, shares: pd.DataFrame) -> dict[str, float]:

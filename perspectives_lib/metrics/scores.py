@@ -28,16 +28,6 @@ class Scores:
         """Each task's mean over the annotators who labelled it."""
         return self.by_annotator.mean()
 
-    @property
-    def worst(self) -> pd.Series:
-        """Each task's lowest annotator."""
-        return self.by_annotator.min()
-
-    @property
-    def best(self) -> pd.Series:
-        """Each task's highest annotator."""
-        return self.by_annotator.max()
-
 
 def macro_f1(confusion: np.ndarray) -> np.ndarray:
     """Macro F1 of `(..., true, predicted)` counts, over the classes that are true or predicted."""
@@ -142,7 +132,6 @@ def f1_interval(
     minus: Sequence[pd.DataFrame] | None = None,
     over: str = "overall",
     cluster: str = "item",
-    resamples: int = RESAMPLES,
 ) -> dict[str, float]:
     """A model's F1 on one task, from one table of predictions a seed: `estimate`, `low`, `high`.
 
@@ -158,7 +147,7 @@ def f1_interval(
     """
     models = [predictions, minus] if minus else [predictions]
     coded = [[predicted_codes(annotations, table) for table in tables] for tables in models]
-    return coded_f1_interval(annotations, coded, over=over, cluster=cluster, resamples=resamples)
+    return coded_f1_interval(annotations, coded, over=over, cluster=cluster)
 
 
 def coded_f1_interval(

@@ -140,12 +140,6 @@ class Model:
         """What it learns from besides texts and labels, as JSON values. A run's key covers it."""
         return None
 
-    def label_counts(self, counts: np.ndarray) -> np.ndarray:
-        """The class counts behind each annotator's prediction: their own, or everyone's."""
-        if self.blind and not self.alone:
-            return np.broadcast_to(counts.sum(axis=0), counts.shape)
-        return counts
-
 
 class Context(Protocol):
     """What an `ArrayModel` is given besides the data: its tasks, and a frozen encoder."""

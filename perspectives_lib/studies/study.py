@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import cast
 
-from perspectives_lib.data import Annotations
 from perspectives_lib.data.datasets.annotator_bias import REQUEST_URL
 from perspectives_lib.errors import InputError, check_choice, check_count
-from perspectives_lib.experiment import Experiment
+from perspectives_lib.scoring import Corpus
 from perspectives_lib.studies.bias import claims as bias
 from perspectives_lib.studies.exhibit import Exhibit
 from perspectives_lib.studies.notebook import of_notebook
@@ -82,7 +81,8 @@ class Study(Options):
         """The verdicts on "spectrum" or "bias", or those `about` one exhibit. This never trains."""
         check_choice("The study", study, PAPERS)
         verdicts = cast(Verdicts, replace(self, train=False, about=about).table(f"{study}/claims"))
-        return verdicts.about(about) if about else verdicts
+        shown = verdicts.frame[verdicts.frame["see"] == about] if about else verdicts.frame
+        return replace(verdicts, frame=shown)
 
     def trainable(self, name: str) -> list[Exhibit]:
         """The exhibits under a name whose runs can be trained with what the user has given."""
@@ -98,24 +98,17 @@ class Study(Options):
             log.warning(message)
         return [exhibit for exhibit in found if exhibit.name not in lacking]
 
-    def _experiments(self, exhibits: list[Exhibit]) -> list[Experiment]:
-        return [one for e in exhibits if e.experiments for one in e.experiments(self)]
-
-    def missing(self, exhibits: list[Exhibit]) -> list[RunSpec]:
-        """The runs that the store lacks for some `trainable` exhibits."""
-        wanted = (spec for experiment in self._experiments(exhibits) for spec in experiment.specs())
-        return missing_runs(wanted, self.store)
-
-    def data(self, exhibits: list[Exhibit]) -> dict[str, Annotations]:
-        """The annotations that some `trainable` exhibits train on."""
-        experiments = self._experiments(exhibits)
-        return {corpus.name: corpus.data for one in experiments for corpus in one.corpora}
+    def missing(self, exhibits: list[Exhibit]) -> tuple[list[RunSpec], dict[str, Corpus]]:
+        """The runs that the store lacks for some `trainable` exhibits, and their corpora."""
+        experiments = [one for e in exhibits if e.experiments for one in e.experiments(self)]
+        specs = missing_runs((spec for one in experiments for spec in one.specs()), self.store)
+        return specs, {corpus.name: corpus for one in experiments for corpus in one.corpora}
 
     def reproduce(self, name: str) -> Outcome:
         """Train what an exhibit, or a whole study, still lacks."""
         exhibits = self.trainable(name)
-        specs = self.missing(exhibits)
-        data = self.data(exhibits) if specs else {}
+        specs, corpora = self.missing(exhibits)
+        data = {spec.dataset: corpora[spec.dataset].data for spec in specs}
         outcome = sweep(
             specs, data, self.store, jobs=self.jobs, scheduler=self.scheduler, device=self.device
         )

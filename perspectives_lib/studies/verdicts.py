@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import pandas as pd
 
 from perspectives_lib.tables import PLACE, PROFILE_NAMES, Table, counted
-from perspectives_lib.web import Block, Html
+from perspectives_lib.web import Html
 
 REPRODUCED = "reproduced"
 SMALLER = "smaller than published"
@@ -118,10 +118,6 @@ class Verdicts(Table):
         frame["indicative"] = frame["qualifier"].str.contains("indicative")
         return cls(**vars(by_profile) | {"frame": frame})
 
-    def about(self, exhibit: str) -> Self:
-        """The claims whose evidence stands with an exhibit, such as "table3"."""
-        return replace(self, frame=self.frame[self.frame["see"] == exhibit])
-
     @property
     def provenance(self) -> str:
         meanings = {
@@ -149,20 +145,9 @@ class Verdicts(Table):
             }
         return {"": pd.DataFrame.from_dict(lines, orient="index")}
 
-    def _heading(self, profile: str) -> str:
-        return ""
-
     def _repr_html_(self) -> Html:
         anchors = {(*claim[PLACE],): anchor(claim) for _, claim in self.frame.iterrows()}
-        return self._web_page([Block(self._blocks(web=True)[""])], anchors=anchors)
-
-    def linked(self, pages: Mapping[str, str]) -> Html:
-        """HTML in which each verdict links to its line on the page that `pages` gives for it."""
-        links = {
-            ((*claim[PLACE],), "verdict"): f"{pages[claim['see']]}#{anchor(claim)}"
-            for _, claim in self.frame.iterrows()
-        }
-        return self._web_page([Block(self._blocks(web=True)[""])], links=links)
+        return self.to_html(anchors=anchors)
 
 
 def _runs_behind(claim: pd.Series) -> str:

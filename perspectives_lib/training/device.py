@@ -92,11 +92,6 @@ def choose_precision(precision: str, device: torch.device) -> str:
     return precision
 
 
-def usable_cores() -> int:
-    """The cores that this process may run on."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 @contextmanager
 def one_thread() -> Iterator[None]:
     """Compute on one CPU thread. The thread count changes the order in which sums are rounded."""

@@ -9,12 +9,15 @@ import logging
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
+import joblib
 import numpy as np
 import torch
 from filelock import FileLock
 
+from perspectives_lib.errors import check_count
 from perspectives_lib.files import atomic, cache_folder
 from perspectives_lib.models.devices import to_device
 from perspectives_lib.models.encoders.features import text_features
@@ -23,7 +26,8 @@ from perspectives_lib.models.encoders.packed import Packed, Tokens
 from perspectives_lib.models.encoders.pretrained import Pretrained, load_pretrained
 from perspectives_lib.models.model import Texts
 from perspectives_lib.progress import bar
-from perspectives_lib.training.device import choose_device, one_thread, usable_cores
+from perspectives_lib.training import device as devices
+from perspectives_lib.training.record import Record
 from perspectives_lib.training.spec import RunSpec
 
 log = logging.getLogger(__name__)
@@ -35,31 +39,15 @@ MOST_PASSES_AT_ONCE = 8
 FEATURES_FORMAT = 1
 
 
-def tokens_of(texts: Texts, spec: RunSpec, device: torch.device) -> Tokens:
-    """Some texts, as the spec's encoder reads them."""
-    tokens = load_pretrained(spec.encoder).tokenize(texts, spec.max_length, pairs=spec.text_pairs)
-    return replace(tokens, device=device)
-
-
 class FrozenStates:
     """Each token's fp32 state above the frozen layers, computed once and without dropout.
 
-    The file is named by a hash of the format, the encoder, the depth and the tokens. Batches are
-    read from it one by one, so memory does not grow with the data.
+    Batches are read from the file one by one, so memory does not grow with the data.
     """
 
-    def __init__(
-        self,
-        pretrained: Pretrained,
-        halves: Halves,
-        tokens: Tokens,
-        progress: bool,
-        folder: str = "",
-    ) -> None:
-        self.tokens, self.width = tokens, halves.width
+    def __init__(self, path: Path, halves: Halves, tokens: Tokens, progress: bool) -> None:
+        self.path, self.tokens, self.width = path, tokens, halves.width
         self.offsets = np.r_[0, tokens.lengths.cumsum()] * self.width * 4
-        name = _file_name(pretrained, halves.frozen, tokens)
-        self.path = Path(folder or cache_folder("states"), name)
         with FileLock(self.path.with_suffix(".lock")):  # One worker computes; the others wait.
             if self.path.exists() and self.path.stat().st_size != self.offsets[-1]:
                 log.warning("%s is damaged (wrong size). Computing it again.", self.path)
@@ -79,8 +67,9 @@ class FrozenStates:
         count = len(self.tokens.ids)
         passes = np.split(np.arange(count), range(TEXTS_PER_PASS, count, TEXTS_PER_PASS))
         # Passes run side by side on one thread each, so the states do not depend on the cores.
-        workers = 1 if on_gpu else min(usable_cores(), MOST_PASSES_AT_ONCE)
-        with one_thread(), ThreadPoolExecutor(workers, "", torch.set_num_threads, (1,)) as pool:
+        workers = 1 if on_gpu else min(joblib.cpu_count(), MOST_PASSES_AT_ONCE)
+        pool = ThreadPoolExecutor(workers, initializer=torch.set_num_threads, initargs=(1,))
+        with devices.one_thread(), pool:
             results = pool.map(one_pass, passes)
             yield from bar(results, "frozen layers", progress, len(passes))
 
@@ -96,19 +85,9 @@ class FrozenStates:
         return Packed(to_device(states, self.tokens.device), lengths)
 
 
-def _file_name(pretrained: Pretrained, frozen: int, tokens: Tokens) -> str:
-    encoder = pretrained.digest or pretrained.name
-    digest = hashlib.sha256(json.dumps([STATES_FORMAT, encoder, frozen]).encode())
-    for part in (pretrained.sample(), tokens.lengths, *map(np.array, tokens.ids)):
-        digest.update(part.tobytes())
-    if tokens.second_from is not None:
-        digest.update(tokens.second_from.tobytes())
-    return f"{digest.hexdigest()[:16]}.f32"
-
-
 @dataclass
 class RunContext:
-    """The `Context` of a model that trains itself.
+    """How a spec's model reads texts. It is also the `Context` of a model that trains itself.
 
     With `keep`, features are cached on disk. `texts_cut` counts the texts that were too long.
     """
@@ -116,20 +95,57 @@ class RunContext:
     spec: RunSpec
     classes: dict[str, tuple[str, ...]]
     levels: dict[str, str]
-    device: str = "auto"
+    device: torch.device
     progress: bool = False
     keep: bool = True
     texts_cut: int = 0
 
+    def __post_init__(self) -> None:
+        precision = devices.choose_precision(self.spec.precision, self.device)
+        self.spec = replace(self.spec, precision=precision)
+
+    @cached_property
+    def pretrained(self) -> Pretrained:
+        return load_pretrained(self.spec.encoder)
+
     def tokens(self, texts: Texts) -> Tokens:
         """Some texts, as the spec's encoder reads them."""
-        tokens = tokens_of(texts, self.spec, choose_device(self.device))
+        tokens = self.pretrained.tokenize(texts, self.spec.max_length, pairs=self.spec.text_pairs)
         self.texts_cut += tokens.cut
-        return tokens
+        return replace(tokens, device=self.device)
+
+    def halves(self, vocabulary: torch.Tensor | None = None) -> Halves:
+        """The encoder, split below the layers that train. With all, the embeddings train too."""
+        depth, trained = self.pretrained.model.config.num_hidden_layers, self.spec.trainable_layers
+        check_count("trainable_layers", trained or 0, least=0, most=depth)
+        return Halves(self.pretrained.model, 0 if trained is None else depth - trained, vocabulary)
+
+    def inputs(self, tokens: Tokens, folder: str = "") -> Tokens | FrozenStates:
+        """What the upper half reads. States are kept in `folder`, by default in the cache."""
+        halves, encoder = self.halves(), self.pretrained.digest or self.pretrained.name
+        if not halves.cached:
+            return tokens
+        digest = hashlib.sha256(json.dumps([STATES_FORMAT, encoder, halves.frozen]).encode())
+        for part in (self.pretrained.sample(), tokens.lengths, *map(np.array, tokens.ids)):
+            digest.update(part.tobytes())
+        if tokens.second_from is not None:
+            digest.update(tokens.second_from.tobytes())
+        path = Path(folder or cache_folder("states"), f"{digest.hexdigest()[:16]}.f32")
+        return FrozenStates(path, halves, tokens, self.progress)
+
+    def describe(self, record: Record) -> None:
+        """Add to a run's record where it ran, and with which encoder."""
+        record.hardware = devices.describe_hardware(self.device)
+        record.packages = devices.package_versions()
+        if self.spec.architecture.model.uses_encoder:
+            record.packages["encoder_revision"] = self.pretrained.revision
+            record.packages["encoder_fingerprint"] = self.pretrained.fingerprint
+        if self.texts_cut:
+            record.measures["texts_cut"] = self.texts_cut
 
     def features(self, texts: Texts) -> np.ndarray:
         """A row for each text, from the spec's encoder: see `encoders.features`."""
-        spec, pretrained = self.spec, load_pretrained(self.spec.encoder)
+        spec, pretrained = self.spec, self.pretrained
         tokens, in_bf16 = self.tokens(texts), spec.precision == "bf16"
 
         def compute() -> np.ndarray:

@@ -1,22 +1,19 @@
 """A network with its data and optimizer: one training step, and predictions."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from perspectives_lib.data import Annotations
-from perspectives_lib.models.encoders.halves import Halves, frozen_layers
-from perspectives_lib.models.encoders.pretrained import load_pretrained
 from perspectives_lib.models.model import Arrays
 from perspectives_lib.models.networks.heads import Pairs
 from perspectives_lib.models.networks.penalty import Penalty
-from perspectives_lib.training.device import choose_device, choose_precision, seed_torch
+from perspectives_lib.training.device import choose_device, seed_torch
 from perspectives_lib.training.evaluation import with_trained_annotators
 from perspectives_lib.training.examples import training_examples
-from perspectives_lib.training.inputs import FrozenStates, tokens_of
+from perspectives_lib.training.inputs import RunContext
 from perspectives_lib.training.loss import annotator_mean
 from perspectives_lib.training.memory import check_fits, needed_bytes
 from perspectives_lib.training.spec import RunSpec
@@ -28,31 +25,21 @@ class Learner:
     """A new network for a spec, ready to train on the annotations."""
 
     def __init__(
-        self,
-        spec: RunSpec,
-        annotations: Annotations,
-        *,
-        device: str = "auto",
-        progress: bool = False,
+        self, spec: RunSpec, annotations: Annotations, device: str = "auto", progress: bool = False
     ) -> None:
-        self.device = choose_device(device)
-        self.spec = replace(spec, precision=choose_precision(spec.precision, self.device))
         self.annotations = data = with_trained_annotators(annotations)
-        self.examples = training_examples(spec, data)
+        self.device = choose_device(device)
+        self.context = context = RunContext(spec, data.classes, data.levels, self.device, progress)
+        self.spec, self.examples = context.spec, training_examples(spec, data)
         self.sizes = [len(names) for names in data.classes.values()]
         self.criterion = spec.hook("loss", annotator_mean)
 
-        self.pretrained = pretrained = load_pretrained(spec.encoder)
-        self.tokens = tokens = tokens_of(data.texts, spec, self.device)
+        tokens = context.tokens(data.texts)
         seen = [tokens.ids[item] for item in np.unique(self.examples.item)]
         self.vocabulary = torch.as_tensor(np.unique(np.concatenate(seen)))
-        frozen = frozen_layers(pretrained.model, spec.trainable_layers)
-        halves, annotators = Halves(pretrained.model, frozen, self.vocabulary), len(data.annotators)
-        needed = needed_bytes(spec, halves, self.examples, tokens, annotators, self.device)
-        check_fits(spec, needed, self.device)
-        self.inputs = (
-            FrozenStates(pretrained, halves, tokens, progress) if halves.cached else tokens
-        )
+        halves, annotators = context.halves(self.vocabulary), len(data.annotators)
+        check_fits(spec, needed_bytes(spec, halves, self.examples, tokens), self.device)
+        self.inputs = context.inputs(tokens)
 
         model = spec.architecture.network
         seed_torch(spec.seed, self.device)
@@ -68,7 +55,7 @@ class Learner:
         if not getattr(self.network, "private", None):
             return None
         encoders = [next(reader.children()) for reader in self.network.private]
-        return Penalty(encoders, self.pretrained.model, reduction)
+        return Penalty(encoders, self.context.pretrained.model, reduction)
 
     def _logits(self, items: np.ndarray, pairs: Pairs) -> Tensor:
         with torch.autocast(self.device.type, torch.bfloat16, self.spec.precision == "bf16"):

@@ -89,10 +89,7 @@ def train_network(
         curve, seconds = _train_epochs(learner, data, checkpoint, progress, dev_curve)
         record = evaluate(learner.spec, data, learner.predict, held_back(data))
         record.curve, record.seconds = curve, round(seconds, 1)
-        record.hardware = devices.describe_hardware(learner.device)
-        record.packages = devices.package_versions() | learner.pretrained.identity
-        if learner.tokens.cut:
-            record.measures["texts_cut"] = learner.tokens.cut
+        learner.context.describe(record)
         if distance := learner.encoder_distance("sum"):
             record.measures["encoder_distance"] = round(math.sqrt(distance.value()), 4)
         _finish(learner, data, record)

@@ -26,8 +26,13 @@ def annotator_mean(logits: Sequence[Tensor], batch: Examples) -> Tensor:
 
     It is not divided by the batch's weight sum, which in small batches would cancel the weights.
     """
+    return divided_by(batch.label >= 0, logits, batch)
+
+
+def divided_by(amounts: np.ndarray, logits: Sequence[Tensor], batch: Examples) -> Tensor:
+    """The mean over annotators and tasks of their weighted loss over their sum of `amounts`."""
     present, who = np.unique(batch.annotator, return_inverse=True)
-    counts = np.zeros((len(present), len(logits)), np.float32)
-    np.add.at(counts, who, batch.label >= 0)
-    share = batch.weight / np.maximum(counts[who], 1) / int(np.count_nonzero(counts))
+    sums = np.zeros((len(present), len(logits)), np.float32)
+    np.add.at(sums, who, amounts)
+    share = batch.weight / np.maximum(sums[who], 1e-12) / int(np.count_nonzero(sums))
     return (cross_entropies(logits, batch) * to_device(share, logits[0].device)).sum()

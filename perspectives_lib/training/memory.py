@@ -17,19 +17,13 @@ BYTES_PER_TRAINED_WEIGHT = 16  # the weight, its gradient and Adam's two moments
 CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
-def needed_bytes(
-    spec: RunSpec,
-    halves: Halves,
-    examples: Examples,
-    tokens: Tokens,
-    annotators: int,
-    device: torch.device,
-) -> int:
+def needed_bytes(spec: RunSpec, halves: Halves, examples: Examples, tokens: Tokens) -> int:
     """An estimate of the peak: pretrained and trained weights, and one batch's activations."""
     architecture, config, width = spec.architecture, halves.model.config, halves.width
+    annotators = examples.annotator.max() + 1
     trained = architecture.network.trained_weights(architecture, halves, annotators)
     others = sum(weight.numel() for weight in halves.model.parameters())
-    if device.type != "cpu":
+    if tokens.device.type != "cpu":
         encoders = architecture.network.encoders(architecture, annotators)
         others += encoders * halves.borrowed_weights()
         if architecture.penalty:  # Its batched differences.

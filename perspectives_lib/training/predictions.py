@@ -49,7 +49,9 @@ class Decoding:
         """Smoothed by one label that is spread like everyone's. The last row is the population."""
         everyone = by_task(self.counts[: self.trained].sum(axis=0) + 1, self.classes)
         one_label = np.hstack([task / task.sum() for task in everyone])
-        counts = self.spec.architecture.model.label_counts(self.counts)
+        counts, model = self.counts, self.spec.architecture.model
+        if model.blind and not model.alone:  # Everyone's labels are behind each prediction.
+            counts = np.broadcast_to(counts.sum(axis=0), counts.shape)
         return np.log(np.vstack([counts + one_label, one_label]))
 
     def probabilities(self, logits: np.ndarray, who: np.ndarray) -> Probabilities:

@@ -10,7 +10,7 @@ from typing import Any
 
 from perspectives_lib.data import Annotations
 from perspectives_lib.errors import check_choice
-from perspectives_lib.models import Architecture
+from perspectives_lib.models import Architecture, find
 from perspectives_lib.models.encoders import ENGLISH, MULTILINGUAL, folder_digest, foreign_language
 from perspectives_lib.training.spec import RunSpec
 
@@ -58,25 +58,21 @@ def run_specs(
     ]
 
 
-def encoder_fields(data: Annotations, profile: str, encoder: str | None) -> dict[str, Any]:
-    """A spec's encoder: the one that is named, or else the profile's if it can read the texts."""
-    if encoder is None:
-        encoder = settings(profile)["encoder"]
-        if encoder == ENGLISH and foreign_language(data):
-            encoder = MULTILINGUAL
-    return {"encoder": str(encoder), "encoder_digest": folder_digest(str(encoder))}
-
-
-def encoder_notes(data: Annotations, profile: str, encoder: str | None) -> list[str]:
-    """For a report: which encoder the texts' language has chosen, if none was named."""
-    if encoder is not None or settings(profile)["encoder"] != ENGLISH:
-        return []
-    if language := foreign_language(data):
-        return [
-            f"Texts in another language than English were found, most often {language!r}, so the "
-            f"encoder is the multilingual {MULTILINGUAL}. --encoder names another."
-        ]
-    return [f"The texts seem to be English, so the encoder is {ENGLISH}. --encoder names another."]
+def notes(data: Annotations, models: Sequence[str], profile: str, encoder: str | None) -> list[str]:
+    """For a report: how the labels are read, and what the profile has chosen for these models."""
+    found, usual = data.level_notes(), settings(profile)
+    if not encoder and usual["encoder"] == ENGLISH and any(find(m).uses_encoder for m in models):
+        why = f"The texts seem to be English, so the encoder is {ENGLISH}."
+        if language := foreign_language(data):
+            why = (
+                f"Texts in another language than English were found, most often {language!r}, so "
+                f"the encoder is the multilingual {MULTILINGUAL}."
+            )
+        found.append(f"{why} --encoder names another.")
+    for name in models:
+        if settings(profile, name).get("trainable_layers") != usual.get("trainable_layers"):
+            found.append(f"{name} trains in the top layer only, even under the {profile} profile.")
+    return found
 
 
 def specs_for(
@@ -85,12 +81,15 @@ def specs_for(
     """The runs that make one model of a user's data. A change that is None changes nothing."""
     model = architecture.model
     changes = {name: value for name, value in changes.items() if value is not None}
-    fields = settings(profile, model.name) | {"text_pairs": len(data.text) > 1}
-    fields |= encoder_fields(data, profile, changes.pop("encoder", None))
+    fields = settings(profile, model.name)
+    if "encoder" not in changes and fields["encoder"] == ENGLISH and foreign_language(data):
+        fields["encoder"] = MULTILINGUAL
+    fields["encoder"] = str(changes.pop("encoder", fields["encoder"]))
+    fields["encoder_digest"] = folder_digest(fields["encoder"])
     if model.learns_majority:
         fields["ties"] = "random"
     if also := model.also_reads(data):
         fields["also_read"] = hashlib.sha256(json.dumps(also).encode()).hexdigest()[:16]
     annotators = (data.where(split="train") if "split" in data.items else data).annotators
-    fields |= {"dataset": "own", "checksum": data.checksum}
+    fields |= {"dataset": "own", "checksum": data.checksum, "text_pairs": len(data.text) > 1}
     return run_specs(architecture, annotators, **fields | changes)

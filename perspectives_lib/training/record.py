@@ -89,14 +89,8 @@ class Record:
             raise InputError(f"{self} has no prediction for {pairs[rows < 0].iloc[0].to_dict()}.")
         return rows
 
-    def predictions(
-        self,
-        split: str = "test",
-        *,
-        decoder: Decoder | None = None,
-        pairs: pd.DataFrame | None = None,
-    ) -> pd.DataFrame:
-        """Columns `item`, `annotator`, `task` and `label`, decoded as the spec says by default.
+    def predictions(self, split: str = "test", pairs: pd.DataFrame | None = None) -> pd.DataFrame:
+        """Columns `item`, `annotator`, `task` and `label`, decoded as the spec says.
 
         They cover all that was predicted, or only the items and annotators of `pairs`.
         """
@@ -105,7 +99,7 @@ class Record:
         rows = self.rows(split, pairs)
         parts = [
             pairs.assign(task=task, label=np.array(self.classes[task])[codes[rows]])
-            for task, codes in self.codes(split, decoder=decoder).items()
+            for task, codes in self.codes(split).items()
         ]
         return pd.concat(parts, ignore_index=True)
 

@@ -2,7 +2,6 @@
 
 import threading
 import time
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -55,15 +54,12 @@ def run(
 def _fit_arrays(
     model: ArrayModel, spec: RunSpec, data: Annotations, device: str, progress: bool
 ) -> Trained:
-    from perspectives_lib.models.encoders.pretrained import load_pretrained
-    from perspectives_lib.training import device as devices
+    from perspectives_lib.training.device import choose_device
     from perspectives_lib.training.examples import targets
     from perspectives_lib.training.inputs import RunContext
 
-    started = time.monotonic()
-    chosen = devices.choose_device(device if model.uses_encoder else "cpu")
-    spec = replace(spec, precision=devices.choose_precision(spec.precision, chosen))
-    context = RunContext(spec, data.classes, data.levels, device, progress)
+    started, chosen = time.monotonic(), choose_device(device if model.uses_encoder else "cpu")
+    context = RunContext(spec, data.classes, data.levels, chosen, progress)
     training = targets(spec, with_trained_annotators(data).where(split="train"))
     if spec.annotator is not None:
         training = training.where(annotator=spec.annotator)
@@ -78,14 +74,10 @@ def _fit_arrays(
     def logits(item: np.ndarray, annotator: np.ndarray) -> np.ndarray:
         return array_logits(model, for_all, [data.texts[at] for at in item], annotator, context)
 
-    record = evaluate(spec, data, logits, held_back(data), newcomers=newcomers)
+    record = evaluate(context.spec, data, logits, held_back(data), newcomers=newcomers)
     record.seconds = round(time.monotonic() - started, 1)
-    record.hardware, record.packages = devices.describe_hardware(chosen), devices.package_versions()
-    if model.uses_encoder:
-        record.packages |= load_pretrained(spec.encoder).identity
     record.measures = model.measures(arrays, data)
-    if context.texts_cut:
-        record.measures["texts_cut"] = context.texts_cut
+    context.describe(record)
     return Trained(record, arrays)
 
 

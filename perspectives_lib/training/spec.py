@@ -47,19 +47,6 @@ class StoredName(str):
     """A hook's name as a file gave it. It stays marked in every copy of its spec."""
 
 
-def resolve(field: str, path: str) -> Callable[..., Any]:
-    """Import a hook, unless only a stored file asks for it."""
-    if isinstance(path, StoredName) and path not in OWN_HOOKS | _named_by_the_program:
-        raise InputError(
-            f"A stored run names the {field} hook {path!r}, which is not part of perspectives, so "
-            f"it is not run. If you trust it, first make a RunSpec with {field}={path!r}."
-        )
-    try:
-        return resolve_name(MOVED_HOOKS.get(path, path))
-    except (ImportError, AttributeError, ValueError) as error:
-        raise InputError(f"The {field} hook {path!r} cannot be imported: {error}.") from None
-
-
 @dataclass(frozen=True, kw_only=True)
 class RunSpec:
     """One training run. A hook names an importable function, as "package.module:function".
@@ -164,8 +151,17 @@ class RunSpec:
 
     def hook(self, name: str, default: Callable[..., Any]) -> Callable[..., Any]:
         """The function that the field `name` names, or else `default`."""
-        path = getattr(self, name)
-        return default if path is None else resolve(name, path)
+        if (path := getattr(self, name)) is None:
+            return default
+        if isinstance(path, StoredName) and path not in OWN_HOOKS | _named_by_the_program:
+            raise InputError(
+                f"A stored run names the {name} hook {path!r}, which is not part of perspectives, "
+                f"so it is not run. If you trust it, first make a RunSpec with {name}={path!r}."
+            )
+        try:
+            return resolve_name(MOVED_HOOKS.get(path, path))
+        except (ImportError, AttributeError, ValueError) as error:
+            raise InputError(f"The {name} hook {path!r} cannot be imported: {error}.") from None
 
     @classmethod
     def from_stored(cls, content: dict[str, Any]) -> "RunSpec":

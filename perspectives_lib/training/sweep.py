@@ -20,7 +20,7 @@ from perspectives_lib.training.cost import operations
 from perspectives_lib.training.run import Trained, run
 from perspectives_lib.training.spec import RunSpec
 from perspectives_lib.training.store import Store
-from perspectives_lib.training.workers import Dispatcher, ThisProcess, open_workers
+from perspectives_lib.training.workers import Dispatcher, Workers, open_workers
 
 log = logging.getLogger(__name__)
 
@@ -99,7 +99,7 @@ def sweep(
     with open_workers(missing, jobs, scheduler, device) as workers:
         dispatcher = Dispatcher(workers)
         _check_workers(dispatcher, missing, device, progress)
-        bars = progress and isinstance(workers, ThisProcess)
+        bars = progress and type(workers) is Workers
         options = {"device": device, "progress": bars, "dev_curve": dev_curve}
         calls = {}
         for spec in missing:
@@ -136,11 +136,8 @@ def _check_workers(dispatcher: Dispatcher, specs: list[RunSpec], device: str, sa
     precisions = sorted({spec.precision for spec in specs})
     encoders = sorted({spec.encoder for spec in specs if spec.architecture.model.uses_encoder})
     found = dispatcher.on_each(partial(_check_worker, device, precisions, encoders))
-    for name, used in found.items():
-        if say:  # A notebook shows stderr, and not the log.
-            print(f"Training in {name}: {used}.", file=sys.stderr)
-        else:
-            log.info("Training in %s: %s.", name, used)
+    for name, used in found.items() if say else ():  # A notebook shows stderr, and not the log.
+        print(f"Training in {name}: {used}.", file=sys.stderr)
 
 
 def _check_worker(device: str, precisions: Iterable[str], encoders: Iterable[str]) -> str:
@@ -158,7 +155,7 @@ def _check_worker(device: str, precisions: Iterable[str], encoders: Iterable[str
         cache_folder(name)
     parts = [f"{chosen.type} ({describe_hardware(chosen)['name']})", " and ".join(used)]
     for name in encoders:
-        parts.append(f"{name} (revision {load_pretrained(name).identity['encoder_revision']})")
+        parts.append(f"{name} (revision {load_pretrained(name).revision})")
     return ", ".join(parts)
 
 

@@ -74,7 +74,7 @@ def test_a_notebook_runs_only_as_far_as_the_table_that_is_asked_for():
 
 def test_reproducing_a_notebooks_table_trains_only_its_own_runs(tmp_path):
     study = Study(seeds=1, results_dir=tmp_path)
-    specs = study.missing(study.trainable("spectrum/batch-size"))
+    specs, _ = study.missing(study.trainable("spectrum/batch-size"))
     assert sorted((spec.architecture.name, spec.batch_size) for spec in specs) == [
         ("Majority", 2),
         ("Majority", 8),

@@ -30,7 +30,8 @@ def test_it_recommends_a_model_of_planted_perspectives_and_reports_that_models_s
     test = data.where(split="test")
     own = score(test, test.labels.assign(label=result.model.predict(test)))
     f1 = result.tables["f1"].query("model == 'SepHeads'")["estimate"]
-    assert f1.tolist() == pytest.approx([own.overall.item(), own.worst.item(), own.best.item()])
+    wanted = own.by_annotator["convincing"].agg(["mean", "min", "max"])
+    assert f1.tolist() == pytest.approx(wanted.tolist())
     assert result.tables["lewidi"].set_index("model")["manhattan"].idxmin() == "SepHeads"
 
 

@@ -74,7 +74,7 @@ def test_two_step_scores_are_scikit_learns(seed):
     rows = data.labels.assign(guess=guesses).groupby("annotator")
     expected = rows.apply(lambda x: 100 * f1_score(x["label"], x["guess"], average="macro"))
     scores = metrics.score(data, data.labels.assign(label=guesses)[::-1])
-    ours = [scores.overall.item(), scores.worst.item(), scores.best.item()]
+    ours = [scores.overall.item(), *scores.by_annotator.iloc[:, 0].agg(["min", "max"])]
     assert ours == pytest.approx([expected.mean(), expected.min(), expected.max()])
 
 

@@ -8,6 +8,7 @@ import torch
 from transformers import AutoConfig, AutoModel
 
 from perspectives_lib import InputError
+from perspectives_lib.models.encoders import bert
 from perspectives_lib.models.encoders.bert import (
     FastEncoder,
     dropout,
@@ -48,13 +49,14 @@ def stock_pass(model, texts):
 @pytest.mark.parametrize("padded", [False, True], ids=["by text", "padded"])
 @pytest.mark.parametrize("frozen", [0, 1, 2])
 @pytest.mark.parametrize("family", FAMILIES)
-def test_outputs_and_gradients_equal_the_stock_ones(family, frozen, padded, texts):
+def test_outputs_and_gradients_equal_the_stock_ones(family, frozen, padded, texts, monkeypatch):
     model = small(family)
     fast = FastEncoder(model, frozen).eval()
-    fast.padded_attention = padded
+    if padded:  # As on a GPU.
+        monkeypatch.setattr(bert, "_attend_by_text", bert._attend_padded)
     inputs = texts
     if frozen:
-        states = token_states(model.embeddings, model.encoder.layer[:frozen], texts, padded=padded)
+        states = token_states(model.embeddings, model.encoder.layer[:frozen], texts)
         inputs = Packed(states, LENGTHS)
     ours, theirs = fast(inputs), stock_pass(model.requires_grad_(True), texts)
     torch.testing.assert_close(ours, theirs)
@@ -80,7 +82,7 @@ def test_the_folded_layer_equals_the_full_one_under_attention_dropout(texts, mon
 
     monkeypatch.setattr("perspectives_lib.models.encoders.bert.dropout", drop_second_key)
     x = torch.randn(LENGTHS.sum(), 16, dtype=torch.float64)
-    full = texts.pad(full_layer(layer, x, texts, padded=False))[:, 0]
+    full = texts.pad(full_layer(layer, x, texts))[:, 0]
     torch.testing.assert_close(first_token_layer(layer, texts.pad(x), texts.mask), full)
 
 

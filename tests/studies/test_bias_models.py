@@ -8,10 +8,10 @@ from synthetic_ukp import write_corpus
 
 from perspectives_lib import InputError
 from perspectives_lib.studies import Study
-from perspectives_lib.studies.bias import grid, labels, votes
+from perspectives_lib.studies.bias import claims, grid, labels
 from perspectives_lib.studies.notebook import Notebook
 from perspectives_lib.studies.options import Options
-from perspectives_lib.studies.study import find_exhibits
+from perspectives_lib.studies.study import all_exhibits, find_exhibits
 from perspectives_lib.training import Store
 
 pytestmark = [pytest.mark.xdist_group("bias models"), pytest.mark.slow]
@@ -57,7 +57,7 @@ def test_whole_corpus_models_serve_the_planted_group_worst(study):
     p = study.table("bias/errors").only(rows=r"^G\d$").matrix()
     assert p.filter(like="MC").max(axis=None) < 0.001 < 0.5 < p["FL-ML"].min()
     assert study.table("bias/fig7").ours("Others minus MC", "F1", "low") > 0.1
-    assert study.claims("bias", about="fig7").values("low").item() > 0.1
+    assert list(claims._model_claims(all_exhibits(), study))[-1]["low"] > 0.1
 
 
 def test_table_4_is_second_minus_first(study):
@@ -88,7 +88,7 @@ def test_a_vote_needs_more_than_half_the_seeds(study, tmp_path):
         Store(tmp_path).put(
             replace(record, spec=replace(spec, precision="fp32"), logits={"test": logits})
         )
-    assert votes.votes_of(experiment)["BERT"].tolist() == [False, False, False, True, True]
+    assert grid.votes_of(experiment)["BERT"].tolist() == [False, False, False, True, True]
 
 
 def test_the_re_annotated_sentences_never_train_the_whole_corpus_models(study):

@@ -108,7 +108,7 @@ def test_table_4_holds_the_extremes_of_table_6():
 def test_concreteness_alone_trains_with_another_encoder_and_is_found_without_it(tmp_path):
     xlmr = "FacebookAI/xlm-roberta-base"
     study = Study(profile="paper", seeds=1, encoder=xlmr, results_dir=tmp_path)
-    specs = study.missing(study.trainable("spectrum/concreteness"))
+    specs, _ = study.missing(study.trainable("spectrum/concreteness"))
     assert [(s.dataset, s.trainable_layers) for s in specs] == [("concreteness", None)] * 2
     for spec in specs:  # Top-layer records stand in for the runs.
         (laptop,) = CONCRETENESS.specs(spec.architecture, "laptop", seed=spec.seed)

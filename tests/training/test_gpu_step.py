@@ -1,6 +1,7 @@
 """What a step would ask of a GPU, counted on torch's "meta" device."""
 
 import runpy
+from dataclasses import replace
 
 import pytest
 import torch
@@ -49,9 +50,11 @@ def test_the_batched_penalty_has_the_same_gradient(demo):
 def test_on_a_gpu_the_estimate_counts_each_encoders_copy_of_the_embeddings(demo):
     spec = spec_for(demo, Architecture("SepREC", shared=True), trainable_layers=None)
     learner = Learner(spec, demo)
-    halves = Halves(learner.pretrained.model, 0, learner.vocabulary)
+    halves = Halves(learner.context.pretrained.model, 0, learner.vocabulary)
     cpu, gpu = (
-        needed_bytes(spec, halves, learner.examples, learner.inputs, 4, torch.device(name))
+        needed_bytes(
+            spec, halves, learner.examples, replace(learner.inputs, device=torch.device(name))
+        )
         for name in ("cpu", "cuda")
     )
     tables = [b for name, b in learner.network.to("meta").named_buffers() if "table" in name]

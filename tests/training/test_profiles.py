@@ -47,7 +47,7 @@ def test_the_default_encoder_reads_the_texts_language(other, encoder):
         pd.DataFrame({"item": range(30), "annotator": "a", "label": "x", "text": texts})
     )
     assert PerspectiveClassifier().specs(data)[0].encoder == f"FacebookAI/{encoder}"
-    assert f"FacebookAI/{encoder}." in profiles.encoder_notes(data, "laptop", None)[0]
+    assert f"FacebookAI/{encoder}." in profiles.notes(data, ["SepScale"], "laptop", None)[0]
     assert PerspectiveClassifier(encoder="mine").specs(data)[0].encoder == "mine"
 
 

@@ -12,7 +12,7 @@ from perspectives_lib import InputError
 from perspectives_lib.models import Architecture
 from perspectives_lib.studies.options import RESULTS, Options
 from perspectives_lib.training import Record, RunSpec, Store, sweep, train
-from perspectives_lib.training.spec import HOOK_FIELDS, OWN_HOOKS, StoredName, resolve
+from perspectives_lib.training.spec import HOOK_FIELDS, OWN_HOOKS, StoredName
 
 
 @pytest.fixture(scope="module")
@@ -122,8 +122,9 @@ def test_a_stored_hook_runs_once_the_program_has_named_it(record):
     assert set(stored.predictions()["label"]) == {"yes"}
 
 
-def test_the_packages_own_hooks_exist_and_cover_the_study():
-    assert all(callable(resolve("loss", StoredName(path))) for path in OWN_HOOKS)
+def test_the_packages_own_hooks_exist_and_cover_the_study(record):
+    for path in OWN_HOOKS:
+        assert callable(replace(record.spec, loss=StoredName(path)).hook("loss", None))
     specs = [record.spec for record in Options().store]
     used = {getattr(spec, field) for spec in specs for field in HOOK_FIELDS}
     assert {None} < used <= OWN_HOOKS | {None}

@@ -113,7 +113,7 @@ def test_a_truncated_cache_file_is_named_and_redone(demo, cache, caplog):
 
 def test_a_model_too_large_is_refused_before_it_is_built(demo, monkeypatch):
     monkeypatch.setattr(memory, "available_bytes", lambda device: 400_000)
-    monkeypatch.setattr("perspectives_lib.training.learner.FrozenStates", None)
+    monkeypatch.setattr("perspectives_lib.training.inputs.FrozenStates", None)
     message = r"SepREC needs about .* GB, and .* available\. Use ShareREC.*trainable_layers=1"
     with pytest.raises(InputError, match=message):
         train(spec_for(demo, "SepREC", trainable_layers=None), demo)
@@ -123,8 +123,8 @@ def test_the_memory_estimate_covers_the_weights_and_their_state(demo):
     spec = spec_for(demo, Architecture("SepREC", shared=True), trainable_layers=None)
     learner = Learner(spec, demo)
     encoders = 5 * 16 * sum(weight.numel() for weight in learner.network.shared[0].parameters())
-    halves = Halves(learner.pretrained.model, 0, learner.vocabulary)
-    needed = memory.needed_bytes(spec, halves, learner.examples, learner.inputs, 4, learner.device)
+    halves = Halves(learner.context.pretrained.model, 0, learner.vocabulary)
+    needed = memory.needed_bytes(spec, halves, learner.examples, learner.inputs)
     assert encoders < needed < 4 * encoders
 
 

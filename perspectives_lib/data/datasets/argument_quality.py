@@ -3,10 +3,7 @@
 import pandas as pd
 
 from perspectives_lib.data.annotations import SPLITS, Annotations
-from perspectives_lib.data.datasets.download import SOURCES, Source
-
-VALNOV = SOURCES["valnov"]
-CONCRETENESS = SOURCES["concreteness"]
+from perspectives_lib.data.datasets.download import fetch_all
 
 
 def load_valnov() -> Annotations:
@@ -14,7 +11,7 @@ def load_valnov() -> Annotations:
 
     An abstention is no label. Annotators #1 to #5 are the files' 101, 102, 103, 111 and 112.
     """
-    rows = _read(VALNOV).rename(columns={"ID": "item"})
+    rows = _read("valnov").rename(columns={"ID": "item"})
     classes = {"Validity": {"-1": "not valid", "1": "valid"}}
     classes["Novelty"] = {"-1": "not novel", "1": "novel"}
     labels = _labels(rows, classes, ["101", "102", "103", "111", "112"])
@@ -28,17 +25,17 @@ def load_valnov() -> Annotations:
 
 def load_concreteness() -> Annotations:
     """Concreteness of German arguments, by the annotators of Romberg et al. 2022 (CC BY-SA 4.0)."""
-    rows = _read(CONCRETENESS).rename(columns={"unit_id": "item"})
+    rows = _read("concreteness").rename(columns={"unit_id": "item"})
     names = {"0": "low", "1": "intermediate", "2": "high"}
     labels = _labels(rows, {"Concreteness": names}, ["1", "2", "3", "4", "5"])
     classes = {"Concreteness": list(names.values())}
     return Annotations(labels, rows[["item", "text", "split"]], classes=classes)
 
 
-def _read(source: Source) -> pd.DataFrame:
+def _read(folder: str) -> pd.DataFrame:
     parts = [
-        pd.read_csv(source.fetch(name), dtype=str, keep_default_na=False).assign(split=split)
-        for split, name in zip(SPLITS, source.sha256, strict=True)
+        pd.read_csv(file, dtype=str, keep_default_na=False).assign(split=split)
+        for split, file in zip(SPLITS, fetch_all(folder), strict=True)
     ]
     return pd.concat(parts, ignore_index=True)
 

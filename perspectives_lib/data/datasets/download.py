@@ -52,3 +52,8 @@ class Source:
 # By folder. A corpus's files are listed in the order of its splits.
 _PINNED = json.loads(Path(__file__).with_name("sources.json").read_text(encoding="utf-8"))
 SOURCES = {folder: Source(folder, **about) for folder, about in _PINNED.items()}
+
+
+def fetch_all(folder: str) -> list[Path]:
+    """A corpus's checked files."""
+    return list(map(SOURCES[folder].fetch, SOURCES[folder].sha256))

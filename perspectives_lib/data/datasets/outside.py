@@ -3,45 +3,38 @@
 import pandas as pd
 
 from perspectives_lib.data.annotations import KEY, Annotations
-from perspectives_lib.data.datasets.download import SOURCES, Source
+from perspectives_lib.data.datasets.download import fetch_all
 from perspectives_lib.data.reading import read_annotations
 from perspectives_lib.data.splitting import with_split
 
-HS_BREXIT = SOURCES["outside/hs-brexit"]
-PARAPHRASE = SOURCES["outside/paraphrase"]
-VARIERR = SOURCES["outside/varierr"]
-POPQUORN = SOURCES["outside/popquorn"]
-CONVABUSE = SOURCES["outside/convabuse"]
-KERN = SOURCES["outside/annotation-sensitivity"]
-ROETTGER = SOURCES["outside/annotation-paradigms"]
 KERN_TASKS = {"offensive.language": "offensive", "hate.speech": "hate"}
 
 
 def load_hs_brexit() -> Annotations:
     """Hate speech in English tweets, by the six annotators of Akhtar et al., in two groups."""
-    return _load_lewidi(HS_BREXIT, "group")
+    return _load_lewidi("hs-brexit", "group")
 
 
 def load_paraphrase() -> Annotations:
     """How alike two questions are, from -5 to 5, by four annotators of LeWiDi 2025."""
-    return _load_lewidi(PARAPHRASE).at_level("ordinal")
+    return _load_lewidi("paraphrase").at_level("ordinal")
 
 
 def load_varierr() -> Annotations:
     """Sets of inference labels, by the four annotators of Weber-Genzel et al. 2024."""
-    return _load_lewidi(VARIERR)
+    return _load_lewidi("varierr")
 
 
-def _load_lewidi(source: Source, *attributes: str) -> Annotations:
+def _load_lewidi(name: str, *attributes: str) -> Annotations:
     """A data set of the LeWiDi shared tasks, without the annotators' explanations."""
-    data = read_annotations([source.fetch(name) for name in source.sha256])
+    data = read_annotations(fetch_all(f"outside/{name}"))
     return data.with_labels(data.labels[[*KEY, "label", *attributes]])
 
 
 def load_popquorn() -> Annotations:
     """Ratings from 1 to 5 by the 262 annotators of Pei and Jurgens, in the split of `compare`."""
     groups = ["gender", "race", "age", "occupation", "education"]
-    file = POPQUORN.fetch("raw_data.csv")
+    (file,) = fetch_all("outside/popquorn")
     return with_split(read_annotations(file, label="offensiveness", group=groups, level="ordinal"))
 
 
@@ -53,7 +46,7 @@ def load_convabuse() -> Annotations:
     """
     turns = ["prev_agent", "prev_user", "agent", "user"]
     data = read_annotations(
-        CONVABUSE.fetch("ConvAbuseEMNLPfull.csv"),
+        fetch_all("outside/convabuse"),
         item=["conv_id", *turns],
         text=turns,
         one_hot="is_abuse",
@@ -66,8 +59,8 @@ def load_convabuse() -> Annotations:
 
 def load_kern() -> Annotations:
     """The labels of the 917 annotators of Kern et al. 2023. Each worked under one `condition`."""
-    files = zip(("train", "test"), KERN.sha256, strict=True)
-    rows = pd.concat(pd.read_csv(KERN.fetch(name), dtype=str).assign(split=s) for s, name in files)
+    files = zip(("train", "test"), fetch_all("outside/annotation-sensitivity"), strict=True)
+    rows = pd.concat(pd.read_csv(file, dtype=str).assign(split=split) for split, file in files)
     names = {"tweet.id": "item", "id": "annotator", "version": "condition", "tweet_hashed": "text"}
     rows = rows.rename(columns=names | KERN_TASKS)
     tasks = list(KERN_TASKS.values())
@@ -82,8 +75,8 @@ def load_roettger() -> Annotations:
     A column's name holds its annotator's `gender`, as in `label_1_M` or `label_M_1`.
     """
     parts = []
-    for number, name in enumerate(ROETTGER.sha256, start=1):
-        wide = pd.read_csv(ROETTGER.fetch(name), dtype=str).rename(columns={"id": "item"})
+    for number, file in enumerate(fetch_all("outside/annotation-paradigms"), start=1):
+        wide = pd.read_csv(file, dtype=str).rename(columns={"id": "item"})
         rows = wide.drop(columns="text").melt("item", var_name="column", value_name="label")
         column, guideline = rows.pop("column"), f"G{number}"
         parts.append(

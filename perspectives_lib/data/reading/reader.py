@@ -83,7 +83,6 @@ def read_annotations(
     check_choice("--on-conflict", on_conflict, labels.CONFLICT_POLICIES)
     check_choice("--similar-ids", similar_ids, ("error", "merge", "keep"))
     check_choice("--numbered", numbered or "items", ("items", "questions"))
-    level = "set" if level == "masi" else level
     check_choice("--level", level or "nominal", LEVELS)
     named = (item, annotator, label, text, task, split, wide, group, condition)
     columns = map(as_names, (*named, one_hot, counts, item_columns))

@@ -7,18 +7,16 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
-from sklearn.base import clone
 
 from perspectives_lib.data import Annotations
 from perspectives_lib.data.annotations import SPLITS
-from perspectives_lib.data.levels import LEVELS
 from perspectives_lib.data.reading import with_texts
 from perspectives_lib.data.reading.attributes import attribute_columns
 from perspectives_lib.data.reading.formats import Source
 from perspectives_lib.data.reading.names import listing
 from perspectives_lib.data.reading.reader import Names, as_names
 from perspectives_lib.data.splitting import leak_notes, split_sizes, with_split
-from perspectives_lib.errors import InputError, check_choice, check_count, check_limit
+from perspectives_lib.errors import InputError, check_count, check_limit
 from perspectives_lib.experiment import Experiment
 from perspectives_lib.methods.comparing import comparison_tables, outside
 from perspectives_lib.methods.comparing.comparison import MEASURES, Comparison, findings, recommend
@@ -71,7 +69,6 @@ def compare(
     """
     check_count("seeds", seeds)
     level = settings.get("level")
-    check_choice("--level", level or "nominal", LEVELS)
     given = with_texts(annotations, group=group, level=level).at_level(level)
     groups, notes = _groups(given, group)
     data = with_split(given.replace(private=set(given.private) - set(groups)))
@@ -80,23 +77,22 @@ def compare(
     unseen = sorted(set(data.annotators) - set(known))
     asked, own_estimators = _sort_models(models)
     names, skipped = _choose(asked, len(known), settings.get("profile"))
-    estimators = {name: PerspectiveClassifier(name, **settings) for name in names}
-    first = estimators[names[0]]
-    first.check_known(unseen)
-    notes = [*data.notes, *notes, *leak_notes(data), *_notes(data, estimators, skipped, unseen)]
+    model = PerspectiveClassifier(names[0], **settings)
+    model.check_known(unseen)
+    notes = [*data.notes, *notes, *leak_notes(data), *_notes(data, model, names, skipped, unseen)]
     log.info(f"Comparing {', '.join(names)}. " + " ".join(notes[len(given.notes) :]))
 
     # A user's own models come first, so that a fault in one costs no training.
-    others = _own_predictions(own_estimators, predictions, data, first, progress)
+    others = _own_predictions(own_estimators, predictions, data, model, progress)
     trivial = baselines(data, data.levels, ties="random")
     if taken := others.keys() & {*names, *trivial}:
         raise InputError(f"Two models are called {taken.pop()!r}. Rename yours.")
 
-    workers = {"jobs": jobs, "scheduler": scheduler, "device": first.device, "progress": progress}
+    workers = {"jobs": jobs, "scheduler": scheduler, "device": model.device, "progress": progress}
     options: dict[str, Any] = workers | {"keep_weights": True}
     with TemporaryDirectory() as scratch:
         folder = Comparison.check_folder(out or scratch)
-        experiment = _experiment(data, names, seeds, first, folder)
+        experiment = _experiment(data, names, seeds, model, folder)
         failed = experiment.train(allow_failures=True, **options)
         records = {name: _records(experiment, name) for name in names if name not in failed}
         trained = {
@@ -108,10 +104,10 @@ def compare(
         best, training = recommend(tasks, list(trained)), data.where(split="train")
         if refit:
             training = data.replace(items=data.items.assign(split="train").reset_index())
-            experiment = _experiment(training, [best], 1, first, folder)
+            experiment = _experiment(training, [best], 1, model, folder)
             experiment.train(**options)
             notes.append(f"The saved {best} is trained again on all labels, dev and test included.")
-        kept, model = _records(experiment, best)[0], clone(estimators[best])
+        model.model, kept = best, _records(experiment, best)[0]
         runs = [Trained(record, experiment.store.weights(record.spec) or {}) for record in kept]
         model.fitted_ = Fitted.from_runs(runs, training)
 
@@ -155,9 +151,11 @@ def _own_predictions(
     """Those of a user's files and estimators, which get the features that `ours` would."""
     found = {name: [outside.file_predictions(source, data)] for name, source in _named(files)}
     for name, estimator in estimators.items():
+        from perspectives_lib.training.device import choose_device
         from perspectives_lib.training.inputs import RunContext
 
-        context = RunContext(ours.specs(data)[0], data.classes, data.levels, ours.device, progress)
+        spec, device = ours.specs(data)[0], choose_device(ours.device)
+        context = RunContext(spec, data.classes, data.levels, device, progress)
         found[name] = [outside.estimator_predictions(estimator, data, context)]
     return found
 
@@ -201,12 +199,12 @@ def _groups(data: Annotations, group: Names) -> tuple[list[str], list[str]]:
 
 def _notes(
     data: Annotations,
-    estimators: dict[str, PerspectiveClassifier],
+    like: PerspectiveClassifier,
+    names: list[str],
     skipped: dict[str, str],
     unseen: list[str],
 ) -> list[str]:
-    first = next(iter(estimators.values()))
-    notes = data.level_notes() + profiles.encoder_notes(data, first.profile, first.encoder)
+    notes = profiles.notes(data, names, like.profile, like.encoder)
     notes += [
         f"The task {task!r} has {len(data.classes[task]):,} different sets, so each of its "
         f"{len(tags)} tags is learnt as a yes or no, and F1 is that of those answers."
@@ -214,7 +212,6 @@ def _notes(
     ]
     if SLOW not in skipped.values():
         notes += [f"Skipped {name}: {why} Name it to train it." for name, why in skipped.items()]
-    notes += [note for estimator in estimators.values() for note in estimator.profile_notes()]
     if unseen:
         notes.append(
             f"{len(unseen)} annotators have no training labels, and get the population's "

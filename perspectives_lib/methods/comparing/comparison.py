@@ -4,12 +4,11 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pandas as pd
 
-from perspectives_lib.files import check_not_input
 from perspectives_lib.methods.comparing.comparison_tables import TaskResults
 from perspectives_lib.methods.estimator.classifier import PerspectiveClassifier
 from perspectives_lib.methods.report import Report
@@ -17,7 +16,6 @@ from perspectives_lib.methods.report import Report
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-FINDINGS = ("recommended", "beats_majority", "skipped", "failed", "unknown_annotators")
 FEW_LABELS = 10
 # Shuffled ids must cost more than this, of 100, for a model to count as using them.
 LEAST_LOSS = 0.5
@@ -44,6 +42,8 @@ class Comparison(Report):
     predictions: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     NAME = "compare"
+    UNSHOWN = ("predictions", "lewidi")
+    FINDINGS = ("recommended", "beats_majority", "skipped", "failed", "unknown_annotators")
     SOFTWARE = ("torch", "transformers", "scikit-learn")
     HIDDEN = {"groups": ["measure"]}
     SECTIONS = {
@@ -85,25 +85,16 @@ class Comparison(Report):
         if name == "shuffled" and has_scales:
             yield from figures.scales(self.model.scales_)
 
-    def to_dict(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in FINDINGS} | super().to_dict()
-
     def files(self) -> dict[str, pd.DataFrame]:
         kept = {"predictions": self.predictions.round(6)} if len(self.predictions) else {}
         return self.tables | kept
-
-    @classmethod
-    def check_folder(cls, folder: Path | str) -> Path:
-        folder = super().check_folder(folder)
-        check_not_input(folder / "compare-predictions.csv", folder / "compare-lewidi.csv")
-        return folder
 
     @classmethod
     def load(cls, folder: Path | str) -> Self:
         """From a folder with the saved `model/`, and what `--json` printed as `compare.json`."""
         report = json.loads((Path(folder) / "compare.json").read_bytes())
         tables = {name: pd.DataFrame(rows) for name, rows in report["tables"].items()}
-        given = {name: report[name] for name in (*FINDINGS, "summary", "notes", "origin")}
+        given = {name: report[name] for name in (*cls.FINDINGS, "summary", "notes", "origin")}
         return cls(tables=tables, model=PerspectiveClassifier.load(folder), **given)
 
     def write(self, folder: Path | str) -> Path:

@@ -95,10 +95,8 @@ class PerspectiveClassifier(ClassifierMixin, BaseEstimator):
         """Train a new model."""
         data, classes = as_training(X, y)
         data = data.at_level(self.level)
-        if self._architecture().model.uses_encoder:
-            for note in profiles.encoder_notes(data, self.profile, self.encoder):
-                log.warning(note)
-        for note in (*data.level_notes(), *self.profile_notes()):
+        name = self._architecture().model.name
+        for note in profiles.notes(data, [name], self.profile, self.encoder):
             log.warning(note)
         learnt = data.by_tag()
         runs = [
@@ -149,14 +147,6 @@ class PerspectiveClassifier(ClassifierMixin, BaseEstimator):
         """The runs that `fit` would train."""
         learnt = data.at_level(self.level).by_tag()
         return profiles.specs_for(self._architecture(), learnt, self.profile, **self.settings())
-
-    def profile_notes(self) -> list[str]:
-        """Where the model does not train the layers that its profile stands for."""
-        name = self._architecture().model.name
-        usual, its = profiles.settings(self.profile), profiles.settings(self.profile, name)
-        if its.get("trainable_layers") == usual.get("trainable_layers"):
-            return []
-        return [f"{name} trains in the top layer only, even under the {self.profile} profile."]
 
     @property
     def annotators_(self) -> list[str]:
@@ -259,15 +249,7 @@ class PerspectiveClassifier(ClassifierMixin, BaseEstimator):
     @classmethod
     def load(cls, folder: Path | str) -> Self:
         """A saved model. Nothing in the folder is run as code."""
-        fitted, parameters = stored.load(Path(folder).expanduser())
-        try:
-            if isinstance(parameters["model"], dict):
-                parameters["model"] = Architecture(**parameters["model"])
-            model = cls(**parameters)
-        except (KeyError, TypeError) as error:
-            raise stored.damaged(folder, error) from None
-        model.fitted_ = fitted
-        return model
+        return stored.load(Path(folder).expanduser(), cls)
 
 
 def _as_newcomers(given: Annotations, fitted: Fitted) -> Annotations:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from perspectives_lib.data import Annotations
 from perspectives_lib.data.reading.sheet import as_text
 from perspectives_lib.errors import InputError
 from perspectives_lib.files import atomic
-from perspectives_lib.models.model import Arrays, Model
+from perspectives_lib.models.model import Architecture, Arrays, Model
 from perspectives_lib.training import RunSpec
 from perspectives_lib.training.predictions import Decoding, Outputs, class_counts
 from perspectives_lib.training.record import NewerFormatError
@@ -134,8 +134,8 @@ def save(fitted: Fitted, parameters: dict[str, Any], folder: Path) -> None:
         second.write_bytes(weights)
 
 
-def load(folder: Path) -> tuple[Fitted, dict[str, Any]]:
-    """The inverse of `save`. The folder that `compare` wrote will do, too."""
+def load(folder: Path, estimator: Callable[..., Any]) -> Any:
+    """The `estimator` that was saved. The folder that `compare` wrote will do, too."""
     folder = folder / "model" if (folder / "model/model.json").exists() else folder
     try:
         content = json.loads((folder / "model.json").read_bytes())
@@ -152,7 +152,11 @@ def load(folder: Path) -> tuple[Fitted, dict[str, Any]]:
         if content["format"] < 3 and "ordinal" in fitted.levels.values():
             # These chose a nominal label unless they were given a level.
             parameters["level"] = parameters.get("level") or "nominal"
-        return fitted, parameters
+        if isinstance(parameters["model"], dict):
+            parameters["model"] = Architecture(**parameters["model"])
+        model = estimator(**parameters)
+        model.fitted_ = fitted
+        return model
     except InputError:  # A newer format, or a model that is not registered.
         raise
     except OSError as error:
@@ -161,9 +165,4 @@ def load(folder: Path) -> tuple[Fitted, dict[str, Any]]:
             "Pass the --out folder of `perspectives compare`."
         ) from None
     except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise damaged(folder, error) from None
-
-
-def damaged(folder: Path | str, cause: Exception) -> InputError:
-    """The error for a saved model that cannot be understood."""
-    return InputError(f"The model in {folder} is damaged ({cause}). Save it again.")
+        raise InputError(f"The model in {folder} is damaged ({error}). Save it again.") from None

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from tempfile import TemporaryDirectory
@@ -16,8 +15,7 @@ from torch import Tensor
 from perspectives_lib.data import Annotations
 from perspectives_lib.errors import InputError
 from perspectives_lib.methods.estimator.fitted import Fitted
-from perspectives_lib.models.encoders.halves import Halves, frozen_layers
-from perspectives_lib.models.encoders.pretrained import RANDOM_SHAPES, load_pretrained
+from perspectives_lib.models.encoders.pretrained import RANDOM_SHAPES
 from perspectives_lib.models.model import ArrayModel, Arrays, Texts
 from perspectives_lib.models.networks.heads import Pairs
 from perspectives_lib.models.networks.newcomer import Newcomer
@@ -25,7 +23,7 @@ from perspectives_lib.progress import bar
 from perspectives_lib.training.device import choose_device
 from perspectives_lib.training.evaluation import POPULATION, pairs_behind
 from perspectives_lib.training.examples import training_examples
-from perspectives_lib.training.inputs import FrozenStates, RunContext
+from perspectives_lib.training.inputs import RunContext
 from perspectives_lib.training.learner import TEXTS_AT_ONCE, predict_pairs
 from perspectives_lib.training.predictions import Probabilities
 from perspectives_lib.training.run import array_logits, cut_note
@@ -48,14 +46,13 @@ class Predictor:
         trained = fitted.specs[0]
         spec = replace(trained, encoder=encoder or trained.encoder, precision="fp32")
         self.fitted, self.progress = fitted, progress
-        self.context = RunContext(
-            spec, fitted.class_names, fitted.levels, device, progress, keep=False
-        )
+        on = choose_device(device if fitted.model.uses_encoder else "cpu")
+        self.context = RunContext(spec, fitted.class_names, fitted.levels, on, progress, keep=False)
         if not fitted.model.uses_encoder:
             return
-        self.pretrained = load_pretrained(spec.encoder)
-        digests = {self.pretrained.digest, trained.encoder_digest} - {None}
-        is_other = self.pretrained.fingerprint != fitted.fingerprint or len(digests) > 1
+        pretrained = self.context.pretrained
+        digests = {pretrained.digest, trained.encoder_digest} - {None}
+        is_other = pretrained.fingerprint != fitted.fingerprint or len(digests) > 1
         if is_other and spec.encoder not in RANDOM_SHAPES:
             raise InputError(
                 f"The encoder {spec.encoder!r} has other weights than the model was trained "
@@ -97,42 +94,29 @@ class Predictor:
         model = self.fitted.model
         run = pairs.annotator if model.alone else np.zeros_like(pairs.annotator)
         who = np.zeros_like(pairs.annotator) if model.blind else pairs.annotator
-        logits = np.empty((len(run), len(self.fitted.counts[0])))
-        with self._read(texts) as inputs:
+        logits, inputs = np.empty((len(run), len(self.fitted.counts[0]))), None
+        with TemporaryDirectory() as scratch:  # For frozen states, which are not kept.
             for position in np.unique(run):
                 rows, arrays = run == position, self.fitted.arrays_of(position)
                 if isinstance(model, ArrayModel):
                     asked = [texts[at] for at in pairs.text[rows]]
                     logits[rows] = array_logits(model, arrays, asked, who[rows], self.context)
                 else:
+                    inputs = inputs or self.context.inputs(self.context.tokens(texts), scratch)
                     forward = partial(self._forward, self._network(arrays), inputs)
                     logits[rows] = predict_pairs(forward, pairs.text[rows], who[rows])
         return logits
 
-    def _halves(self, vocabulary: Tensor | None = None) -> Halves:
-        frozen = frozen_layers(self.pretrained.model, self.context.spec.trainable_layers)
-        return Halves(self.pretrained.model, frozen, vocabulary)
-
     def _network(self, arrays: Arrays) -> Any:
         architecture, fitted = self.context.spec.architecture, self.fitted
-        halves, outputs = self._halves(torch.tensor(arrays["vocabulary"])), len(fitted.counts[0])
+        halves = self.context.halves(torch.tensor(arrays["vocabulary"]))
+        outputs = len(fitted.counts[0])
         with torch.random.fork_rng(devices=[]):
             network = architecture.network.build(architecture, halves, fitted.trained, outputs)
         for name, weight in network.named_parameters():
             if weight.requires_grad:
                 weight.data = torch.tensor(arrays[name])
-        return network.eval().requires_grad_(False).to(choose_device(self.context.device))
-
-    @contextmanager
-    def _read(self, texts: Texts) -> Iterator[Any]:
-        """What a network reads of some texts. Their frozen states are not kept."""
-        if isinstance(self.fitted.model, ArrayModel):
-            yield None
-            return
-        tokens, halves = self.context.tokens(texts), self._halves()
-        with TemporaryDirectory() as scratch:
-            states = partial(FrozenStates, self.pretrained, halves, tokens, self.progress, scratch)
-            yield states() if halves.cached else tokens
+        return network.eval().requires_grad_(False).to(self.context.device)
 
     def _forward(self, network: Any, inputs: Any, items: np.ndarray, pairs: Pairs) -> Tensor:
         texts, is_new = inputs.read(items), pairs.annotator >= self.fitted.trained
@@ -159,7 +143,8 @@ class Predictor:
         """The name and value of each array that a network needs for them."""
         fitted, examples = self.fitted, training_examples(self.context.spec, labels)
         items, sizes = np.arange(len(labels.texts)), list(map(len, fitted.classes.values()))
-        with self._read(labels.texts) as inputs:
+        with TemporaryDirectory() as scratch:
+            inputs = self.context.inputs(self.context.tokens(labels.texts), scratch)
             batches = np.split(items, items[TEXTS_AT_ONCE::TEXTS_AT_ONCE])
             vectors = torch.cat([network.shared(inputs.read(batch)) for batch in batches])
         for who in np.unique(examples.annotator):

@@ -60,14 +60,14 @@ def _attend_padded(attention: Any, q: Tensor, k: Tensor, v: Tensor, texts: Packe
     return texts.unpad(context.transpose(1, 2))
 
 
-def full_layer(layer: Any, x: Tensor, texts: Packed, *, padded: bool) -> Tensor:
-    """A layer's output for every token. Attention runs text by text, or `padded` in one call."""
+def full_layer(layer: Any, x: Tensor, texts: Packed) -> Tensor:
+    """A layer's output for every token. A CPU attends text by text, and a GPU to all at once."""
     attention = layer.attention.self
     q, k, v = (
         linear(x).unflatten(1, (attention.num_attention_heads, -1))
         for linear in (attention.query, attention.key, attention.value)
     )
-    attend = _attend_padded if padded else _attend_by_text
+    attend = _attend_by_text if x.is_cpu else _attend_padded
     return _after_attention(layer, attend(attention, q, k, v, texts).flatten(1), x)
 
 
@@ -92,7 +92,7 @@ def first_token_layer(layer: Any, x: Tensor, mask: Tensor) -> Tensor:
     return _after_attention(layer, context.flatten(1), first)
 
 
-def token_states(embeddings: Any, layers: Any, texts: Packed, *, padded: bool) -> Tensor:
+def token_states(embeddings: Any, layers: Any, texts: Packed) -> Tensor:
     """Every token's state after `layers`. Without `embeddings`, `texts` holds states already."""
     x = texts.values
     if embeddings is not None:
@@ -105,7 +105,7 @@ def token_states(embeddings: Any, layers: Any, texts: Packed, *, padded: bool) -
         if texts.last_token is not None:
             x = Packed(x, texts.lengths).ending_in(texts.last_token).values
     for layer in layers:
-        x = full_layer(layer, x, texts, padded=padded)
+        x = full_layer(layer, x, texts)
     return x
 
 
@@ -118,7 +118,7 @@ class FastLower(nn.Module):
         self.layers = sharing_copy(model.encoder.layer[:frozen])
 
     def forward(self, texts: Packed) -> Tensor:
-        return token_states(self.embeddings, self.layers, texts, padded=not texts.values.is_cpu)
+        return token_states(self.embeddings, self.layers, texts)
 
 
 class SeenRows(nn.Module):
@@ -149,12 +149,10 @@ class FastEncoder(nn.Module):
     """BERT, RoBERTa or XLM-R without padding, its last layer folded.
 
     It reads token ids if no layer is frozen, and else the states that the frozen layers give.
-    `padded_attention` is None to choose by device.
     """
 
     def __init__(self, model: Any, frozen: int, vocabulary: Tensor | None = None) -> None:
         super().__init__()
-        self.padded_attention: bool | None = None
         self.embeddings = None
         if not frozen:
             words = model.embeddings.word_embeddings
@@ -167,8 +165,7 @@ class FastEncoder(nn.Module):
         if not len(self.layers):
             return texts.padded[:, 0]
         *lower, last = self.layers
-        padded = not texts.values.is_cpu if self.padded_attention is None else self.padded_attention
-        x = token_states(self.embeddings, lower, texts, padded=padded)
+        x = token_states(self.embeddings, lower, texts)
         return first_token_layer(
             last, texts.padded if x is texts.values else texts.pad(x), texts.mask
         )

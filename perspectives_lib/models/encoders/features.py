@@ -1,7 +1,5 @@
 """A fixed vector for each text, from a frozen encoder."""
 
-from typing import Any
-
 import numpy as np
 import torch
 from torch import Tensor
@@ -26,7 +24,8 @@ def text_features(
     for batch in bar(_batches(tokens.lengths), "encoding texts", progress):
         texts = tokens.read(batch)
         poolings = _poolings(texts, pretrained.separator if pairs else None)
-        states = _states(model, texts)
+        with any_shape_attention(texts.values):
+            states = model(**texts.as_inputs(model.config), output_hidden_states=True).hidden_states
         pooled = [poolings @ states[round(depth * (len(states) - 1))] for depth in DEPTHS]
         features[batch] = torch.cat(pooled, dim=1).flatten(1).float().cpu().numpy()
     return features
@@ -37,11 +36,6 @@ def _batches(lengths: np.ndarray) -> list[np.ndarray]:
     order = lengths.argsort(kind="stable")
     number = lengths[order].cumsum() // TOKENS_AT_ONCE
     return np.split(order, np.flatnonzero(np.diff(number)) + 1)
-
-
-def _states(model: Any, texts: Packed) -> tuple[Tensor, ...]:
-    with any_shape_attention(texts.values):
-        return model(**texts.as_inputs(model.config), output_hidden_states=True).hidden_states
 
 
 def _poolings(texts: Packed, separator: int | None) -> Tensor:

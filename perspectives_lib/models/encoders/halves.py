@@ -5,7 +5,6 @@ from typing import Any
 
 from torch import Tensor, nn
 
-from perspectives_lib.errors import check_count
 from perspectives_lib.models.encoders import bert, generic
 
 
@@ -55,12 +54,3 @@ class Halves:
         if not bert.has_fast_path(self.model):
             return sum(w.numel() for w in self.model.parameters()) - self.trained_weights()
         return 0 if self.frozen else self.model.config.vocab_size * self.width
-
-
-def frozen_layers(model: Any, trainable_layers: int | None) -> int:
-    """How many bottom layers stay frozen. With none, the embeddings train too."""
-    if trainable_layers is None:
-        return 0
-    depth = model.config.num_hidden_layers
-    check_count("trainable_layers", trainable_layers, least=0, most=depth)
-    return depth - trainable_layers

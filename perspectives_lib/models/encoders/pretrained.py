@@ -64,11 +64,6 @@ class Pretrained:
         return hashlib.sha256(rounded.tobytes()).hexdigest()[:16]
 
     @property
-    def identity(self) -> dict[str, str]:
-        """What a record says of the weights behind the name. A folder has no hub revision."""
-        return {"encoder_revision": self.revision, "encoder_fingerprint": self.fingerprint}
-
-    @property
     def separator(self) -> int:
         """The id of the token between two texts."""
         if self.tokenizer is None:
@@ -138,12 +133,6 @@ def load_pretrained(name: str) -> Pretrained:
 def _load(name: str, digest: str | None) -> Pretrained:
     if name in RANDOM_SHAPES:
         return Pretrained(name, freeze(random_model(name)))
-    model, tokenizer = _load_checked(name)
-    return Pretrained(name, freeze(model), tokenizer, _revision(name), digest)
-
-
-def _load_checked(name: str) -> tuple[Any, Any]:
-    """The model and its tokenizer."""
     try:
         with _quietly(), torch.random.fork_rng(devices=[]):  # A missing pooler is drawn at random.
             config = _config(name)
@@ -159,7 +148,7 @@ def _load_checked(name: str) -> tuple[Any, Any]:
     except (OSError, ValueError, RuntimeError, SafetensorError) as error:
         cause = str(error).strip().splitlines()[0]
         raise InputError(f"The encoder {name!r} could not be loaded: {cause} {REMEDY}") from None
-    return model, tokenizer
+    return Pretrained(name, freeze(model), tokenizer, _revision(name), digest)
 
 
 def _revision(name: str) -> str:

@@ -1,6 +1,7 @@
-"""The model experiments. All need the UKP sentences."""
+"""The model experiments, which all need the UKP sentences. A model is the vote of its seeds."""
 
 import hashlib
+from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 
@@ -10,11 +11,14 @@ import pandas as pd
 from perspectives_lib.data import Annotations, load_ukp
 from perspectives_lib.data.datasets.annotator_bias import CLASSES
 from perspectives_lib.errors import DataUnavailableError, InputError
+from perspectives_lib.experiment import Experiment
+from perspectives_lib.metrics.agreement import Agreement, positive_f1
 from perspectives_lib.models import Architecture
 from perspectives_lib.scoring import Variant
 from perspectives_lib.studies.bias import labels
 from perspectives_lib.studies.corpus import StudyCorpus
 from perspectives_lib.studies.options import Options
+from perspectives_lib.tables import Table
 
 TOPICS = ("cloning", "minimum wage")
 # The runs' keys hold this name, which `training.spec.MOVED_HOOKS` resolves.
@@ -82,3 +86,34 @@ def _by_topic(options: Options) -> Annotations:
 def whole_corpus(options: Options) -> StudyCorpus:
     """Its annotators are the topics, and it tests on the re-annotated items."""
     return StudyCorpus("bias", "ukp", partial(_by_topic, options))
+
+
+def votes_of(experiment: Experiment) -> pd.DataFrame:
+    """For each test item and each set of labels or model: do most seeds say "positive"?"""
+    parts = []
+    for runs in experiment.runs():
+        for record in runs.records():
+            rows = record.predictions()
+            if not record.spec.architecture.model.blind:  # A sentence is read by its topic's head.
+                rows = rows[rows["annotator"] == rows["item"].map(labels.load().items["topic"])]
+            parts.append(rows.assign(model=record.spec.annotator or runs.name))
+    rows = pd.concat(parts, ignore_index=True)
+    shares = (rows["label"] == "positive").groupby([rows["item"], rows["model"]]).mean()
+    return shares.unstack() > 0.5
+
+
+def from_votes(experiment: Experiment, cells: Callable[[pd.DataFrame], pd.DataFrame]) -> Table:
+    """A table that is empty until all its models are run. `n` is their fewest seeds."""
+
+    def of_profile(one: Experiment) -> pd.DataFrame:
+        fewest = min((runs.basis for runs in one.runs()), key=lambda basis: basis["n"])
+        return cells(votes_of(one)).assign(**fewest) if fewest["n"] else pd.DataFrame()
+
+    return experiment.table(of_profile)
+
+
+def f1(human: pd.Series, voted: pd.Series) -> Agreement:
+    """The positive class's F1 on the sentences that were voted on, and 0 if nobody says it."""
+    given = (human[voted.index] == "positive").to_numpy(float)
+    found = positive_f1(given, voted.to_numpy(float), voted.index)
+    return found or Agreement(0.0, pd.Series(0.0, voted.index))

@@ -1,6 +1,5 @@
-"""Our models with the departures of the authors' released code copied in."""
+"""What the pages on the authors' released code share: links to it, its decoder, and its scores."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +8,7 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from perspectives_lib.experiment import SEEDS, Experiment
-from perspectives_lib.scoring import Variant
 from perspectives_lib.studies.published import published
-from perspectives_lib.studies.spectrum.grid import SPECTRUM
 
 REPOSITORY = "https://github.com/phhei/RelatePerspectives-sweetspots"
 CODE = f"{REPOSITORY}/blob/47ce77d81bf7eefef8b74a3992a4426e6ae5076a/argperspectives"
@@ -29,15 +26,6 @@ def code_link(path: str, first: int, last: int | None = None) -> str:
 def across_tasks(logits: list[np.ndarray]) -> list[np.ndarray]:
     """Departure 2: the argmax runs over tasks. Task i's label is the task with more of logit i."""
     return list(np.stack(logits).argmax(axis=0).T)
-
-
-def as_released(model: Variant) -> Variant:
-    """A model of one label an item, with departures 1 and 2."""
-    return replace(model.changed(batching=f"{HOOKS}:first_example_only"), decoder=across_tasks)
-
-
-MAJORITY = as_released(SPECTRUM["Majority"])
-WIDE_HEADS = SPECTRUM["SepHeads"].changed(head_init=f"{HOOKS}:wide_heads")
 
 
 def beside_table3(experiment: Experiment) -> pd.DataFrame:

@@ -16,7 +16,7 @@ from perspectives_lib.models.devices import to_device
 from perspectives_lib.models.networks.newcomer import Newcomer
 from perspectives_lib.studies.spectrum.grid import KS
 from perspectives_lib.training.examples import Examples, shuffled, training_examples
-from perspectives_lib.training.loss import cross_entropies
+from perspectives_lib.training.loss import cross_entropies, divided_by
 
 # Adam moves a weight by about the learning rate a step. Unscaled, a bias could not reach 0.2.
 BIAS_GAIN = 10
@@ -41,11 +41,7 @@ def activated_logits(network: Any) -> None:
 
 def divided_by_weights(logits: Sequence[Tensor], batch: Examples) -> Tensor:
     """Departure 7: each annotator's loss is divided by their weight sum in the batch."""
-    present, who = np.unique(batch.annotator, return_inverse=True)
-    sums = np.zeros((len(present), len(logits)), np.float32)
-    np.add.at(sums, who, batch.weight)
-    share = batch.weight / np.maximum(sums[who], 1e-12) / int(np.count_nonzero(sums))
-    return (cross_entropies(logits, batch) * to_device(share, logits[0].device)).sum()
+    return divided_by(batch.weight, logits, batch)
 
 
 def item_mean(logits: Sequence[Tensor], batch: Examples) -> Tensor:
