@@ -27,7 +27,6 @@ class Options:
         results_dir: The store. By default the project's `results/`.
         encoder: In place of the profile's encoders.
         ukp: A folder with the UKP Sentential Argument Mining Corpus.
-        about: The exhibit whose claims are wanted, if not all are.
         page: Within a notebook, its `Page`. Other notebooks' tables are then read as recorded.
     """
 
@@ -37,7 +36,6 @@ class Options:
     encoder: str | None = None
     precision: str = "auto"
     ukp: Path | str | None = None
-    about: str = ""
     page: Any = None
 
     def __post_init__(self) -> None:

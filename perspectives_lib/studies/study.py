@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import cast
@@ -36,7 +37,15 @@ def all_exhibits() -> dict[str, Exhibit]:
     for fields in json.loads(IN_NOTEBOOKS.read_bytes()):
         exhibits[fields["name"]] = of_notebook(**fields)
     exhibits["bias/claims"] = bias.verdicts(exhibits)
-    return dict(sorted(exhibits.items(), key=lambda one: STUDIES.index(one[0].split("/")[0])))
+    return {name: exhibits[name] for name in sorted(exhibits, key=_place)}
+
+
+def _place(name: str) -> tuple[int, bool, str, int]:
+    """A paper's own figures and tables come first, by number."""
+    study, exhibit = name.split("/")
+    numbered = re.fullmatch(r"(fig|table)(\d+)", exhibit)
+    kind, number = numbered.groups() if numbered else ("", "0")
+    return STUDIES.index(study), not numbered, kind, int(number)
 
 
 def find_exhibits(name: str) -> list[Exhibit]:
@@ -80,7 +89,7 @@ class Study(Options):
     def claims(self, study: str, about: str = "") -> Verdicts:
         """The verdicts on "spectrum" or "bias", or those `about` one exhibit. This never trains."""
         check_choice("The study", study, PAPERS)
-        verdicts = cast(Verdicts, replace(self, train=False, about=about).table(f"{study}/claims"))
+        verdicts = cast(Verdicts, replace(self, train=False).table(f"{study}/claims"))
         shown = verdicts.frame[verdicts.frame["see"] == about] if about else verdicts.frame
         return replace(verdicts, frame=shown)
 

@@ -136,8 +136,6 @@ OF_LABELS = Exhibit("bias/label-claims", "", lambda _: _label_claims())
 def _model_claims(exhibits: Mapping[str, Exhibit], options: Options) -> Iterator[dict[str, Any]]:
     """On one profile's runs on the user's corpus."""
     for text, (exhibit, row, sign) in MODEL_CLAIMS.items():
-        if options.about not in ("", exhibit):
-            continue
         table = exhibits[f"bias/{exhibit}"].table(options).only(rows=f"^{row}$")
         found = with_columns(table.frame, "low", "high", "encoder").to_dict("records")
         evidence, size = {"n": 0}, None

@@ -1,7 +1,6 @@
 """The main claims of Heinisch et al. 2023, each as a difference that should lie above zero."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,11 +10,9 @@ from perspectives_lib.experiment import Cells, Experiment
 from perspectives_lib.metrics.intervals import seed_bootstrap
 from perspectives_lib.metrics.scores import ratio
 from perspectives_lib.scoring import RESAMPLES, Runs
-from perspectives_lib.studies.exhibit import Exhibit
-from perspectives_lib.studies.options import Options
 from perspectives_lib.studies.published import published
 from perspectives_lib.studies.spectrum import grid
-from perspectives_lib.studies.spectrum.datasets import PAPER_DATA, TASKS, VALNOV
+from perspectives_lib.studies.spectrum.datasets import TASKS, VALNOV
 from perspectives_lib.studies.verdicts import LEAST_SEEDS, verdict
 
 MODELS = grid.SPECTRUM | grid.penalties([0, 0.1])
@@ -150,24 +147,12 @@ def lead(experiment: Experiment) -> pd.DataFrame:
     return ours.assign(paper=sizes, paper_sd=np.nan, printed=[f"{size:.2f}" for size in sizes])
 
 
-def claims(experiment: Experiment, about: str) -> Cells:
+def claims(experiment: Experiment) -> Cells:
     """Each claim on each of its tasks, with one profile's evidence."""
     for text, claim in CLAIMS.items():
-        for task in claim.tasks if about in ("", claim.exhibit) else ():
+        for task in claim.tasks:
             rivals = experiment.runs(*claim.higher, *claim.lower)
             models = {runs.name: runs for runs in rivals if runs.task == task}
             evidence, size = _evidence(claim, models), published_size(claim, task)
             judged = {"verdict": verdict(evidence, size, experiment.profile), "see": claim.exhibit}
             yield evidence | {"row": text, "column": task, "paper": size} | judged
-
-
-def _experiment(options: Options) -> Experiment:
-    return options.experiment(PAPER_DATA, MODELS)
-
-
-VERDICTS = Exhibit(
-    "spectrum/claims",
-    "Verdicts on Heinisch et al. 2023",
-    lambda options: _experiment(options).table(partial(claims, about=options.about)),
-    lambda options: [_experiment(options)],
-)

@@ -35,6 +35,7 @@ def _of_runs(
 _scored = partial(_of_runs, looks=CLOSE, needs_labels=False)
 _scores = partial(Experiment.scores, baseline=False)
 _lead = partial(Experiment.table, cells=claims.lead)
+_claims = partial(Experiment.table, cells=claims.claims)
 EXHIBITS = [
     _scored("table3", "Table 3: annotator-average F1", Experiment.scores),
     _scored("table4", "Table 4: lowest and highest annotator F1", Experiment.extremes),
@@ -43,5 +44,5 @@ EXHIBITS = [
     _scored("table8", "Table 8: between SepREC and ShareREC", _scores, grid.penalties()),
     _scored("concreteness", "Two models on Concreteness", _scores, grid.HEADLINE, CONCRETENESS),
     _of_runs("lead", "ShareREC's lead over Majority in F1", _lead, grid.HEADLINE),
-    claims.VERDICTS,
+    _of_runs("claims", "Verdicts on Heinisch et al. 2023", _claims, claims.MODELS),
 ]
