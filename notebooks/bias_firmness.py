@@ -141,7 +141,7 @@ if page.as_written:
 if condition:
     with page.at_hand():
         labels = labels if data else load_prolific()
-        print(interaction_test(labels, group, condition, form=form).to_dict())
+        display(pd.DataFrame([interaction_test(labels, group, condition, form=form)]).round(4))
 
 # %% mystnb={"code_prompt_show": "Show how these tables are computed"} tags=["hide-input"]
 from perspectives_lib.metrics import rate_differences

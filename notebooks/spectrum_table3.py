@@ -139,6 +139,10 @@ if page.as_written:
 
 # %% tags=["remove-input"]
 if page.as_written:
+    page.say("""
+        With all layers, the English tasks show no pronounced sweet spot. There ShareREC clearly beats
+        PerAnnotator, by less than published, but it does not clearly beat the other pole, Majority.
+    """)
     top_layer = gaps.only(profile="laptop")
     if len(top_layer.frame):
         clear = top_layer.values("low") > 0
@@ -151,9 +155,6 @@ if page.as_written:
             {interval(top_layer, "SepHeads", "Validity")}.
         """)
     page.say("""
-        With all layers, the English tasks show no pronounced sweet spot. There ShareREC clearly beats
-        PerAnnotator, by less than published, but it does not clearly beat the other pole, Majority.
-
         To judge the sweet spot, we take the middle model that is best on dev, and the smaller of its
         leads over the two poles. Every verdict follows [one rule](../method.md).
     """)
