@@ -89,9 +89,9 @@ if page.as_written:
         }
     )
     page.summarise(f"""
-        **With all layers ShareREC scores highest, as published, but by a far smaller margin.** On the two English
-        tasks, Validity and Novelty, it scores {both(f1, "ShareREC")}, close to the paper's {both(f1, "ShareREC", "paper")}.
-        What differs is the baseline: our Majority scores {both(f1, "Majority")}, and the paper's
+        **With all layers ShareREC scores highest, as published, but on the English tasks by a far smaller margin.**
+        On those two, Validity and Novelty, it scores {both(f1, "ShareREC")}, close to the paper's {both(f1, "ShareREC", "paper")}.
+        What differs is Majority, the model of the majority vote: ours scores {both(f1, "Majority")}, and the paper's
         {both(f1, "Majority", "paper")}. So a lead of {both(lead, gain, "paper")} points shrinks to
         {both(lead, gain)}. [Two lines of the released code](spectrum_gain.ipynb) can account for that.
     """)
@@ -102,7 +102,8 @@ figure = scores.plot()
 # %% [markdown]
 # ## The lead over Majority
 #
-# `experiment.differences()` pairs them: both models are scored on the same seeds and the same test items.
+# `experiment.differences()` compares each model with Majority on the same seeds and the same test items.
+# Here `page` makes that call, and keeps the result for other pages.
 
 # %%
 gaps = page.differences("spectrum/table3-gaps", experiment, minus="Majority")
