@@ -93,7 +93,8 @@ if page.as_written:
         On those two, Validity and Novelty, it scores {both(f1, "ShareREC")}, close to the paper's {both(f1, "ShareREC", "paper")}.
         What differs is Majority, the model of the majority vote: ours scores {both(f1, "Majority")}, and the paper's
         {both(f1, "Majority", "paper")}. So a lead of {both(lead, gain, "paper")} points shrinks to
-        {both(lead, gain)}. [Two lines of the released code](spectrum_gain.ipynb) can account for that.
+        {both(lead, gain)}, on the seeds that both models have.
+        [Two lines of the released code](spectrum_gain.ipynb) can account for that.
     """)
 
 # %% mystnb={"figure": {"caption": "Table 3 as a chart. Each tick is one seed, and a missing marker is a cell that was not run.", "name": "fig-table3"}, "image": {"alt": "F1 of each model on each task"}}

@@ -20,8 +20,8 @@ def abstract(page: Page) -> str:
         tasks. **ShareREC's score holds, but its large lead does not.** Our ShareREC scores
         {both(f1, "ShareREC", form=".0f")}, close to the paper's. Our baseline scores
         {both(f1, "Majority", form=".0f")}, far above the published
-        {both(f1, "Majority", "paper", ".0f")}. That leaves leads of {both(lead, GAIN, form=".0f")}
-        points, which we cannot tell from none.
+        {both(f1, "Majority", "paper", ".0f")}. On the seeds that both have, the leads are
+        {both(lead, GAIN, form=".0f")} points, which we cannot tell from none.
 
         The likely cause is two lines in the released code that handicap the baseline. Run outside
         this project, at the batch size that we infer, that code scores
