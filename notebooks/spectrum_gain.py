@@ -187,8 +187,9 @@ page.rests_on(
         )
         > 0,
         "departure 1 clearly costs F1 on Novelty": walk.ours("whole batches", "Novelty", "low") > 0,
-        "the lead that is left is small and unclear": english.values().max() < 5
-        and english.values("low").max() < 0,
+        "most of the published lead is gone": (english.values() / english.values("paper")).max()
+        < 0.5,
+        "only the lead on Novelty is clear": list(english.values("low") > 0) == [False, True],
     }
 )
 page.summarise(f"""
@@ -196,7 +197,7 @@ page.summarise(f"""
     handicap Majority, the model of each item's most common label, and do not touch ShareREC. With them,
     our Majority scores {both(walk, "Majority as released")} on Validity and Novelty, about as
     published. Without them it scores {both(walk, "whole batches", "level")}. What is left of a lead
-    of {both(lead, gain, "paper")} points is {both(lead, gain)}.
+    of {both(lead, gain, "paper")} points is {both(lead, gain)}, on the seeds that both models have.
 """)
 
 # %% tags=["remove-input"]
@@ -249,8 +250,8 @@ batches
 # %% tags=["remove-input"]
 page.say(f"""
     Against a baseline that is trained as the paper describes it, ShareREC leads by
-    {interval(lead, gain, "Validity")} on Validity and {interval(lead, gain, "Novelty")} on Novelty. A
-    small lead may be real, and the published one is ruled out.
+    {interval(lead, gain, "Validity")} on Validity and {interval(lead, gain, "Novelty")} on Novelty. So
+    a smaller lead remains on Novelty, and may on Validity. The published size is ruled out on both.
 
     We could ask all this only because the authors released their code and data. They released no result
     files, so that code may differ from what produced their tables, and we have

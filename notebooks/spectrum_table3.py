@@ -74,9 +74,7 @@ if page.as_written:
             .max()
             <= 3,
             "it has the highest mean on every task": (f1.matrix().idxmax() == "ShareREC").all(),
-            "its English leads are positive and unclear": english.values().min()
-            > 0
-            > english.values("low").max(),
+            "its English leads are positive": english.values().min() > 0,
             "the published English leads are ruled out": (
                 english.values("paper") - english.values("high")
             ).min()
@@ -117,15 +115,14 @@ if page.as_written:
         {
             "Majority leads on Validity's dev set": dev.ours("Majority", "Validity")
             > dev.ours("ShareREC", "Validity"),
-            "the verdict on Novelty is borderline": (
-                claims.ours("ShareREC beats Majority", "Novelty", "qualifier") == "borderline"
-            ),
+            "the lead on Validity is unclear": lead.ours(gain, "Validity", "low") < 0,
+            "the lead on Novelty only just clears zero": 0 < lead.ours(gain, "Novelty", "low") < 1,
         }
     )
     page.say(f"""
-        With all layers, the English leads are {interval(lead, gain, "Validity")} and
-        {interval(lead, gain, "Novelty")}. Both intervals hold zero, though Novelty's only just, so more seeds
-        may well show a small lead there. They rest on
+        With all layers, the lead is {interval(lead, gain, "Validity")} on Validity and
+        {interval(lead, gain, "Novelty")} on Novelty. The first interval holds zero. The second only just
+        clears it, so further seeds may change that verdict. They rest on
         {lead.ours(gain, "Validity", "n")} trainings of each model and on one test set, and the order
         can turn round: on Validity's dev set, Majority scores {dev.ours("Majority", "Validity"):.1f}
         and ShareREC {dev.ours("ShareREC", "Validity"):.1f}.
@@ -142,8 +139,8 @@ if page.as_written:
 # %% tags=["remove-input"]
 if page.as_written:
     page.say("""
-        With all layers, the English tasks show no pronounced sweet spot. There ShareREC clearly beats
-        PerAnnotator, by less than published, but it does not clearly beat the other pole, Majority.
+        With all layers, Novelty shows a sweet spot, though a much shallower one than published: ShareREC
+        clearly beats both poles, PerAnnotator and Majority. On Validity it clearly beats only PerAnnotator.
     """)
     top_layer = gaps.only(profile="laptop")
     if len(top_layer.frame):

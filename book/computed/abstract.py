@@ -21,7 +21,7 @@ def abstract(page: Page) -> str:
         {both(f1, "ShareREC", form=".0f")}, close to the paper's. Our baseline scores
         {both(f1, "Majority", form=".0f")}, far above the published
         {both(f1, "Majority", "paper", ".0f")}. On the seeds that both have, the leads are
-        {both(lead, GAIN, form=".0f")} points, which we cannot tell from none.
+        {both(lead, GAIN, form=".0f")} points, and only the second is beyond chance.
 
         The likely cause is two lines in the released code that handicap the baseline. Run outside
         this project, at the batch size that we infer, that code scores
@@ -43,10 +43,12 @@ def conditions(page: Page) -> dict[str, bool]:
     )
     shared, majority = f1.only(rows="ShareREC"), f1.only(rows="Majority")
     gaps, off = theirs.only(rows="minus"), shared.values() - shared.values("paper")
+    on_validity, on_novelty = lead.values("low")
     return {
         "ShareREC is close to the paper's": off.abs().max() <= 3,
         "Majority is far above it": (majority.values() - majority.values("paper")).min() > 10,
-        "the English leads are unclear": lead.values("low").max() < 0 < lead.values().min(),
+        "both English leads are positive": lead.values().min() > 0,
+        "only Novelty's is clear": on_validity < 0 < on_novelty,
         "our copy agrees with their code": gaps.values("low").max() < 0 < gaps.values("high").min(),
         "ShareREC ignores the annotator": permuted.only(rows="ShareREC").values().max() < 0.5,
     }

@@ -44,13 +44,20 @@ def test_sharerec_reproduces_and_majority_is_far_stronger_than_published():
     assert (above_published(top_layer("table3")).loc["PerAnnotator", VALNOV] > 10).all()
 
 
-def test_the_headline_is_ruled_out_though_sharerec_leads_in_every_seed():
+def test_three_seeds_rule_out_the_headline_though_sharerec_leads_in_each():
     claims = all_layers("claims").only(rows="^ShareREC beats Majority(?:$| by)").frame
     assert claims["verdict"].tolist() == ["not reproduced"] * 3
     assert claims["paper"].tolist() == [18.32, 18.57, 42.72]
     assert (claims["seeds"].explode() > 0).all()
     f1 = all_layers("table3").matrix()["Novelty"]
     assert claims["ours"].iloc[2] == pytest.approx(100 * (f1["ShareREC"] / f1["Majority"] - 1))
+
+
+def test_four_seeds_show_a_smaller_lead_on_novelty_alone():
+    claims = Study(profile="paper", seeds=4).claims("spectrum")
+    english = claims.only(rows="^ShareREC beats Majority$", columns="Validity|Novelty").frame
+    assert english["n"].tolist() == [4, 4]
+    assert english["verdict"].tolist() == ["not reproduced", "smaller than published"]
 
 
 def test_sharerec_beats_per_annotator_by_less_than_published():
