@@ -43,12 +43,11 @@ def conditions(page: Page) -> dict[str, bool]:
     )
     shared, majority = f1.only(rows="ShareREC"), f1.only(rows="Majority")
     gaps, off = theirs.only(rows="minus"), shared.values() - shared.values("paper")
-    on_validity, on_novelty = lead.values("low")
     return {
         "ShareREC is close to the paper's": off.abs().max() <= 3,
         "Majority is far above it": (majority.values() - majority.values("paper")).min() > 10,
         "both English leads are positive": lead.values().min() > 0,
-        "only Novelty's is clear": on_validity < 0 < on_novelty,
+        "only Novelty's is clear": list(lead.values("low") > 0) == [False, True],
         "our copy agrees with their code": gaps.values("low").max() < 0 < gaps.values("high").min(),
         "ShareREC ignores the annotator": permuted.only(rows="ShareREC").values().max() < 0.5,
     }
