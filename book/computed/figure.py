@@ -11,7 +11,7 @@ from perspectives_lib.studies.verdicts import strongest
 from perspectives_lib.tables import PROFILE_NAMES
 
 RELEASED = "Majority\nas released"
-TITLES = {"Validity": "Validity", "Novelty": "Novelty", "Concreteness": "Concreteness (XLM-R)"}
+TITLES = {"Validity": "Validity", "Novelty": "Novelty", "Concreteness": "Concreteness\n(XLM-R)"}
 
 
 def _cells(page: Page) -> pd.DataFrame:
