@@ -197,7 +197,7 @@ page.summarise(f"""
     handicap Majority, the model of each item's most common label, and do not touch ShareREC. With them,
     our Majority scores {both(walk, "Majority as released")} on Validity and Novelty, about as
     published. Without them it scores {both(walk, "whole batches", "level")}. What is left of a lead
-    of {both(lead, gain, "paper")} points is {both(lead, gain)}, on the seeds that both models have.
+    of {both(lead, gain, "paper")} points is {both(lead, gain)}.
 """)
 
 # %% tags=["remove-input"]

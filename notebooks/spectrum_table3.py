@@ -91,7 +91,7 @@ if page.as_written:
         On those two, Validity and Novelty, it scores {both(f1, "ShareREC")}, close to the paper's {both(f1, "ShareREC", "paper")}.
         What differs is Majority, the model of the majority vote: ours scores {both(f1, "Majority")}, and the paper's
         {both(f1, "Majority", "paper")}. So a lead of {both(lead, gain, "paper")} points shrinks to
-        {both(lead, gain)}, on the seeds that both models have.
+        {both(lead, gain)}.
         [Two lines of the released code](spectrum_gain.ipynb) can account for that.
     """)
 

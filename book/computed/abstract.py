@@ -20,8 +20,8 @@ def abstract(page: Page) -> str:
         tasks. **ShareREC's score holds, but its large lead does not.** Our ShareREC scores
         {both(f1, "ShareREC", form=".0f")}, close to the paper's. Our baseline scores
         {both(f1, "Majority", form=".0f")}, far above the published
-        {both(f1, "Majority", "paper", ".0f")}. On the seeds that both have, the leads are
-        {both(lead, GAIN, form=".0f")} points, and only the second is beyond chance.
+        {both(f1, "Majority", "paper", ".0f")}. Over the paper's ten seeds, the leads are
+        {both(lead, GAIN)} points, and only the second is beyond chance.
 
         The likely cause is two lines in the released code that handicap the baseline. Run outside
         this project, at the batch size that we infer, that code scores
@@ -46,6 +46,7 @@ def conditions(page: Page) -> dict[str, bool]:
     return {
         "ShareREC is close to the paper's": off.abs().max() <= 3,
         "Majority is far above it": (majority.values() - majority.values("paper")).min() > 10,
+        "both leads rest on ten seeds": (lead.values("n") == 10).all(),
         "both English leads are positive": lead.values().min() > 0,
         "only Novelty's is clear": list(lead.values("low") > 0) == [False, True],
         "our copy agrees with their code": gaps.values("low").max() < 0 < gaps.values("high").min(),
