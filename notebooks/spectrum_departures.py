@@ -39,9 +39,9 @@ page = Page(globals())
 
 # %% [markdown]
 # **Two more departures of the released code leave a trace in the published tables.** Large starting
-# weights cost SepHeads about as much as it trails ours, and SepREC's scores for single annotators look
-# as if labels were credited to the wrong people. [The two that matter most](spectrum_gain.ipynb) have
-# their own page.
+# weights cost our SepHeads its whole lead over the published one, and a few points more. SepREC's scores
+# for single annotators look as if labels were credited to the wrong people.
+# [The two that matter most](spectrum_gain.ipynb) have their own page.
 
 # %% [markdown]
 # ## The eight departures
@@ -155,6 +155,8 @@ explanation = page.exhibit(
 # %% tags=["remove-input"]
 explained = explanation.only(profile="paper")
 released_loss = code_link("models/multiannotator.py", 159, 182)
+sep_heads = explained.only(rows="SepHeads, as released")
+wide_alone = explained.only(rows="SepHeads, departure 3 alone")
 page.rests_on(
     {
         "PerAnnotator as released is within three points of the paper": explained.only(
@@ -163,7 +165,10 @@ page.rests_on(
         .values()
         .abs()
         .max()
-        <= 3
+        <= 3,
+        "departure 3 takes SepHeads below the paper": wide_alone.values().max() < 0,
+        "so does the full copy": sep_heads.values().max() < 0,
+        "that is clear on Validity alone": list(sep_heads.values("high") < 0) == [True, False],
     }
 )
 page.say(f"""
@@ -177,9 +182,13 @@ page.say(f"""
     {both(explained, "SepHeads, as described", form="+.1f")} points from the paper, and with departure 3
     {both(explained, "SepHeads, departure 3 alone", form="+.1f")}. That copy is incomplete: the released
     loss averages over an item's annotators ({released_loss}), which gives the busiest of them far more
-    weight than ours does. *SepHeads, as released* has both. With the top layer, it lies
-    {both(explanation.only(profile="laptop"), "SepHeads, as released", form="+.1f")} points from
-    the paper. The intervals below are Welch's, over both sides' seeds.
+    weight than ours does. *SepHeads, as released* has both, and lies
+    {interval(explained, "SepHeads, as released", "Validity")} from the paper on Validity and
+    {interval(explained, "SepHeads, as released", "Novelty")} on Novelty. **So our copy overshoots.**
+    The released code's choices are enough to explain why the published SepHeads scores below ours, but
+    on Validity they take ours clearly lower still, and we do not know why.
+
+    These scores are with all layers. The intervals are Welch's, over both sides' seeds.
 """)
 explanation
 
