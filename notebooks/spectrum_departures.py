@@ -389,6 +389,6 @@ page.say(f"""
 # ## Conclusion
 #
 # Each model whose published score lies far below ours has a departure of its own that lowers it by about
-# that much: Majority, PerAnnotator, SepHeads and the Medium combiner. ShareREC has none that matters, and
-# it is the model that we reproduce best. A departure that brings us to a published number is a possible
-# explanation, and no proof of what was run.
+# that much: Majority, PerAnnotator, SepHeads and the Medium combiner. SepHeads falls a few points too far.
+# ShareREC has none that matters, and it is the model that we reproduce best. A departure that brings us to
+# a published number is a possible explanation, and no proof of what was run.
