@@ -179,7 +179,7 @@ page.say(f"""
     that kept it from learning would score much the same.
 
     SepHeads has code of its own. As described it lies
-    {both(explained, "SepHeads, as described", form="+.1f")} points from the paper, and with departure 3
+    {both(explained, "SepHeads, as described", form="+.1f")} points from the paper. With departure 3 it lies
     {both(explained, "SepHeads, departure 3 alone", form="+.1f")}. That copy is incomplete: the released
     loss averages over an item's annotators ({released_loss}), which gives the busiest of them far more
     weight than ours does. *SepHeads, as released* has both, and lies
