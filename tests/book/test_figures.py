@@ -198,7 +198,9 @@ def test_the_pilots_counts_and_agreement(study):
 
 def test_transfer_between_annotators():
     page = book_page("bias_transfer")
-    (ax,), cells = heatmaps(page.figures["transfer"]), page.names["transfer"].frame
+    (ax,), table = heatmaps(page.figures["transfer"]), page.names["transfer"]
+    all_layers_decide = table.only(profile="paper").values("n").min() >= 3
+    cells = table.only(profile="paper" if all_layers_decide else "laptop").frame
     assert (ax.get_ylabel(), written(ax)) == ("trained on", as_texts(values(cells), 1))
 
 
