@@ -204,6 +204,16 @@ def test_transfer_between_annotators():
     assert (ax.get_ylabel(), written(ax)) == ("trained on", as_texts(values(cells), 1))
 
 
+@pytest.mark.parametrize("profile", ["paper", "laptop"])
+def test_the_own_models_lead_is_the_diagonal_minus_the_other_cells(profile):
+    names = book_page("bias_transfer").names
+    cells = names["transfer"].only(profile=profile).frame
+    means = cells.groupby(cells["row"] == cells["column"])["ours"].mean()
+    (lead,) = names["leads"].only(profile=profile).frame.itertuples()
+    assert lead.ours == pytest.approx(means[True] - means[False])
+    assert lead.low < lead.ours < lead.high
+
+
 def test_figure_7_is_the_papers_table_5():
     heatmap, spread, _ = book_page("bias_whole_corpus").figures["whole-corpus"].axes
     assert [written(heatmap)["G3", group] for group in ("FL", "MC")] == ["0.70", "0.69"]
