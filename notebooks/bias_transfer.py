@@ -123,7 +123,10 @@ deciding = replace(leads, frame=strongest(leads.frame))
 cell = deciding.frame.iloc[0]
 page.rests_on(
     {
-        "annotators' own models lead the others' on average": cell["low"] > 0,
+        "annotators' own models lead the others' on average": deciding.ours(
+            LEAD, "Concreteness", "low"
+        )
+        > 0,
         "some annotator's own model is not their best": (np.diag(f1) < f1.max()).any(),
     }
 )
