@@ -70,7 +70,8 @@ transfer
 #
 # Which model is best in one column can turn on a fraction of a point. So we judge by one number: the mean of the
 # diagonal minus the mean of the other cells. Every model and every annotator counts equally on both sides, so a model
-# that is simply better than the rest adds nothing to it.
+# that is simply better than the rest adds nothing to it. This is also the F1 that PerAnnotator
+# [loses when it is told the wrong person](spectrum_annotator_use.ipynb), here with an interval.
 
 # %%
 import numpy as np
