@@ -73,7 +73,7 @@ transfer
 # that is simply better than the rest adds nothing to it. This is also the F1 that PerAnnotator
 # [loses when it is told the wrong person](spectrum_annotator_use.ipynb), here with an interval.
 
-# %%
+# %% mystnb={"code_prompt_show": "Show how the interval is computed"} tags=["hide-input"]
 import numpy as np
 
 from perspectives_lib.metrics.coded import select
