@@ -127,7 +127,8 @@ if page.as_written:
         can turn round: on Validity's dev set, Majority scores {dev.ours("Majority", "Validity"):.1f}
         and ShareREC {dev.ours("ShareREC", "Validity"):.1f}.
 
-        On the German task, Concreteness, the lead is {interval(lead, gain, "Concreteness", 2)}. That
+        On the German task, Concreteness, the lead is {interval(lead, gain, "Concreteness", 2)}, on the
+        {lead.ours(gain, "Concreteness", "n")} seeds that both models have. That
         interval only just clears zero, and our encoder there is XLM-R, not the paper's.
     """)
 
