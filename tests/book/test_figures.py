@@ -214,6 +214,15 @@ def test_the_own_models_lead_is_the_diagonal_minus_the_other_cells(profile):
     assert lead.low < lead.ours < lead.high
 
 
+def test_the_own_models_lead_follows_the_seeds_and_equals_the_loss_with_permuted_ids(
+    real_data, study
+):
+    leads = run_page("bias_transfer", seeds=2).names["leads"]
+    lost = study.table("spectrum/permuted").only(rows="PerAnnotator", columns="Concreteness")
+    assert list(leads.values("n")) == [2, 2]
+    assert list(leads.values()) == pytest.approx(list(lost.values()))
+
+
 def test_figure_7_is_the_papers_table_5():
     heatmap, spread, _ = book_page("bias_whole_corpus").figures["whole-corpus"].axes
     assert [written(heatmap)["G3", group] for group in ("FL", "MC")] == ["0.70", "0.69"]
