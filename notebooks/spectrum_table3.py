@@ -139,18 +139,14 @@ if page.as_written:
 
 # %% tags=["remove-input"]
 if page.as_written:
-    german = claims.only(rows="ShareREC beats PerAnnotator", columns="Concreteness")
-    page.rests_on(
-        {
-            "the German lead over PerAnnotator is inconclusive": set(german.frame["verdict"])
-            == {"inconclusive"}
-        }
-    )
+    over_separate = "ShareREC beats PerAnnotator", "Concreteness"
+    is_open = claims.ours(*over_separate, "verdict") == "inconclusive"
+    page.rests_on({"the German lead over PerAnnotator is inconclusive": is_open})
     page.say(f"""
         With all layers, Novelty shows a sweet spot, though a much shallower one than published: ShareREC
         clearly beats both poles, PerAnnotator and Majority. On Validity it clearly beats only PerAnnotator.
         On Concreteness the question stays open, since its lead over PerAnnotator is
-        {interval(german, "ShareREC beats PerAnnotator", "Concreteness")}.
+        {interval(claims, *over_separate)}.
     """)
     top_layer = gaps.only(profile="laptop")
     if len(top_layer.frame):
