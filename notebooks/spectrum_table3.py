@@ -79,11 +79,10 @@ if page.as_written:
                 english.values("paper") - english.values("high")
             ).min()
             > 0,
-            "the German lead is reproduced, borderline": claims.ours(
-                "ShareREC beats Majority", "Concreteness", "qualifier"
+            "the German lead is reproduced": claims.ours(
+                "ShareREC beats Majority", "Concreteness", "verdict"
             )
-            == "borderline"
-            and lead.ours(gain, "Concreteness", "low") > 0,
+            == "reproduced",
         }
     )
     page.summarise(f"""
@@ -92,7 +91,8 @@ if page.as_written:
         What differs is Majority, the model of the majority vote: ours scores {both(f1, "Majority")}, and the paper's
         {both(f1, "Majority", "paper")}. So a lead of {both(lead, gain, "paper")} points shrinks to
         {both(lead, gain)}.
-        [Two lines of the released code](spectrum_gain.ipynb) can account for that.
+        [Two lines of the released code](spectrum_gain.ipynb) can account for that. On the German task, the published
+        lead is reproduced.
     """)
 
 # %% mystnb={"figure": {"caption": "Table 3 as a chart. Each tick is one seed, and a missing marker is a cell that was not run.", "name": "fig-table3"}, "image": {"alt": "F1 of each model on each task"}}
@@ -111,12 +111,14 @@ gaps
 # %% tags=["remove-input"]
 if page.as_written:
     dev = experiment.scores(split="dev").only(profile="paper")
+    all_layers, separate = gaps.only(profile="paper"), ("PerAnnotator", "Concreteness")
     page.rests_on(
         {
             "Majority leads on Validity's dev set": dev.ours("Majority", "Validity")
             > dev.ours("ShareREC", "Validity"),
             "the lead on Validity is unclear": lead.ours(gain, "Validity", "low") < 0,
             "the lead on Novelty is clear": lead.ours(gain, "Novelty", "low") > 0,
+            "PerAnnotator beats Majority on Concreteness": all_layers.ours(*separate, "low") > 0,
         }
     )
     page.say(f"""
@@ -127,9 +129,12 @@ if page.as_written:
         can turn round: on Validity's dev set, Majority scores {dev.ours("Majority", "Validity"):.1f}
         and ShareREC {dev.ours("ShareREC", "Validity"):.1f}.
 
-        On the German task, Concreteness, the lead is {interval(lead, gain, "Concreteness", 2)}, on the
-        {lead.ours(gain, "Concreteness", "n")} seeds that both models have. That
-        interval only just clears zero, and our encoder there is XLM-R, not the paper's.
+        On the German task, Concreteness, the lead is {interval(lead, gain, "Concreteness")}, on the
+        {lead.ours(gain, "Concreteness", "n")} seeds that both models have. That interval lies above zero and
+        holds the published {lead.ours(gain, "Concreteness", "paper"):.1f}, though our encoder there is XLM-R, not
+        the paper's. It does not show that sharing helps. PerAnnotator shares nothing, and also leads Majority, by
+        {interval(all_layers, *separate)} on {all_layers.ours(*separate, "n")} seeds. It scores
+        {f1.ours(*separate):.1f} there, against the published {f1.ours(*separate, "paper"):.1f}.
     """)
 
 # %% [markdown]
