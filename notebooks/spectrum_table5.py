@@ -62,17 +62,20 @@ table
 
 # %% tags=["remove-input"]
 shared = table.only(rows="ShareREC").frame.groupby("profile")["ours"].nunique()
-predicted = table.only(rows="^(?!Human)").values()
+human = table.only(rows="Human").frame.groupby("column")["ours"].first()
+predicted = table.only(rows="^(?!Human)").frame
+right = predicted["ours"] == predicted["column"].map(human)
+matches = right.groupby([predicted["row"], predicted["profile"]]).sum()
 page.rests_on(
     {
         "ShareREC gives all five annotators one label": set(shared) == {1},
-        "no model predicts the highest class": predicted.max() < 2,
+        "no model matches as many as four annotators": matches.max() < 4,
     }
 )
-page.summarise("""
+page.summarise(f"""
     **On the paper's example, none of our models recovers the five annotators' labels.** ShareREC
     gives all five the same label, as it does in the paper. The published SepREC matches four of the
-    five, and ours does not.
+    five, and none of our models matches more than {matches.max()}.
 """)
 
 # %% [markdown]
