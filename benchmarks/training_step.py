@@ -1,15 +1,18 @@
 """Time one training step of all layers, three ways, against the matrix-product rate.
 
-    python benchmarks/training_step.py [--device cuda] [--encoder random:base] [--profile]
+    python benchmarks/training_step.py [--encoder random:base] [--profile]
+    python benchmarks/training_step.py --precision bf16 --steps 90 --turn 30 --passes 3
 
-All contenders see the same real ValNov batches, and take turns on each, so that a machine whose
-speed drifts treats them alike. Each has a process of its own, with its own allocator settings.
+All contenders see the same real ValNov batches, and take turns of `--turn` batches, so that a
+machine whose speed drifts treats them alike. Each has a process of its own, with its own allocator
+settings. On a GPU, stock attention is planned anew for each padded length, so the first of the
+`--passes` is slower than the rest.
 """
 
 import multiprocessing
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, wait
 from contextlib import ExitStack
 from copy import deepcopy
 from functools import cache, partial
@@ -33,7 +36,7 @@ from perspectives_lib.training.workers import keep_freed_memory
 
 Step = Callable[[np.ndarray], object]
 PAPER, STOCK, OURS, PRODUCT = "(a) padded to 512", "(b) padded to the longest", "(c) ours", "(d)"
-PRODUCT_SIZE, PRODUCTS = 2048, 12
+PRODUCTS, WARM_UP = 12, 2
 
 
 def stock_step(spec: RunSpec, device: torch.device, length: int | None) -> Step:
@@ -61,6 +64,11 @@ def stock_step(spec: RunSpec, device: torch.device, length: int | None) -> Step:
     return step
 
 
+def product_size(device: str) -> int:
+    """The side of matrices that are large enough to fill the device."""
+    return 2048 if choose_device(device).type == "cpu" else 4096
+
+
 @cache
 def contender(name: str, spec: RunSpec, device: str) -> Step:
     if name == OURS:
@@ -70,20 +78,21 @@ def contender(name: str, spec: RunSpec, device: str) -> Step:
         return partial(learner.step, learning_rate=1e-5)
     if name == PRODUCT:
         kind = torch.bfloat16 if spec.precision == "bf16" else torch.float32
-        a, out = torch.randn(
-            2, PRODUCT_SIZE, PRODUCT_SIZE, dtype=kind, device=choose_device(device)
-        )
+        size = product_size(device)
+        a, out = torch.randn(2, size, size, dtype=kind, device=choose_device(device))
         return lambda _: [torch.mm(a, a, out=out) for _ in range(PRODUCTS)]
     return stock_step(spec, choose_device(device), 512 if name == PAPER else None)
 
 
-def seconds(name: str, spec: RunSpec, device: str, items: np.ndarray) -> float:
-    step = contender(name, spec, device)
+def seconds(name: str, spec: RunSpec, device: str, batches: list[np.ndarray]) -> float:
+    """The mean time of a step. As in training, the host waits for the device only at the end."""
+    step, on_gpu = contender(name, spec, device), choose_device(device).type != "cpu"
     start = time.perf_counter()
-    step(items)
-    if choose_device(device).type != "cpu":
+    for items in batches:
+        step(items)
+    if on_gpu:
         torch.accelerator.synchronize()
-    return time.perf_counter() - start
+    return (time.perf_counter() - start) / len(batches)
 
 
 def needed_operations(lengths: np.ndarray, width: int, depth: int) -> float:
@@ -94,12 +103,25 @@ def needed_operations(lengths: np.ndarray, width: int, depth: int) -> float:
 
 
 def profile_ours(spec: RunSpec, device: str, batches: list[np.ndarray]) -> str:
+    """Where the host's time goes, and for how long a step keeps a GPU at work."""
     with torch.profiler.profile() as profiler:
-        for items in batches:
-            seconds(OURS, spec, device, items)
-    times = {event.key: event.self_cpu_time_total for event in profiler.key_averages()}
+        seconds(OURS, spec, device, batches)
+    events = profiler.key_averages()
+    on_host = [event for event in events if event.device_type == torch.autograd.DeviceType.CPU]
+    times = {event.key: event.self_cpu_time_total for event in on_host}
     top = sorted(times, key=times.__getitem__, reverse=True)[:12]
-    return tabulate([(key, f"{times[key] / sum(times.values()):.1%}") for key in top])
+    table = tabulate([(key, f"{times[key] / sum(times.values()):.1%}") for key in top])
+    busy = sum(event.self_device_time_total for event in on_host) / len(batches) / 1e6
+    return f"{table}\nThe GPU works for {busy:.4f} s a step." if busy else table
+
+
+def report(each: list[float], peak: float, needed: float) -> None:
+    print(f"(d) matrix products: {peak / 1e9:.0f} GFLOP/s; a step needs {needed / 1e9:.0f} GFLOP")
+    rows = [
+        (name, t, t / each[-1], needed / t / peak)
+        for name, t in zip((PAPER, STOCK, OURS), each, strict=True)
+    ]
+    print(tabulate(rows, ["", "s/step", "times ours", "share of (d)"], floatfmt=".3g"))
 
 
 def main(
@@ -107,13 +129,17 @@ def main(
     encoder: str = "FacebookAI/roberta-base",
     precision: str = "fp32",
     steps: int = 8,
+    turn: int = 1,
+    passes: int = 1,
     profile: bool = False,
 ) -> None:
     (spec,) = VALNOV.specs(
         Architecture("Majority"), "paper", seed=0, encoder=encoder, precision=precision
     )
     data, pretrained = VALNOV.data, load_pretrained(encoder)
-    batches = shuffled(training_examples(spec, data), 8, np.random.default_rng(0))[: steps + 2]
+    epoch = shuffled(training_examples(spec, data), 8, np.random.default_rng(0))
+    warm_up, batches = epoch[:WARM_UP], epoch[WARM_UP : WARM_UP + steps]
+    turns = [batches[start : start + turn] for start in range(0, len(batches), turn)]
     lengths = np.array([len(text) for text in pretrained.tokenize(data.texts, 512).ids])
     spawn = multiprocessing.get_context("spawn")
     with ExitStack() as stack:
@@ -121,28 +147,23 @@ def main(
             name: stack.enter_context(ProcessPoolExecutor(1, spawn))
             for name in (PAPER, STOCK, OURS, PRODUCT)
         }
-        times = [
-            [
-                pool.submit(seconds, name, spec, device, items).result()
+
+        def in_turn(chosen: list[np.ndarray]) -> list[float]:
+            return [
+                pool.submit(seconds, name, spec, device, chosen).result()
                 for name, pool in pools.items()
             ]
-            for items in tqdm(batches)
-        ]
-        hot = (
-            pools[OURS].submit(profile_ours, spec, device, batches[2:5]).result() if profile else ""
-        )
 
-    *each, product = np.mean(times[2:], axis=0)  # The first two steps warm up.
-    shape = pretrained.model.config.hidden_size, pretrained.model.config.num_hidden_layers
-    needed = np.mean([needed_operations(lengths[items], *shape) for items in batches[2:]])
-    peak = PRODUCTS * 2 * PRODUCT_SIZE**3 / product
-    print(describe_hardware(choose_device(device)), encoder, precision, f"{steps} steps")
-    print(f"(d) matrix products: {peak / 1e9:.0f} GFLOP/s; a step needs {needed / 1e9:.0f} GFLOP")
-    rows = [
-        (name, t, t / each[-1], needed / t / peak) for name, t in zip(pools, each, strict=False)
-    ]
-    print(tabulate(rows, ["", "s/step", "times ours", "share of (d)"], floatfmt=".2f"))
-    print(hot)
+        wait([pool.submit(seconds, name, spec, device, warm_up) for name, pool in pools.items()])
+        print(describe_hardware(choose_device(device)), encoder, precision, f"{len(batches)} steps")
+        shape = pretrained.model.config.hidden_size, pretrained.model.config.num_hidden_layers
+        needed = sum(needed_operations(lengths[items], *shape) for items in batches) / len(batches)
+        for _ in range(passes):
+            times = [in_turn(chosen) for chosen in tqdm(turns)]
+            *each, product = np.average(times, axis=0, weights=list(map(len, turns)))
+            report(each, PRODUCTS * 2 * product_size(device) ** 3 / product, needed)
+        if profile:
+            print(pools[OURS].submit(profile_ours, spec, device, batches[:3]).result())
 
 
 if __name__ == "__main__":

@@ -74,7 +74,8 @@ def test_each_model_survives_saving_with_two_tasks_and_missing_labels(
 
 @pytest.mark.parametrize("name", ["ShareREC", "SepHeads", "SepREC", "SepLoRA"])
 def test_a_rebuilt_network_gives_the_training_loops_own_logits(name, demo):
-    fitted = PerspectiveClassifier(name, profile="smoke", epochs=2, balance=False).fit(demo)
+    model = PerspectiveClassifier(name, profile="smoke", epochs=2, balance=False, precision="fp32")
+    fitted = model.fit(demo)
     settings = {"seed": 0, "learning_rate": 5e-3, "class_weights": False}
     logits = train(spec_for(demo, MODELS[name].architecture, **settings), demo).logits["test"]
     X = asking(*zip(demo.items["text"][logits["item"]], logits["annotator"], strict=True))

@@ -48,7 +48,7 @@ def test_every_example_and_task_in_a_batch_moves_the_loss(architecture, sparse):
     logits.retain_grad()
     learner.criterion(logits.split(learner.sizes, dim=1), batch).backward()
     moved = [task.abs().sum(1) > 0 for task in logits.grad.split(learner.sizes, dim=1)]
-    assert np.array_equal(torch.stack(moved, dim=1), batch.label >= 0)
+    assert np.array_equal(torch.stack(moved, dim=1).cpu(), batch.label >= 0)
     assert all(text.any() for text in texts.values.grad.split(texts.lengths.tolist()))
 
 
@@ -96,7 +96,7 @@ def test_known_predictions_score_what_scikit_learn_gives(
     def known(self, items, pairs):
         chosen = planned[items[pairs.text], pairs.annotator]
         logits = np.hstack([np.eye(size)[chosen[:, task]] for task, size in enumerate(sizes)])
-        return 0 * real(self, items, pairs) + torch.tensor(logits).float()
+        return 0 * real(self, items, pairs) + torch.tensor(logits).float().to(self.device)
 
     monkeypatch.setattr(Learner, "_logits", known)
     monkeypatch.setattr(learning, "TEXTS_AT_ONCE", batch_size)

@@ -160,7 +160,11 @@ def test_a_decoder_reaches_the_loop(demo, monkeypatch):
     labels = pd.concat([demo.labels, demo.labels.assign(task="second")])
     data = Annotations(labels, demo.items.reset_index())
     planted, real = torch.tensor([20.0, 0.0, 40.0, 20.0]), Learner._logits
-    monkeypatch.setattr(Learner, "_logits", lambda *given: 0 * real(*given) + planted)
+
+    def known(self, items, pairs):
+        return 0 * real(self, items, pairs) + planted.to(self.device)
+
+    monkeypatch.setattr(Learner, "_logits", known)
     plain = spec_for(data, "Majority", epochs=1)
     changed = replace(plain, decoder=f"{ablations.__name__}:across_tasks")
     for spec, never in ((plain, 1), (changed, 0)):
