@@ -13,6 +13,9 @@ from perspectives_lib.files import cache_dir
 settings.register_profile("quick", max_examples=25, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 torch.set_num_threads(1)
+if torch.cuda.is_available():  # Many tests compare two runs, and CUDA adds up in any order.
+    os.environ["CUBLAS_WORKSPACE_CONFIG"] = ":4096:8"
+    torch.use_deterministic_algorithms(True, warn_only=True)
 
 
 @pytest.fixture(scope="session", autouse=True)

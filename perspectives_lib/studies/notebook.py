@@ -62,7 +62,8 @@ def of_notebook(notebook: str, name: str, title: str, trained: bool, **fields: A
 
     def experiments(options: Options) -> list[Experiment]:
         """On an empty store, a notebook names its runs and has next to nothing to compute."""
-        return found(replace(options, results_dir=os.devnull)).experiments(options)
+        named = found(replace(options, results_dir=os.devnull)).experiments
+        return named(options) if named else []  # It may have no runs in this profile.
 
     exhibit = Exhibit(name, title, lambda options: found(options).compute(options), **fields)
     return replace(exhibit, experiments=experiments) if trained else exhibit

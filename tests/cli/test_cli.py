@@ -1,5 +1,6 @@
 import io
 import os
+import re
 import subprocess
 import sys
 
@@ -11,6 +12,7 @@ from perspectives_lib import cli
 from perspectives_lib.studies.study import STUDIES, all_exhibits
 from perspectives_lib.tables import Table
 from perspectives_lib.training.learner import Learner
+from perspectives_lib.training.profiles import PROFILES
 
 SMOKE = ["--profile", "smoke", "--seeds", "1"]
 
@@ -98,6 +100,30 @@ def test_reproduce_trains_what_dry_run_lists_once(run, tmp_path, real_data):
     assert (first.code, "not run" in first.out) == (0, False)
     assert "9 runs trained, 0 failed" in first.err
     assert "0 runs trained" in run(*arguments).err
+    assert run(*arguments, "--dry-run").out == "0 runs missing.\n"
+
+
+@pytest.mark.parametrize("profile", ["paper", "smoke"])
+def test_a_table_without_runs_in_a_profile_lacks_none(profile, run, tmp_path, real_data):
+    arguments = ("spectrum/tuning", "--profile", profile, "--results", tmp_path)
+    assert run("reproduce", *arguments, "--dry-run").out == "0 runs missing.\n"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("profile", PROFILES)
+@pytest.mark.parametrize("study", STUDIES)
+def test_each_study_lists_its_runs_in_each_profile(study, profile, run, tmp_path, real_data):
+    planned = run("reproduce", study, "--profile", profile, "--results", tmp_path, "--dry-run")
+    assert planned.code == 0
+    assert int(re.search(r"(\d+) runs missing", planned.out)[1]) > 0
+
+
+@pytest.mark.slow
+def test_a_whole_study_is_reproduced_from_an_empty_store(run, tmp_path, real_data):
+    arguments = ["reproduce", "spectrum", *SMOKE, "--results", tmp_path, "--jobs", 1]
+    first = run(*arguments)
+    assert first.code == 0
+    assert "runs trained, 0 failed" in first.err
     assert run(*arguments, "--dry-run").out == "0 runs missing.\n"
 
 

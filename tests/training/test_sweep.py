@@ -31,6 +31,8 @@ GATED = {"head_init": "hooks:waits_at_gate"}
 @pytest.fixture
 def gate(tmp_path, monkeypatch):
     monkeypatch.setenv("TEST_GATE", str(tmp_path))
+    # These runs are compared on the CPU, so they must not read states that a GPU has cached.
+    monkeypatch.setenv("PERSPECTIVES_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("PYTHONPATH", str(ROOT / "tests"), prepend=os.pathsep)
     yield tmp_path
     (tmp_path / "open").touch()
