@@ -15,20 +15,15 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 import typer
 
-from perspectives_lib.experiment import Experiment
+from perspectives_lib.experiment import SEEDS, Experiment
 from perspectives_lib.models import ARCHITECTURES
+from perspectives_lib.models.encoders import ENGLISH, MULTILINGUAL
 from perspectives_lib.studies.spectrum import CONCRETENESS, PAPER_DATA, VALNOV
 from perspectives_lib.training import Store, sweep
 from perspectives_lib.training.workers import keep_freed_memory
 
-SEEDS = 10
 
-
-def main(
-    jobs: int = 1,
-    english: str = "FacebookAI/roberta-base",
-    german: str = "FacebookAI/xlm-roberta-base",
-) -> None:
+def main(jobs: int = 1, english: str = ENGLISH, german: str = MULTILINGUAL) -> None:
     keep_freed_memory()  # as the command line and the workers do
     epochs = {
         replace(spec, epochs=1): spec.epochs
@@ -54,12 +49,13 @@ def main(
         for spec, record in records.items()
     )
     outside = elapsed - runs["epoch"].sum() / jobs
-    hours = (runs["whole"].sum() / jobs + outside) * SEEDS / jobs / 3600
+    hours = (runs["whole"].sum() / jobs + outside) * len(SEEDS) / jobs / 3600
     minutes = runs.pivot_table("whole", "model", "data", "sum") / jobs / 60
     first = next(iter(records.values()))
     print(first.hardware, first.spec.precision, f"{jobs} workers, {elapsed:.0f} s")
     print(f"Minutes of training for one seed:\n{minutes.round(1).to_markdown()}")
-    print(f"A seed spends {outside / 60:.1f} more outside. {SEEDS} seeds take {hours:.1f} hours.")
+    print(f"A seed spends {outside / 60:.1f} more outside.")
+    print(f"{len(SEEDS)} seeds take {hours:.1f} hours.")
 
 
 if __name__ == "__main__":

@@ -5,14 +5,14 @@
 
 All contenders see the same real ValNov batches, and take turns of `--turn` batches, so that a
 machine whose speed drifts treats them alike. Each has a process of its own, with its own allocator
-settings. On a GPU, stock attention is planned anew for each padded length, so the first of the
-`--passes` is slower than the rest.
+settings. On a GPU, (b) is much slower in the first of the `--passes`, when it meets each padded
+length for the first time.
 """
 
 import multiprocessing
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor, wait
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
 from copy import deepcopy
 from functools import cache, partial
@@ -154,7 +154,9 @@ def main(
                 for name, pool in pools.items()
             ]
 
-        wait([pool.submit(seconds, name, spec, device, warm_up) for name, pool in pools.items()])
+        begun = [pool.submit(seconds, name, spec, device, warm_up) for name, pool in pools.items()]
+        for future in begun:
+            future.result()
         print(describe_hardware(choose_device(device)), encoder, precision, f"{len(batches)} steps")
         shape = pretrained.model.config.hidden_size, pretrained.model.config.num_hidden_layers
         needed = sum(needed_operations(lengths[items], *shape) for items in batches) / len(batches)
