@@ -15,6 +15,7 @@ Profile = Option(
     help="paper trains all of the encoder's layers, and laptop the top layer. smoke takes a few "
     "steps with a tiny random encoder, to try the pipeline."
 )
+Only = Option(help="Train only these data sets and models, such as concreteness,SepREC.")
 
 
 @flags.with_flags(runs=flags.Runs, machine=flags.Machine)
@@ -23,6 +24,7 @@ def reproduce(
     machine: flags.Flags,
     name: Annotated[str, flags.Exhibit],
     profile: Annotated[str, Profile] = "laptop",
+    only: Annotated[str | None, Only] = None,
     dry_run: Annotated[
         bool, Option("--dry-run", help="Only list the missing runs and their cost.")
     ] = False,
@@ -30,9 +32,9 @@ def reproduce(
     """Train the runs that NAME still lacks, and print it. A stopped sweep resumes."""
     study = Study(profile=profile, **runs, **machine)
     if dry_run:
-        _list_missing(study, name)
+        _list_missing(study, name, flags.listed(only))
         return
-    outcome = study.reproduce(name)
+    outcome = study.reproduce(name, *flags.listed(only))
     exhibits = find_exhibits(name)
     shown = [exhibit for exhibit in exhibits if exhibit.experiments] or exhibits
     print("\n\n\n".join(study.table(exhibit.name).render() for exhibit in shown))
@@ -41,8 +43,8 @@ def reproduce(
         raise Exit(1)
 
 
-def _list_missing(study: Study, name: str) -> None:
-    specs, corpora = study.missing(study.trainable(name))
+def _list_missing(study: Study, name: str, only: list[str]) -> None:
+    specs, corpora = study.missing(study.trainable(name), *only)
     for spec in specs:
         print(spec)
     print(f"{len(specs)} runs missing.")

@@ -54,6 +54,15 @@ def find_exhibits(name: str) -> list[Exhibit]:
     return [one for key, one in all_exhibits().items() if name in (key, key.split("/")[0])]
 
 
+def _narrowed(specs: list[RunSpec], only: tuple[str, ...]) -> list[RunSpec]:
+    """The runs on the named data sets, if any are named, and likewise of the named models."""
+    datasets, models = {spec.dataset for spec in specs}, {spec.architecture.name for spec in specs}
+    for name in only:
+        check_choice("The data set or model", name, [*sorted(datasets), *sorted(models)])
+    datasets, models = datasets.intersection(only) or datasets, models.intersection(only) or models
+    return [spec for spec in specs if spec.dataset in datasets and spec.architecture.name in models]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Study(Options):
     """Exhibits for one choice of runs.
@@ -107,16 +116,17 @@ class Study(Options):
             log.warning(message)
         return [exhibit for exhibit in found if exhibit.name not in lacking]
 
-    def missing(self, exhibits: list[Exhibit]) -> tuple[list[RunSpec], dict[str, Corpus]]:
+    def missing(self, wanted: list[Exhibit], *only: str) -> tuple[list[RunSpec], dict[str, Corpus]]:
         """The runs that the store lacks for some `trainable` exhibits, and their corpora."""
-        experiments = [one for e in exhibits if e.experiments for one in e.experiments(self)]
-        specs = missing_runs((spec for one in experiments for spec in one.specs()), self.store)
-        return specs, {corpus.name: corpus for one in experiments for corpus in one.corpora}
+        experiments = [one for e in wanted if e.experiments for one in e.experiments(self)]
+        specs = _narrowed([spec for one in experiments for spec in one.specs()], only)
+        corpora = {corpus.name: corpus for one in experiments for corpus in one.corpora}
+        return missing_runs(specs, self.store), corpora
 
-    def reproduce(self, name: str) -> Outcome:
-        """Train what an exhibit, or a whole study, still lacks."""
+    def reproduce(self, name: str, *only: str) -> Outcome:
+        """Train what an exhibit or a study still lacks, or `only` some data sets and models."""
         exhibits = self.trainable(name)
-        specs, corpora = self.missing(exhibits)
+        specs, corpora = self.missing(exhibits, *only)
         data = {spec.dataset: corpora[spec.dataset].data for spec in specs}
         outcome = sweep(
             specs, data, self.store, jobs=self.jobs, scheduler=self.scheduler, device=self.device

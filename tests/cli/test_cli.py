@@ -103,6 +103,27 @@ def test_reproduce_trains_what_dry_run_lists_once(run, tmp_path, real_data):
     assert run(*arguments, "--dry-run").out == "0 runs missing.\n"
 
 
+@pytest.mark.parametrize(
+    ("only", "wanted"),
+    [
+        ("valnov,SepREC", ["valnov SepREC"]),
+        ("ShareREC", ["valnov ShareREC", "concreteness ShareREC"]),
+        ("Majority, concreteness, SepHeads", ["concreteness SepHeads", "concreteness Majority"]),
+    ],
+)
+def test_only_chooses_data_sets_and_models(only, wanted, run, tmp_path, real_data):
+    arguments = ("spectrum/table3", *SMOKE, "--results", tmp_path, "--only", only)
+    planned = run("reproduce", *arguments, "--dry-run").out
+    assert sorted(re.findall(r"(\w+ \w+).*, rate", planned)) == sorted(wanted)
+
+
+def test_only_the_chosen_runs_are_trained(run, tmp_path, real_data):
+    arguments = ("reproduce", "spectrum/table3", *SMOKE, "--results", tmp_path, "--jobs", 1)
+    assert "1 runs trained" in run(*arguments, "--only", "valnov,Majority").err
+    left = run(*arguments, "--only", "Majority", "--dry-run").out
+    assert ("valnov" in left, "concreteness Majority" in left) == (False, True)
+
+
 @pytest.mark.parametrize("profile", ["paper", "smoke"])
 def test_a_table_without_runs_in_a_profile_lacks_none(profile, run, tmp_path, real_data):
     arguments = ("spectrum/tuning", "--profile", profile, "--results", tmp_path)
@@ -147,6 +168,7 @@ def test_one_failing_run_makes_the_exit_status_one(run, tmp_path, real_data, mon
         ("show spectrum/table3 --format pdf", "one of table, csv, markdown, latex"),
         ("reproduce spectrum --seeds 11", "seeds must be a whole number from 1 to 10"),
         ("reproduce spectrum --jobs 0", "jobs must be a whole number of at least 1"),
+        ("reproduce spectrum/table3 --only SepRec", "one of concreteness, valnov, Majority, Per"),
         ("reproduce bias/fig6", "pass --ukp DIR"),
     ],
 )
