@@ -141,6 +141,9 @@ page.say(f"""
     One large difference in training might have been the cause: the released loss weakens the class weights
     ([departure 7](spectrum_departures.ipynb)), most of all at SepREC's batch of 2. But with
     both, our top-layer κ on Novelty is still only {weakened:.2f}. All layers may behave otherwise.
+
+    [Our rule](../method.md) calls such a κ "smaller than published" where its interval lies above zero. That says only
+    that the predictions agree more than by chance.
 """)
 display(released, page.study.claims("spectrum", about="kappa"))
 

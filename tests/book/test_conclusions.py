@@ -74,8 +74,8 @@ def test_valnov_claims_on_the_poles_and_sepheads_have_all_layer_verdicts():
     assert "not tested" not in set(claims["verdict"])
 
 
-def test_one_seed_of_seprec_has_the_published_f1_and_far_less_agreement():
-    study = Study(profile="paper", seeds=1)
+def test_seprec_has_the_published_f1_and_far_less_agreement():
+    study = Study(profile="paper", seeds=3)
     assert (above_published(study.table("spectrum/table3")).loc["SepREC", VALNOV].abs() < 3).all()
     kappa = study.table("spectrum/kappa")
     assert above_published(kappa).loc["SepREC", "Novelty"] < -0.5
