@@ -142,8 +142,8 @@ page.say(f"""
     ([departure 7](spectrum_departures.ipynb)), most of all at SepREC's batch of 2. But with
     both, our top-layer κ on Novelty is still only {weakened:.2f}. All layers may behave otherwise.
 
-    [Our rule](../method.md) calls such a κ "smaller than published" where its interval lies above zero. That says only
-    that the predictions agree more than by chance.
+    [Our rule](../method.md) calls a κ "smaller than published" if its interval lies between zero and the published
+    value. The direction that then holds is only that the predictions agree more than by chance.
 """)
 display(released, page.study.claims("spectrum", about="kappa"))
 

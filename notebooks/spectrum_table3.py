@@ -29,6 +29,7 @@ scheduler = None  # a Dask scheduler's address
 from IPython.display import display
 
 from perspectives_lib.studies.page import Page, both, interval
+from perspectives_lib.studies.spectrum.claims import SWEET_SPOT
 
 page = Page(globals())
 page.keep_place()
@@ -164,25 +165,22 @@ if page.as_written:
             With the top layer, one of the twelve leads over Majority is clear: that of SepHeads on Validity,
             {interval(top_layer, "SepHeads", "Validity")}.
         """)
-    spot, sparse = claims.only(rows="sweet spot"), claims.only(rows="sparse labels")
-    (sweet_spot,), (over_seprec,) = (set(one.frame["row"]) for one in (spot, sparse))
+    over_seprec = "ShareREC beats SepREC on sparse labels"
+    sparse, compared = claims.only(rows=over_seprec), claims.ours(SWEET_SPOT, "Validity", "note")
     page.say(f"""
-        Whether ShareREC beats SepREC on the English tasks is open too. With all layers it leads by
+        Whether ShareREC beats SepREC on the English tasks is open. With all layers it leads by
         {interval(sparse, over_seprec, "Validity")} on Validity and {interval(sparse, over_seprec, "Novelty")}
         on Novelty, and both intervals hold zero as well as the published lead.
 
         To judge the sweet spot, we take the middle model that is best on dev, and the smaller of its
         leads over the two poles. On Validity that model is SepREC, which leads Majority by
-        {interval(spot, sweet_spot, "Validity")}. Every verdict follows [one rule](../method.md).
+        {interval(claims, SWEET_SPOT, "Validity")}. Every verdict follows [one rule](../method.md).
     """)
     page.rests_on(
         {
             "the leads over SepREC are inconclusive": set(sparse.frame["verdict"])
             == {"inconclusive"},
-            "SepREC stands for the sweet spot on Validity": spot.ours(
-                sweet_spot, "Validity", "note"
-            )
-            == "SepREC minus Majority",
+            "SepREC stands for the sweet spot on Validity": compared == "SepREC minus Majority",
             "ShareREC's English lead over PerAnnotator is smaller than published": set(
                 claims.only(rows="beats PerAnnotator", columns="Val|Nov").frame["verdict"]
             )
