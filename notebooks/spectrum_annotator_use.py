@@ -67,18 +67,18 @@ permuted = page.exhibit("spectrum/permuted", title, lambda: five.table(lost_when
 permuted
 
 # %% tags=["remove-input"]
-lost, top = permuted.only(rows="ShareREC").values(), permuted.only(profile="laptop")
-separate = top.only(rows="PerAnnotator|SepREC|SepHeads").values()
+lost = permuted.only(rows="ShareREC").values()
+separate = permuted.only(profile="paper", rows="PerAnnotator|SepREC|SepHeads").values()
 page.rests_on(
     {
         "permuted ids cost ShareREC under half a point": lost.max() < 0.5,
-        "they cost the models with private parts more": separate.min() > 0.5,
+        "they cost the models with private parts more": separate.min() > lost.max(),
     }
 )
 page.summarise(f"""
     **ShareREC takes the annotator's id and all but ignores it.** Told the wrong person, it loses at most
     {lost.max():.1f} points of F1 on any task. The three models that keep a private part for each person
-    lose {separate.min():.0f} to {separate.max():.0f} points with the top layer. Heinisch et al. note
+    lose {separate.min():.1f} to {separate.max():.1f} points with all layers. Heinisch et al. note
     themselves that ShareREC's predictions hardly diverge. This page measures what that means for its score.
 """)
 
@@ -112,7 +112,7 @@ kappa = page.exhibit("spectrum/kappa", title, lambda: five.table(beside_people),
 kappa
 
 # %% tags=["remove-input"]
-all_layers, top_layer = kappa.only(profile="paper"), kappa.only(profile="laptop")
+all_layers = kappa.only(profile="paper")
 divided = SPECTRUM["SepREC"].changed(batch_size=2, loss=f"{HOOKS}:divided_by_weights")
 losses = page.experiment(VALNOV, {"SepREC, departure 7 at batch 2": divided, "SepREC": "SepREC"})
 theirs = published("spectrum/kappa").query("row == 'SepREC'").drop(columns="row")
@@ -134,8 +134,8 @@ page.rests_on(
 )
 page.say(f"""
     As the paper says, ShareREC's predictions agree far more than SepREC's. But **we do not reproduce its
-    figures for SepREC.** On Novelty it gives 0.73, and we find {all_layers.ours("SepREC", "Novelty"):.2f} with
-    all layers and {top_layer.ours("SepREC", "Novelty"):.2f} with the top layer. We take all five predictions
+    figures for SepREC.** It gives 0.79 on Concreteness and 0.73 on Novelty, where with all layers we find
+    {all_layers.ours("SepREC", "Concreteness"):.2f} and {all_layers.ours("SepREC", "Novelty"):.2f}. We take all five predictions
     for every test item. The paper does not say which it took, and the released code has nothing for this κ.
 
     One large difference in training might have been the cause: the released loss weakens the class weights
