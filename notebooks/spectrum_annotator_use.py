@@ -68,11 +68,13 @@ permuted
 
 # %% tags=["remove-input"]
 lost = permuted.only(rows="ShareREC").values()
-separate = permuted.only(profile="paper", rows="PerAnnotator|SepREC|SepHeads").values()
+private = permuted.only(rows="PerAnnotator|SepREC|SepHeads")
+separate, separate_top = (private.only(profile=name).values() for name in ("paper", "laptop"))
 page.rests_on(
     {
         "permuted ids cost ShareREC under half a point": lost.max() < 0.5,
         "they cost the models with private parts more": separate.min() > lost.max(),
+        "with the top layer, they cost those models over half a point": separate_top.min() > 0.5,
     }
 )
 page.summarise(f"""
