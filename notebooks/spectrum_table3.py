@@ -151,7 +151,7 @@ if page.as_written:
     page.say(f"""
         With all layers, Novelty shows a sweet spot, though a much shallower one than published: ShareREC
         clearly beats both poles, PerAnnotator and Majority. On Validity it clearly beats only PerAnnotator.
-        On Concreteness the question stays open, since its lead over PerAnnotator is
+        On Concreteness it clearly beats only Majority, since its lead over PerAnnotator is
         {interval(claims, *over_separate)}.
     """)
     top_layer = gaps.only(profile="laptop")
@@ -166,25 +166,49 @@ if page.as_written:
             {interval(top_layer, "SepHeads", "Validity")}.
         """)
     over_seprec = "ShareREC beats SepREC on sparse labels"
-    sparse, compared = claims.only(rows=over_seprec), claims.ours(SWEET_SPOT, "Validity", "note")
+    sparse = claims.only(rows=over_seprec)
     page.say(f"""
         Whether ShareREC beats SepREC on the English tasks is open. With all layers it leads by
         {interval(sparse, over_seprec, "Validity")} on Validity and {interval(sparse, over_seprec, "Novelty")}
         on Novelty, and both intervals hold zero as well as the published lead.
-
-        To judge the sweet spot, we take the middle model that is best on dev, and the smaller of its
-        leads over the two poles. On Validity that model is SepREC, which leads Majority by
-        {interval(claims, SWEET_SPOT, "Validity")}. Every verdict follows [one rule](../method.md).
     """)
     page.rests_on(
         {
             "the leads over SepREC are inconclusive": set(sparse.frame["verdict"])
             == {"inconclusive"},
-            "SepREC stands for the sweet spot on Validity": compared == "SepREC minus Majority",
             "ShareREC's English lead over PerAnnotator is smaller than published": set(
                 claims.only(rows="beats PerAnnotator", columns="Val|Nov").frame["verdict"]
             )
             == {"smaller than published"},
         }
     )
+
+# %% tags=["remove-input"]
+if page.as_written:
+    spot = claims.frame.set_index(["row", "column"]).loc[SWEET_SPOT]
+    german = spot.loc["Concreteness"]
+    same_seeds = Experiment(PAPER_DATA, **page.settings | {"seeds": int(german["n"])})
+    on_dev = same_seeds.scores(split="dev").only(profile="paper").matrix()["Concreteness"]
+    ahead = on_dev["SepREC"] - on_dev["ShareREC"]
+    page.rests_on(
+        {
+            "SepREC stands for the sweet spot on Validity": spot.at["Validity", "note"]
+            == "SepREC minus Majority",
+            "it does on Concreteness too": german["note"] == "SepREC minus PerAnnotator",
+            "it is chosen there by under a point": 0 < ahead < 1,
+            "the German sweet spot is not reproduced": german["verdict"] == "not reproduced",
+            "that verdict is borderline": german["qualifier"] == "borderline",
+        }
+    )
+    page.say(f"""
+        To judge the sweet spot, we take the middle model that is best on dev, and the smaller of its
+        leads over the two poles. On Validity that model is SepREC, which leads Majority by
+        {interval(claims, SWEET_SPOT, "Validity")}.
+
+        On Concreteness it is SepREC too, and SepREC minus PerAnnotator is
+        {interval(claims, SWEET_SPOT, "Concreteness")}. That interval ends just below the published lead of
+        {german["paper"]:.1f}, so with our encoder the sweet spot is not reproduced, though only narrowly. The verdict also
+        turns on a close choice. On dev, SepREC is just {ahead:.1f} points ahead of ShareREC, which would
+        have left the question open. Every verdict follows [one rule](../method.md).
+    """)
     display(claims)

@@ -76,9 +76,29 @@ def test_valnov_claims_on_the_poles_and_sepheads_have_all_layer_verdicts():
 
 def test_seprec_has_the_published_f1_and_far_less_agreement():
     study = Study(profile="paper", seeds=3)
-    assert (above_published(study.table("spectrum/table3")).loc["SepREC", VALNOV].abs() < 3).all()
+    assert (above_published(study.table("spectrum/table3")).loc["SepREC"].abs() < 3).all()
     kappa = study.table("spectrum/kappa")
     assert above_published(kappa).loc["SepREC", "Novelty"] < -0.5
+    assert above_published(kappa).loc["SepREC", "Concreteness"] < -0.25
+
+
+def test_every_verdict_outside_table_8_rests_on_all_layers():
+    study = Study(profile="paper", seeds=3)
+    assert (
+        study.table("spectrum/table3").only(rows="^(?!Baseline)").values("n").tolist() == [3] * 15
+    )
+    for about in ("table3", "table4", "kappa"):
+        claims = study.claims("spectrum", about=about).frame
+        assert set(claims["n"]) == {3}
+        assert "not tested" not in set(claims["verdict"])
+
+
+def test_on_concreteness_seprec_is_best_on_dev_and_trails_per_annotator_in_each_seed():
+    claims = Study(profile="paper", seeds=3).claims("spectrum")
+    spot = claims.only(rows="sweet spot", columns="Concreteness").frame.squeeze()
+    assert spot["note"] == "SepREC minus PerAnnotator"
+    assert spot["paper"] == pytest.approx(57.83 - 54.57)
+    assert max(spot["seeds"]) < 0 < spot["high"] < spot["paper"]
 
 
 def test_sharerec_leads_on_concreteness_without_using_the_annotator():
