@@ -103,7 +103,8 @@ figure = scores.plot()
 # ## The lead over Majority
 #
 # `experiment.differences()` compares each model with Majority on the same seeds and the same test items.
-# Here `page` makes that call, and keeps the result for other pages.
+# A model with fewer seeds meets only those runs of Majority, so its difference need not equal the gap between the
+# means above. Here `page` makes that call, and keeps the result for other pages.
 
 # %%
 gaps = page.differences("spectrum/table3-gaps", experiment, minus="Majority")
@@ -185,30 +186,33 @@ if page.as_written:
 
 # %% tags=["remove-input"]
 if page.as_written:
-    spot = claims.frame.set_index(["row", "column"]).loc[SWEET_SPOT]
-    german = spot.loc["Concreteness"]
-    same_seeds = Experiment(PAPER_DATA, **page.settings | {"seeds": int(german["n"])})
-    on_dev = same_seeds.scores(split="dev").only(profile="paper").matrix()["Concreteness"]
-    ahead = on_dev["SepREC"] - on_dev["ShareREC"]
+    english, german = (SWEET_SPOT, "Validity"), (SWEET_SPOT, "Concreteness")
+    paired = int(claims.ours(*german, "n"))
+    same_seeds = Experiment(PAPER_DATA, **page.settings | {"seeds": max(paired, 1)})
+    on_dev = same_seeds.scores(split="dev").only(profile="paper")
+    ahead = on_dev.ours("SepREC", "Concreteness") - on_dev.ours("ShareREC", "Concreteness")
     page.rests_on(
         {
-            "SepREC stands for the sweet spot on Validity": spot.at["Validity", "note"]
+            "SepREC stands for the sweet spot on Validity": claims.ours(*english, "note")
             == "SepREC minus Majority",
-            "it does on Concreteness too": german["note"] == "SepREC minus PerAnnotator",
+            "it does on Concreteness too": claims.ours(*german, "note")
+            == "SepREC minus PerAnnotator",
             "it is chosen there by under a point": 0 < ahead < 1,
-            "the German sweet spot is not reproduced": german["verdict"] == "not reproduced",
-            "that verdict is borderline": german["qualifier"] == "borderline",
+            "the German sweet spot is not reproduced": claims.ours(*german, "verdict")
+            == "not reproduced",
+            "that verdict is borderline": claims.ours(*german, "qualifier") == "borderline",
         }
     )
     page.say(f"""
         To judge the sweet spot, we take the middle model that is best on dev, and the smaller of its
-        leads over the two poles. On Validity that model is SepREC, which leads Majority by
-        {interval(claims, SWEET_SPOT, "Validity")}.
+        leads over the two poles. We compare that with ShareREC's smaller lead in the paper. On Validity our
+        model is SepREC, which leads Majority by {interval(claims, *english)} on the
+        {claims.ours(*english, "n")} seeds that both have.
 
         On Concreteness it is SepREC too, and SepREC minus PerAnnotator is
-        {interval(claims, SWEET_SPOT, "Concreteness")}. That interval ends just below the published lead of
-        {german["paper"]:.1f}, so with our encoder the sweet spot is not reproduced, though only narrowly. The verdict also
-        turns on a close choice. On dev, SepREC is just {ahead:.1f} points ahead of ShareREC, which would
-        have left the question open. Every verdict follows [one rule](../method.md).
+        {interval(claims, *german)}. That interval ends just below the published lead of
+        {claims.ours(*german, "paper"):.1f}, so with our encoder the sweet spot is not reproduced, and that verdict is borderline. It also
+        turns on a close choice. On dev, SepREC is just {ahead:.1f} points ahead of ShareREC, and choosing ShareREC
+        would have left the question open. Every verdict follows [one rule](../method.md).
     """)
     display(claims)
