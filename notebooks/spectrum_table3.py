@@ -29,6 +29,7 @@ scheduler = None  # a Dask scheduler's address
 from IPython.display import display
 
 from perspectives_lib.studies.page import Page, both, interval
+from perspectives_lib.studies.spectrum import CONCRETENESS
 from perspectives_lib.studies.spectrum.claims import SWEET_SPOT
 
 page = Page(globals())
@@ -186,14 +187,16 @@ if page.as_written:
 
 # %% tags=["remove-input"]
 if page.as_written:
-    english, german = (SWEET_SPOT, "Validity"), (SWEET_SPOT, "Concreteness")
+    validity, german = (SWEET_SPOT, "Validity"), (SWEET_SPOT, "Concreteness")
     paired = int(claims.ours(*german, "n"))
-    same_seeds = Experiment(PAPER_DATA, **page.settings | {"seeds": max(paired, 1)})
+    same_seeds = Experiment(
+        CONCRETENESS, "SepREC,ShareREC", **page.settings | {"seeds": max(paired, 1)}
+    )
     on_dev = same_seeds.scores(split="dev").only(profile="paper")
     ahead = on_dev.ours("SepREC", "Concreteness") - on_dev.ours("ShareREC", "Concreteness")
     page.rests_on(
         {
-            "SepREC stands for the sweet spot on Validity": claims.ours(*english, "note")
+            "SepREC stands for the sweet spot on Validity": claims.ours(*validity, "note")
             == "SepREC minus Majority",
             "it does on Concreteness too": claims.ours(*german, "note")
             == "SepREC minus PerAnnotator",
@@ -206,8 +209,8 @@ if page.as_written:
     page.say(f"""
         To judge the sweet spot, we take the middle model that is best on dev, and the smaller of its
         leads over the two poles. We compare that with ShareREC's smaller lead in the paper. On Validity our
-        model is SepREC, which leads Majority by {interval(claims, *english)} on the
-        {claims.ours(*english, "n")} seeds that both have.
+        model is SepREC, which leads Majority by {interval(claims, *validity)} on the
+        {claims.ours(*validity, "n")} seeds that both have.
 
         On Concreteness it is SepREC too, and SepREC minus PerAnnotator is
         {interval(claims, *german)}. That interval ends just below the published lead of
